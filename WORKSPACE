@@ -1,0 +1,5 @@
+workspace(name = "omprr")
+
+load("//bazel:repositories.bzl", "omprr_repositories")
+
+omprr_repositories()

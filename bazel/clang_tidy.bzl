@@ -1,0 +1,38 @@
+"""Runs clang-tidy as Bazel actions, so that unchanged files come from the cache."""
+
+def _tidy(ctx, source, inputs, flags):
+    stamp = ctx.actions.declare_file("%s.tidy/%s.ok" % (ctx.label.name, source.short_path))
+    ctx.actions.run_shell(
+        # The count of warnings suppressed in system headers is noise.
+        command = 'stamp=$1; shift; report=$(clang-tidy-19 "$@" 2>&1) || { echo "$report"; exit 1; }; touch "$stamp"',
+        arguments = [stamp.path, "--quiet", "--config-file=" + ctx.file._config.path, source.path, "--"] + flags,
+        inputs = depset([source, ctx.file._config], transitive = [inputs]),
+        outputs = [stamp],
+        env = {"PATH": "/usr/bin:/bin"},
+        mnemonic = "ClangTidy",
+        progress_message = "clang-tidy " + source.short_path,
+    )
+    return stamp
+
+def _clang_tidy_impl(target, ctx):
+    if ctx.rule.kind == "omp_program":
+        inputs = depset(ctx.rule.files.hdrs)
+        flags = ["-fopenmp", "-iquote", "."] + ["-I" + header.dirname for header in ctx.rule.files.hdrs]
+    elif CcInfo in target and hasattr(ctx.rule.files, "srcs"):
+        contexts = [dep[CcInfo].compilation_context for dep in [target] + getattr(ctx.rule.attr, "implementation_deps", [])]
+        context = cc_common.merge_compilation_contexts(compilation_contexts = contexts)
+        inputs = context.headers
+        flags = ["-D" + define for define in context.defines.to_list() + contexts[0].local_defines.to_list()]
+        flags += ["-iquote" + path for path in context.quote_includes.to_list()]
+        flags += ["-isystem" + path for path in context.system_includes.to_list()]
+        flags += ["-I" + path for path in context.includes.to_list()]
+    else:
+        return []
+    flags += ["-std=c++20"] + ctx.rule.attr.copts
+    sources = [file for file in ctx.rule.files.srcs if file.is_source and file.extension == "cc"]
+    return [OutputGroupInfo(tidy = depset([_tidy(ctx, source, inputs, flags) for source in sources]))]
+
+clang_tidy = aspect(
+    implementation = _clang_tidy_impl,
+    attrs = {"_config": attr.label(default = "//:.clang-tidy", allow_single_file = True)},
+)

@@ -1,0 +1,94 @@
+"""Builds a program with Clang's OpenMP offloading."""
+
+load("@omprr_sdk//:paths.bzl", "SDK")
+
+_LLVM_19 = "/usr/lib/llvm-19"
+_LLVM_22 = "/usr/lib/llvm-22"
+
+_TOOLCHAINS = {
+    19: struct(
+        root = _LLVM_19,
+        flags = [],
+        link_flags = ["-Wl,-rpath,%s/lib" % _LLVM_19],
+    ),
+    # Debian's LLVM 22 runs on LLVM 19's libomp, and the two -dev packages
+    # conflict, so omp.h and -lomp come from 19 too.
+    22: struct(
+        root = _LLVM_22,
+        flags = ["-idirafter", _LLVM_19 + "/lib/clang/19/include"],
+        link_flags = ["-L%s/lib" % _LLVM_22, "-L%s/lib" % _LLVM_19],
+    ),
+}
+
+def _offload_flags(targets):
+    triples = []
+    flags = []
+    for target in targets:
+        if target == "host":
+            triples.append("x86_64-pc-linux-gnu")
+            continue
+        if target.startswith("sm_"):
+            triple = "nvptx64-nvidia-cuda"
+            flags.append("--cuda-path=%s/cuda" % SDK)
+            flags.append("--libomptarget-nvptx-bc-path=%s/lib" % _LLVM_19)
+        elif target.startswith("gfx"):
+            triple = "amdgcn-amd-amdhsa"
+            flags.append("--rocm-device-lib-path=%s/lib/amdgcn/bitcode" % SDK)
+        else:
+            fail("unknown offload target %r: use host, sm_NN or gfxNNN" % target)
+        triples.append(triple)
+        flags += ["-Xopenmp-target=" + triple, "-march=" + target]
+    return ["-fopenmp"] + (["-fopenmp-targets=" + ",".join(triples)] if triples else []) + flags
+
+def _omp_program_impl(ctx):
+    toolchain = _TOOLCHAINS[ctx.attr.llvm]
+    is_cxx = any([source.extension != "c" for source in ctx.files.srcs])
+    output = ctx.actions.declare_file(ctx.label.name)
+
+    args = ctx.actions.args()
+    args.add_all(["-O2", "-Wall", "-Wextra", "-Werror", "-Wno-unknown-cuda-version", "-iquote", "."])
+    args.add_all(["-std=c++20"] if is_cxx else [])
+    args.add_all(ctx.files.hdrs, map_each = _include_flag, uniquify = True)
+    args.add_all(_offload_flags(ctx.attr.targets) + toolchain.flags)
+    args.add_all([ctx.attr.debug_info] + ctx.attr.copts)
+    args.add_all(ctx.files.srcs)
+    for library in ctx.files.libraries:
+        args.add_all(["-L" + library.dirname, "-l:" + library.basename])
+        depth = output.short_path.count("/")
+        folder = library.short_path.rpartition("/")[0]
+        args.add("-Wl,-rpath,$ORIGIN/" + "../" * depth + folder)
+    args.add_all(toolchain.link_flags + ctx.attr.linkopts + ["-lm", "-o", output])
+
+    ctx.actions.run(
+        executable = "%s/bin/%s" % (toolchain.root, "clang++" if is_cxx else "clang"),
+        arguments = [args],
+        inputs = ctx.files.srcs + ctx.files.hdrs + ctx.files.libraries,
+        outputs = [output],
+        env = {"PATH": toolchain.root + "/bin:/usr/bin:/bin"},
+        mnemonic = "OmpProgram",
+        progress_message = "Building offload program %{label}",
+    )
+    return [DefaultInfo(
+        files = depset([output]),
+        executable = output,
+        runfiles = ctx.runfiles(ctx.files.libraries),
+    )]
+
+def _include_flag(header):
+    return "-I" + header.dirname
+
+omp_program = rule(
+    doc = "Compiles and links C or C++ sources with an image for each offload target.",
+    implementation = _omp_program_impl,
+    executable = True,
+    attrs = {
+        "copts": attr.string_list(),
+        "debug_info": attr.string(default = "-g", values = ["-g", "-gline-tables-only", "-g0"]),
+        "hdrs": attr.label_list(allow_files = [".h"]),
+        "libraries": attr.label_list(allow_files = True, doc = "Shared libraries to link."),
+        "linkopts": attr.string_list(),
+        "llvm": attr.int(default = 19, values = _TOOLCHAINS.keys()),
+        "srcs": attr.label_list(allow_files = [".c", ".cc"], mandatory = True),
+        "targets": attr.string_list(default = ["host"], doc = "Any of host, sm_NN and gfxNNN."),
+    },
+)
