@@ -5,3 +5,31 @@ cc_library(
     hdrs = ["status_macros.h"],
     deps = ["//third_party:abseil"],
 )
+
+cc_library(
+    name = "base",
+    srcs = [
+        "file.cc",
+        "text.cc",
+    ],
+    hdrs = [
+        "bytes.h",
+        "file.h",
+        "range_map.h",
+        "text.h",
+    ],
+    deps = [
+        ":status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "status_matchers",
+    testonly = True,
+    hdrs = ["status_matchers.h"],
+    deps = [
+        ":status_macros",
+        "//third_party:gtest",
+    ],
+)

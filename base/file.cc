@@ -1,0 +1,133 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+
+namespace omprr {
+
+absl::Status ErrnoStatus(std::string_view what) {
+  return absl::ErrnoToStatus(errno, what);
+}
+
+Descriptor::~Descriptor() {
+  if (valid()) close(fd_);
+}
+
+absl::Status ReadAt(int fd, uint64_t offset, std::span<char> buffer) {
+  while (!buffer.empty()) {
+    const ssize_t count = pread(fd, buffer.data(), buffer.size(), offset);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return ErrnoStatus("cannot read");
+    if (count == 0) {
+      return absl::OutOfRangeError(
+          absl::StrCat("the file ends early, at byte ", offset));
+    }
+    buffer = buffer.subspan(count);
+    offset += count;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteAt(int fd, uint64_t offset, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(fd, bytes.data(), bytes.size(), offset);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return ErrnoStatus("cannot write");
+    bytes.remove_prefix(count);
+    offset += count;
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Descriptor> OpenRegularFile(const std::string& path) {
+  // Without O_NONBLOCK, opening a pipe would wait for a writer.
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat info = {};
+  if (!file.valid() || fstat(file.get(), &info) != 0) return ErrnoStatus(path);
+  if (!S_ISREG(info.st_mode)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        path, S_ISDIR(info.st_mode) ? ": is a directory, not a file"
+                                    : ": is not a regular file"));
+  }
+  return file;
+}
+
+absl::StatusOr<std::string> ReadFile(const std::string& path) {
+  ASSIGN_OR_RETURN(const Descriptor file, OpenRegularFile(path));
+  // Files in /proc report no size, so read until the end.
+  std::string bytes;
+  bytes.reserve(FileSize(file.get()));
+  std::string block(1 << 16, '\0');
+  for (;;) {
+    const ssize_t count = read(file.get(), block.data(), block.size());
+    if (count == 0) return bytes;
+    if (count > 0) bytes.append(block, 0, count);
+    if (count < 0 && errno != EINTR) return ErrnoStatus(path);
+  }
+}
+
+uint64_t FileSize(int fd) {
+  struct stat info = {};
+  return fstat(fd, &info) == 0 ? info.st_size : 0;
+}
+
+bool IsSameFile(const std::string& a, const std::string& b) {
+  struct stat first = {};
+  struct stat second = {};
+  return stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0 &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+std::string_view Basename(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+std::string_view Dirname(std::string_view path) {
+  const size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return ".";
+  return path.substr(0, slash == 0 ? 1 : slash);
+}
+
+absl::StatusOr<PendingFile> PendingFile::Create(const std::string& path) {
+  struct stat info = {};
+  if (stat(path.c_str(), &info) == 0 && !S_ISREG(info.st_mode)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        path, ": exists and is not a regular file; choose another name"));
+  }
+  std::string temporary_path = absl::StrCat(path, ".partial-XXXXXX");
+  PendingFile file;
+  file.descriptor_ = Descriptor(mkostemp(temporary_path.data(), O_CLOEXEC));
+  if (!file.descriptor_.valid()) {
+    return ErrnoStatus(absl::StrCat(path, ": cannot create"));
+  }
+  file.path_ = path;
+  file.temporary_path_ = std::move(temporary_path);
+  return file;
+}
+
+PendingFile::PendingFile(PendingFile&& other) noexcept
+    : path_(std::move(other.path_)),
+      temporary_path_(std::exchange(other.temporary_path_, {})),
+      descriptor_(std::move(other.descriptor_)) {}
+
+PendingFile::~PendingFile() {
+  if (!temporary_path_.empty()) unlink(temporary_path_.c_str());
+}
+
+absl::Status PendingFile::Commit() {
+  if (rename(temporary_path_.c_str(), path_.c_str()) != 0) {
+    return ErrnoStatus(absl::StrCat(path_, ": cannot create"));
+  }
+  temporary_path_.clear();
+  return absl::OkStatus();
+}
+
+}  // namespace omprr

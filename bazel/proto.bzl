@@ -1,0 +1,26 @@
+"""Compiles a .proto file with the protoc that matches the packaged library."""
+
+def lite_proto_library(name, src, imports = [], deps = [], **kwargs):
+    """A cc_library of the messages in `src`.
+
+    Args:
+      name: The library's name.
+      src: A .proto file in this package.
+      imports: The .proto files that it imports.
+      deps: The libraries of those files.
+      **kwargs: Passed to the cc_library.
+    """
+    stem = src.removesuffix(".proto")
+    native.genrule(
+        name = name + "_sources",
+        srcs = [src] + imports,
+        outs = [stem + ".pb.cc", stem + ".pb.h"],
+        cmd = "/usr/bin/protoc --proto_path=. --cpp_out=$(GENDIR) $(location %s)" % src,
+    )
+    native.cc_library(
+        name = name,
+        srcs = [stem + ".pb.cc"],
+        hdrs = [stem + ".pb.h"],
+        deps = deps + [Label("//third_party:protobuf_lite")],
+        **kwargs
+    )

@@ -1,0 +1,43 @@
+#ifndef OMPRR_FORMATS_HISTORY_H_
+#define OMPRR_FORMATS_HISTORY_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/capture.pb.h"
+
+namespace omprr {
+
+// One launch of a capture or a result.
+struct HistoryEntry {
+  pb::Launch launch;
+  // Absent if the kernel never returned.
+  std::optional<pb::Completion> completion;
+
+  bool captured() const { return launch.has_inputs_offset(); }
+  bool has_outputs() const {
+    return completion.has_value() && completion->has_outputs_offset();
+  }
+  bool host_fallback() const {
+    return completion.has_value() && completion->host_fallback();
+  }
+  std::vector<pb::Caveat> caveats() const;
+};
+
+// What the region held after the launch.
+const pb::Contents& ContentsAfter(const pb::Inputs& inputs,
+                                  const pb::Outputs& outputs, uint32_t region);
+
+// The names below appear in JSON, and never change.
+std::string_view OriginName(pb::Launch::Origin origin);
+std::string_view VerdictName(pb::Verdict verdict);
+std::string_view CaveatName(pb::Caveat::Kind kind);
+
+// One sentence, without its full stop.
+std::string DescribeCaveat(const pb::Caveat& caveat);
+
+}  // namespace omprr
+
+#endif  // OMPRR_FORMATS_HISTORY_H_

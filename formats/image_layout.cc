@@ -1,0 +1,190 @@
+#include "formats/image_layout.h"
+
+#include <algorithm>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/bytes.h"
+#include "base/status_macros.h"
+#include "formats/chunk.h"
+#include "formats/elf_file.h"
+#include "formats/kernel_name.h"
+
+namespace omprr {
+namespace {
+
+// Data of the C runtime, the OpenMP runtime and the compiler. Each process sets
+// it up for itself.
+constexpr std::string_view kToolchainPrefixes[] = {
+    ".gomp_critical_", ".offloading.",   ".omp_offloading.",  "DW.ref.",
+    "_ZN4ompx",        "_ZStL8__ioinit", "__dso_handle",      "__fini_array_",
+    "__init_array_",   "__llvm_",        "__omp_offloading_", "__omp_rtl_",
+    "__hip_cuid_",     "__unnamed_",     "completed.",
+};
+
+constexpr std::string_view kAllocators[] = {
+    "malloc",
+    "calloc",
+    "realloc",
+    "aligned_alloc",
+    "posix_memalign",
+    "strdup",
+    "_Znwm",
+    "_Znam",
+    "omp_alloc",
+    "omp_calloc",
+    "omp_aligned_alloc",
+    "omp_aligned_calloc",
+    "omp_realloc",
+    "_ZnwmSt11align_val_t",
+    "_ZnamSt11align_val_t",
+};
+
+bool IsToolchainData(std::string_view name) {
+  return absl::c_any_of(kToolchainPrefixes, [&](std::string_view prefix) {
+    return name.starts_with(prefix);
+  });
+}
+
+// Whether the section is writable, once loaded, and lasts between launches.
+bool HoldsState(const ElfFile& elf, const ElfFile::Section& section) {
+  const Elf64_Shdr& header = section.header;
+  if ((header.sh_flags & (SHF_WRITE | SHF_ALLOC | SHF_TLS)) !=
+          (SHF_WRITE | SHF_ALLOC) ||
+      section.name.starts_with(".nv.shared") ||
+      section.name.starts_with(".nv.local") ||
+      section.name.starts_with(".got") || section.name.ends_with("_entries") ||
+      header.sh_type == SHT_DYNAMIC) {
+    return false;
+  }
+  return absl::c_none_of(elf.segments(), [&](const Elf64_Phdr& segment) {
+    return segment.p_type == PT_GNU_RELRO &&
+           header.sh_addr - segment.p_vaddr < segment.p_memsz;
+  });
+}
+
+std::optional<uint64_t> InitialHash(const ElfFile::Section& section,
+                                    const ImageSymbol& symbol,
+                                    const std::vector<uint64_t>& relocated) {
+  const auto relocation = absl::c_lower_bound(relocated, symbol.value);
+  if (relocation != relocated.end() &&
+      *relocation - symbol.value < symbol.size) {
+    return std::nullopt;
+  }
+  const uint64_t offset = symbol.value - section.header.sh_addr;
+  if (!Fits(offset, symbol.size, section.bytes.size())) return 0;  // .bss
+  const std::string_view bytes = section.bytes.substr(offset, symbol.size);
+  return bytes.find_first_not_of('\0') == std::string_view::npos
+             ? 0
+             : Hash64(bytes);
+}
+
+void AddSymbols(const ElfFile& elf, const std::vector<ElfFile::Symbol>& table,
+                ImageLayout& layout) {
+  absl::flat_hash_map<std::string_view, int> uses;
+  for (const ElfFile::Symbol& symbol : table) ++uses[symbol.name];
+  // A cubin has no dynamic table: the driver looks in the ordinary one.
+  const bool all_exported = elf.FindSectionOfType(SHT_DYNSYM) == nullptr;
+  const std::vector<uint64_t> relocated = elf.RelocatedAddresses();
+  absl::flat_hash_set<std::pair<int, uint64_t>> variables;
+
+  for (const ElfFile::Symbol& entry : table) {
+    const int index = entry.entry.st_shndx;
+    if (!entry.is_defined() || entry.entry.st_size == 0 ||
+        std::cmp_greater_equal(index, elf.sections().size()) ||
+        entry.type() == STT_SECTION || entry.type() == STT_TLS) {
+      continue;
+    }
+    const ElfFile::Section& section = elf.sections()[index];
+    ImageSymbol symbol = {.name = std::string(entry.name),
+                          .value = entry.entry.st_value,
+                          .size = entry.entry.st_size,
+                          .exported = all_exported || !entry.is_local()};
+    if (entry.type() == STT_FUNC) {
+      if (!entry.is_local() && KernelName::Parse(entry.name).has_value()) {
+        layout.kernels.push_back(symbol.name);
+      }
+    } else if (HoldsState(elf, section) && !IsToolchainData(entry.name) &&
+               variables.emplace(index, symbol.value)
+                   .second) {  // Not an alias.
+      symbol.is_variable = true;
+      symbol.initial_hash = InitialHash(section, symbol, relocated);
+    }
+    std::string key = symbol.name;
+    if (entry.is_local() && uses[entry.name] > 1) {
+      absl::StrAppend(&key, "@", entry.file);
+      symbol.exported = false;
+    }
+    while (layout.symbols.contains(key)) key += "'";
+    layout.symbols.emplace(std::move(key), std::move(symbol));
+  }
+}
+
+// Without a symbol table, static variables are whatever lies between the
+// exported symbols.
+void AddUnnamedData(const ElfFile& elf, ImageLayout& layout) {
+  std::map<uint64_t, uint64_t> named;
+  for (const auto& [key, symbol] : layout.symbols) {
+    named.emplace(symbol.value, symbol.value + symbol.size);
+  }
+  for (const ElfFile::Section& section : elf.sections()) {
+    if (!HoldsState(elf, section)) continue;
+    const uint64_t start = section.header.sh_addr;
+    const uint64_t end = start + section.header.sh_size;
+    uint64_t at = start;
+    const auto add_until = [&](uint64_t limit) {
+      if (limit <= at) return;
+      const std::string key = absl::StrCat(section.name, "+", at - start);
+      layout.symbols[key] = {
+          .name = key, .value = at, .size = limit - at, .is_variable = true};
+    };
+    for (auto next = named.lower_bound(start);
+         next != named.end() && next->first < end; ++next) {
+      add_until(next->first);
+      at = std::max(at, next->second);
+    }
+    add_until(end);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image) {
+  ASSIGN_OR_RETURN(const ElfFile elf, ElfFile::Parse(image));
+  ImageLayout layout;
+  const std::vector<ElfFile::Symbol> dynamic = elf.Symbols(SHT_DYNSYM);
+  const std::vector<ElfFile::Symbol> all = elf.Symbols(SHT_SYMTAB);
+  AddSymbols(elf, all.empty() ? dynamic : all, layout);
+  // `strip -x` leaves a table, but no local symbols in it.
+  if (elf.header().e_machine == EM_X86_64 &&
+      absl::c_none_of(all, [](const ElfFile::Symbol& symbol) {
+        return !symbol.file.empty();
+      })) {
+    AddUnnamedData(elf, layout);
+  }
+  for (const ElfFile::Symbol& symbol : dynamic.empty() ? all : dynamic) {
+    if (!symbol.is_defined()) layout.imports.emplace_back(symbol.name);
+    layout.uses_allocator |= absl::c_linear_search(kAllocators, symbol.name);
+  }
+  for (const Elf64_Phdr& segment : elf.segments()) {
+    layout.has_thread_locals |= segment.p_type == PT_TLS;
+    if (segment.p_type == PT_LOAD && elf.header().e_type == ET_DYN) {
+      layout.span = std::max(layout.span, segment.p_vaddr + segment.p_memsz);
+    }
+  }
+  return layout;
+}
+
+std::string VariableName(const std::string& symbol) {
+  // A `declare target link` variable is reached through such a pointer.
+  std::string_view name = symbol;
+  if (absl::ConsumeSuffix(&name, "_decl_tgt_ref_ptr")) {
+    return absl::StrCat("&", Demangle(std::string(name)));
+  }
+  return Demangle(symbol);
+}
+
+}  // namespace omprr

@@ -1,0 +1,53 @@
+#ifndef OMPRR_FORMATS_IMAGE_LAYOUT_H_
+#define OMPRR_FORMATS_IMAGE_LAYOUT_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace omprr {
+
+// A function, constant or variable of a device image.
+struct ImageSymbol {
+  std::string name;
+  uint64_t value = 0;
+  uint64_t size = 0;
+  // A device's loader can find it by name.
+  bool exported = false;
+  // The program's own writable data, as opposed to the toolchain's.
+  bool is_variable = false;
+  // Identifies what a variable holds at load. Absent if that is an address.
+  std::optional<uint64_t> initial_hash;
+};
+
+// What an image holds, as far as capturing and restoring its state goes.
+struct ImageLayout {
+  // By key: the name, with the source file added where two statics share one.
+  // In a stripped image, unnamed data has keys such as ".bss+16".
+  std::map<std::string, ImageSymbol, std::less<>> symbols;
+  std::vector<std::string> kernels;
+  std::vector<std::string> imports;
+  // The bytes that it covers when loaded. 0 if it is not loaded in one piece.
+  uint64_t span = 0;
+  bool uses_allocator = false;
+  bool has_thread_locals = false;
+
+  const ImageSymbol* Find(std::string_view key) const {
+    const auto found = symbols.find(key);
+    return found == symbols.end() ? nullptr : &found->second;
+  }
+};
+
+absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image);
+
+// What a report calls the variable with this symbol.
+std::string VariableName(const std::string& symbol);
+
+}  // namespace omprr
+
+#endif  // OMPRR_FORMATS_IMAGE_LAYOUT_H_
