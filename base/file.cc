@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
@@ -14,7 +15,9 @@
 namespace omprr {
 
 absl::Status ErrnoStatus(std::string_view what) {
-  return absl::ErrnoToStatus(errno, what);
+  // One code for all, so that callers' own uses of NotFound and Unavailable
+  // keep their meaning.
+  return absl::InternalError(absl::StrCat(what, ": ", std::strerror(errno)));
 }
 
 Descriptor::~Descriptor() {

@@ -7,7 +7,10 @@ package(default_visibility = [
     "//runtime:__subpackages__",
 ])
 
-exports_files(["capture.proto"])
+exports_files(
+    ["capture.proto"],
+    visibility = ["//visibility:public"],
+)
 
 lite_proto_library(
     name = "capture_proto",
@@ -45,6 +48,7 @@ cc_library(
     ],
     deps = [
         ":capture_proto",
+        ":images",
         ":records",
         "//base",
     ],

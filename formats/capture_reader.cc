@@ -109,15 +109,18 @@ absl::StatusOr<std::unique_ptr<CaptureReader>> CaptureReader::Open(
 
 absl::Status CaptureReader::ReadHistory() {
   ReadAhead file(file_.get(), file_size_);
+  const auto cut_short = [&] {
+    ends_inside_record_ = true;
+    return DamageAt(intact_size_, "the file is cut short, inside a record");
+  };
   while (intact_size_ < file_size_) {
     end_.reset();
     ASSIGN_OR_RETURN(std::string_view bytes,
                      file.Read(intact_size_, kRecordHeaderSize));
+    if (bytes.size() < kRecordHeaderSize) return cut_short();
     ASSIGN_OR_RETURN(const RecordHeader header,
                      ParseRecordHeader(bytes, intact_size_));
-    if (header.end() > file_size_) {
-      return DamageAt(header.offset, "the file is cut short, inside a record");
-    }
+    if (header.end() > file_size_) return cut_short();
     if (header.kind == RecordKind::kInputs ||
         header.kind == RecordKind::kOutputs) {
       unread_.push_back(header);

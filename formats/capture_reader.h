@@ -38,6 +38,7 @@ class CaptureReader {
   // What stopped Open from reading the whole file, at byte intact_size().
   const absl::Status& damage() const { return damage_; }
   uint64_t intact_size() const { return intact_size_; }
+  bool ends_inside_record() const { return ends_inside_record_; }
 
   // Absent if launches may be missing from the end.
   const std::optional<pb::End>& end() const { return end_; }
@@ -71,6 +72,7 @@ class CaptureReader {
   Descriptor file_;
   uint64_t file_size_;
   uint64_t intact_size_ = kFileHeaderSize;
+  bool ends_inside_record_ = false;
   ChunkIndex chunks_;
   // Inputs and Outputs records, which Open passes over.
   std::vector<RecordHeader> unread_;

@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/status_macros.h"
+#include "formats/code_image.h"
 
 namespace omprr {
 
@@ -60,6 +61,17 @@ pb::Contents CaptureWriter::AddContents(std::string_view bytes) {
     AppendChunkId(AddChunk(chunk), chunk.size(), contents);
   }
   return contents;
+}
+
+pb::Image CaptureWriter::AddImage(std::string_view bytes) {
+  const ImageDescription description = DescribeImage(bytes);
+  pb::Image image;
+  image.set_backend(description.backend);
+  image.set_architecture(description.architecture);
+  image.set_compiler(description.compiler);
+  image.set_hash(Hash64(bytes));
+  *image.mutable_contents() = AddContents(bytes);
+  return image;
 }
 
 absl::Status CaptureWriter::BeginLaunch(pb::Launch launch,

@@ -36,6 +36,9 @@ class CaptureWriter {
   bool HasChunk(const ChunkId& id) const { return chunks_.Contains(id); }
   pb::Contents AddContents(std::string_view bytes);
 
+  // Stores device code, and describes it for a module.
+  pb::Image AddImage(std::string_view bytes);
+
   // Reads back a chunk that has been flushed. It lasts until the next call.
   absl::StatusOr<std::string_view> ReadChunk(const ChunkId& id) {
     return chunks_.Read(id);

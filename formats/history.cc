@@ -5,6 +5,19 @@
 #include "absl/strings/str_cat.h"
 
 namespace omprr {
+namespace {
+
+const pb::Outputs::Change* FindChange(const pb::Outputs& outputs,
+                                      uint32_t region) {
+  const auto change = std::partition_point(
+      outputs.changes().begin(), outputs.changes().end(),
+      [&](const pb::Outputs::Change& c) { return c.region() < region; });
+  return change != outputs.changes().end() && change->region() == region
+             ? &*change
+             : nullptr;
+}
+
+}  // namespace
 
 std::vector<pb::Caveat> HistoryEntry::caveats() const {
   std::vector<pb::Caveat> all(launch.caveats().begin(), launch.caveats().end());
@@ -15,14 +28,20 @@ std::vector<pb::Caveat> HistoryEntry::caveats() const {
   return all;
 }
 
+bool IsChanged(const pb::Outputs& outputs, uint32_t region) {
+  return FindChange(outputs, region) != nullptr;
+}
+
 const pb::Contents& ContentsAfter(const pb::Inputs& inputs,
                                   const pb::Outputs& outputs, uint32_t region) {
-  const auto change = std::partition_point(
-      outputs.changes().begin(), outputs.changes().end(),
-      [&](const pb::Outputs::Change& c) { return c.region() < region; });
-  return change != outputs.changes().end() && change->region() == region
-             ? change->contents()
-             : inputs.regions(region).contents();
+  const pb::Outputs::Change* change = FindChange(outputs, region);
+  return change != nullptr ? change->contents()
+                           : inputs.regions(region).contents();
+}
+
+bool IsOpenMpVariable(std::string_view assignment) {
+  return assignment.starts_with("OMP_") || assignment.starts_with("KMP_") ||
+         assignment.starts_with("LIBOMP");
 }
 
 std::string_view OriginName(pb::Launch::Origin origin) {

@@ -1,6 +1,7 @@
 #ifndef OMPRR_FORMATS_HISTORY_H_
 #define OMPRR_FORMATS_HISTORY_H_
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,10 @@
 #include "formats/capture.pb.h"
 
 namespace omprr {
+
+// Below this, as on the heap of a non-PIE program, ordinary integers look like
+// addresses.
+inline constexpr uint64_t kLowestDistinctAddress = uint64_t{1} << 40;
 
 // One launch of a capture or a result.
 struct HistoryEntry {
@@ -26,9 +31,14 @@ struct HistoryEntry {
   std::vector<pb::Caveat> caveats() const;
 };
 
+bool IsChanged(const pb::Outputs& outputs, uint32_t region);
+
 // What the region held after the launch.
 const pb::Contents& ContentsAfter(const pb::Inputs& inputs,
                                   const pb::Outputs& outputs, uint32_t region);
+
+// Whether NAME=value belongs in Process.environment.
+bool IsOpenMpVariable(std::string_view assignment);
 
 // The names below appear in JSON, and never change.
 std::string_view OriginName(pb::Launch::Origin origin);

@@ -66,9 +66,9 @@ bool HoldsState(const ElfFile& elf, const ElfFile::Section& section) {
   });
 }
 
-std::optional<uint64_t> InitialHash(const ElfFile::Section& section,
-                                    const ImageSymbol& symbol,
-                                    const std::vector<uint64_t>& relocated) {
+std::optional<uint64_t> InitialHashOf(const ElfFile::Section& section,
+                                      const ImageSymbol& symbol,
+                                      const std::vector<uint64_t>& relocated) {
   const auto relocation = absl::c_lower_bound(relocated, symbol.value);
   if (relocation != relocated.end() &&
       *relocation - symbol.value < symbol.size) {
@@ -76,18 +76,13 @@ std::optional<uint64_t> InitialHash(const ElfFile::Section& section,
   }
   const uint64_t offset = symbol.value - section.header.sh_addr;
   if (!Fits(offset, symbol.size, section.bytes.size())) return 0;  // .bss
-  const std::string_view bytes = section.bytes.substr(offset, symbol.size);
-  return bytes.find_first_not_of('\0') == std::string_view::npos
-             ? 0
-             : Hash64(bytes);
+  return InitialHash(section.bytes.substr(offset, symbol.size));
 }
 
 void AddSymbols(const ElfFile& elf, const std::vector<ElfFile::Symbol>& table,
                 ImageLayout& layout) {
   absl::flat_hash_map<std::string_view, int> uses;
   for (const ElfFile::Symbol& symbol : table) ++uses[symbol.name];
-  // A cubin has no dynamic table: the driver looks in the ordinary one.
-  const bool all_exported = elf.FindSectionOfType(SHT_DYNSYM) == nullptr;
   const std::vector<uint64_t> relocated = elf.RelocatedAddresses();
   absl::flat_hash_set<std::pair<int, uint64_t>> variables;
 
@@ -102,8 +97,8 @@ void AddSymbols(const ElfFile& elf, const std::vector<ElfFile::Symbol>& table,
     ImageSymbol symbol = {.name = std::string(entry.name),
                           .value = entry.entry.st_value,
                           .size = entry.entry.st_size,
-                          .exported = all_exported || !entry.is_local()};
-    if (entry.type() == STT_FUNC) {
+                          .is_function = entry.type() == STT_FUNC};
+    if (symbol.is_function) {
       if (!entry.is_local() && KernelName::Parse(entry.name).has_value()) {
         layout.kernels.push_back(symbol.name);
       }
@@ -111,12 +106,11 @@ void AddSymbols(const ElfFile& elf, const std::vector<ElfFile::Symbol>& table,
                variables.emplace(index, symbol.value)
                    .second) {  // Not an alias.
       symbol.is_variable = true;
-      symbol.initial_hash = InitialHash(section, symbol, relocated);
+      symbol.initial_hash = InitialHashOf(section, symbol, relocated);
     }
     std::string key = symbol.name;
     if (entry.is_local() && uses[entry.name] > 1) {
       absl::StrAppend(&key, "@", entry.file);
-      symbol.exported = false;
     }
     while (layout.symbols.contains(key)) key += "'";
     layout.symbols.emplace(std::move(key), std::move(symbol));
@@ -176,6 +170,28 @@ absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image) {
     }
   }
   return layout;
+}
+
+const ImageSymbol* FindIndirectFunction(const ImageLayout& layout,
+                                        std::string_view symbol) {
+  if (const ImageSymbol* exact = layout.Find(symbol)) return exact;
+  // It is named like a kernel, with a file id and a line that may have changed.
+  const std::string function = KernelName::Of(symbol).function;
+  const ImageSymbol* found = nullptr;
+  for (const auto& [key, other] : layout.symbols) {
+    const std::optional<KernelName> name = KernelName::Parse(key);
+    if (other.is_function || !name.has_value() || name->function != function) {
+      continue;
+    }
+    if (std::exchange(found, &other) != nullptr) return nullptr;
+  }
+  return found;
+}
+
+uint64_t InitialHash(std::string_view bytes) {
+  return bytes.find_first_not_of('\0') == std::string_view::npos
+             ? 0
+             : Hash64(bytes);
 }
 
 std::string VariableName(const std::string& symbol) {

@@ -17,8 +17,7 @@ struct ImageSymbol {
   std::string name;
   uint64_t value = 0;
   uint64_t size = 0;
-  // A device's loader can find it by name.
-  bool exported = false;
+  bool is_function = false;
   // The program's own writable data, as opposed to the toolchain's.
   bool is_variable = false;
   // Identifies what a variable holds at load. Absent if that is an address.
@@ -44,6 +43,14 @@ struct ImageLayout {
 };
 
 absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image);
+
+// The variable that holds an indirect function's device address, given its name
+// in this build or another. Null if there is not exactly one.
+const ImageSymbol* FindIndirectFunction(const ImageLayout& layout,
+                                        std::string_view symbol);
+
+// The initial_hash of a variable that starts with these bytes.
+uint64_t InitialHash(std::string_view bytes);
 
 // What a report calls the variable with this symbol.
 std::string VariableName(const std::string& symbol);

@@ -76,9 +76,6 @@ absl::Status CheckFileHeader(int fd) {
 
 absl::StatusOr<RecordHeader> ParseRecordHeader(std::string_view bytes,
                                                uint64_t offset) {
-  if (bytes.size() < kRecordHeaderSize) {
-    return DamageAt(offset, "the file is cut short, inside a record");
-  }
   const auto stored = Load<StoredHeader>(bytes.data());
   RETURN_IF_ERROR(CompareChecksums(offset, "header", stored.header_checksum,
                                    HeaderChecksum(stored, offset)));

@@ -48,6 +48,7 @@ absl::Status DamageAt(uint64_t offset, std::string_view cause);
 // Refuses an empty file, a foreign one and a version that is too new.
 absl::Status CheckFileHeader(int fd);
 
+// `bytes` are the kRecordHeaderSize bytes at `offset`.
 absl::StatusOr<RecordHeader> ParseRecordHeader(std::string_view bytes,
                                                uint64_t offset);
 absl::Status CheckPayload(const RecordHeader& header, std::string_view payload);

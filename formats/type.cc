@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 
 namespace omprr {
@@ -108,7 +109,11 @@ Field FieldAt(const Type& type, int64_t offset, bool with_path) {
       if (with_path) absl::StrAppend(&field.path, "[", index, "]");
     } else if (current->kind == Type::Kind::kStruct) {
       const Type::Member* member = MemberAt(*current, offset - start);
-      if (member == nullptr) break;
+      if (member == nullptr) {
+        field.is_padding = absl::c_none_of(
+            current->members, [](const auto& m) { return m.bit_size != 0; });
+        break;
+      }
       start += member->offset;
       current = member->type;
       if (with_path && !member->name.empty()) {

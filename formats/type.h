@@ -61,6 +61,7 @@ struct Field {
   int64_t offset = 0;          // Where that part starts.
   int64_t element = 0;         // The index in the outer array.
   std::string path;            // Such as ".position[2]", within the element.
+  bool is_padding = false;
 };
 
 // `offset` counts from element 0, and may be negative.

@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# Sourced by the tests that drive the installed omprr as a user would.
+#
+# `run_tests` runs each function named test_*, in an empty folder of its own.
+# --test_filter=TEXT picks those whose names contain TEXT.
+set -euo pipefail
+
+# Bazel starts a test in the folder that holds its data.
+data=$PWD
+prefix=$(dirname "$(dirname "$(realpath "$data/prefix/bin/omprr")")")
+export PATH="$prefix/bin:$PATH"
+export OMP_TARGET_OFFLOAD=mandatory
+ulimit -c 0
+
+fail() {
+  echo "FAILED: $*"
+  tail -n 60 stdout stderr 2>/dev/null
+  exit 1
+}
+
+# Usage: expect_status STATUS COMMAND... Its output goes to ./stdout and ./stderr.
+expect_status() {
+  local expected=$1 status=0
+  shift
+  "$@" >stdout 2>stderr || status=$?
+  [[ $status == "$expected" ]] || fail "exit status $status, not $expected: $*"
+}
+
+# Each takes an extended regular expression.
+expect_stdout() { grep -q -E -- "$1" stdout || fail "no '$1' in the output"; }
+expect_stderr() { grep -q -E -- "$1" stderr || fail "no '$1' in the messages"; }
+
+expect_one_message() {
+  expect_stderr "^omprr: .*$1"
+  [[ $(grep -c '^omprr: ' stderr) == 1 ]] || fail "more than one message"
+}
+
+# Takes a jq expression that must be true of the output.
+expect_json() { jq -e "$1" stdout >/dev/null || fail "not true of the output: $1"; }
+
+# Takes the verdicts of a replay's launches, in order.
+expect_verdicts() { expect_json "[.launches[].verdict] | join(\" \") == \"$*\""; }
+
+run_tests() {
+  local name status passed=0 failed=0
+  for name in $(compgen -A function test_); do
+    [[ $name == *${TESTBRIDGE_TEST_ONLY:-}* ]] || continue
+    mkdir "$TEST_TMPDIR/$name"
+    # As the condition of an `if`, the test would run without `set -e`.
+    set +e
+    (
+      set -eE
+      trap 'echo "FAILED: line $LINENO: $BASH_COMMAND"' ERR
+      cd "$TEST_TMPDIR/$name"
+      "$name"
+    )
+    status=$?
+    set -e
+    if ((status == 0)); then
+      echo "ok $name"
+      passed=$((passed + 1))
+    else
+      echo "not ok $name"
+      failed=$((failed + 1))
+    fi
+  done
+  ((failed == 0 && passed > 0))
+}

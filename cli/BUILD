@@ -1,0 +1,43 @@
+cc_library(
+    name = "commands_header",
+    hdrs = ["commands.h"],
+)
+
+cc_library(
+    name = "commands",
+    srcs = [
+        "devices_command.cc",
+        "flags_command.cc",
+        "json_output.cc",
+        "json_output.h",
+        "kernel_totals.h",
+        "list_command.cc",
+        "output.cc",
+        "output.h",
+        "record_command.cc",
+        "replay_command.cc",
+    ],
+    deps = [
+        ":commands_header",
+        "//base",
+        "//formats:capture",
+        "//recorder:notes",
+        "//recorder:recorded_run",
+        "//recorder:setup",
+        "//replayer",
+        "//third_party:json",
+    ],
+)
+
+# It finds the recorder and the plugins only in the tree that //:omprr lays out.
+cc_binary(
+    name = "main",
+    srcs = ["main.cc"],
+    visibility = ["//:__pkg__"],
+    deps = [
+        ":commands",
+        ":commands_header",
+        "//formats:records",
+        "//third_party:cli11",
+    ],
+)

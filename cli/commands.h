@@ -1,0 +1,73 @@
+#ifndef OMPRR_CLI_COMMANDS_H_
+#define OMPRR_CLI_COMMANDS_H_
+
+// Each command takes its arguments as they were typed, and returns the exit
+// status.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace omprr::cli {
+
+inline constexpr char kVersion[] = "0.1.0";
+
+// When several apply, 2 comes before 1, and 1 before 3.
+inline constexpr int kExitSuccess = 0;
+inline constexpr int kExitDifferent = 1;
+inline constexpr int kExitBadInput = 2;
+inline constexpr int kExitUnverified = 3;
+
+struct RecordArguments {
+  std::string output = "capture.omprr";
+  std::optional<std::string> device;
+  std::optional<std::string> kernel;
+  std::optional<std::string> launches;
+  std::optional<std::string> ranks;
+  bool all_memory = false;
+  bool simulate = false;
+  std::vector<std::string> command;
+};
+int Record(const RecordArguments& arguments);
+
+struct ListArguments {
+  std::string capture;
+  bool json = false;
+};
+int List(const ListArguments& arguments);
+
+struct ReplayArguments {
+  std::string capture;
+  std::optional<std::string> device;
+  bool simulate = false;
+  std::vector<uint64_t> launches;
+  std::string kernel;
+  std::string image;
+  std::vector<std::string> kernel_map;
+  std::vector<std::string> poison;
+  int repetitions = 1;
+  bool relocate = false;
+  std::optional<double> timeout;
+  std::string output;
+  bool json = false;
+};
+int Replay(const ReplayArguments& arguments);
+
+int Check(const std::string& capture);
+
+struct DevicesArguments {
+  bool simulate = false;
+  bool json = false;
+};
+int Devices(const DevicesArguments& arguments);
+
+struct FlagsArguments {
+  std::string targets = "host";
+  bool reproducible = false;
+};
+int Flags(const FlagsArguments& arguments);
+
+}  // namespace omprr::cli
+
+#endif  // OMPRR_CLI_COMMANDS_H_

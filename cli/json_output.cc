@@ -1,0 +1,230 @@
+#include "cli/json_output.h"
+
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "cli/kernel_totals.h"
+#include "formats/kernel_name.h"
+
+namespace omprr::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void Print(const Json& json) {
+  // Paths and labels need not be UTF-8.
+  std::puts(json.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+}
+
+template <typename Value>
+Json IfPresent(bool present, const Value& value) {
+  return present ? Json(value) : Json();
+}
+
+double Seconds(uint64_t nanoseconds) { return nanoseconds / 1e9; }
+
+Json DeviceJson(const pb::Device& device) {
+  Json facts = Json::object();
+  for (const pb::Device::Fact& fact : device.facts()) {
+    facts[fact.name()] = fact.value();
+  }
+  return {{"backend", device.backend()},
+          {"index", device.index()},
+          {"name", device.name()},
+          {"architecture", device.architecture()},
+          {"simulated", device.simulated()},
+          {"facts", facts}};
+}
+
+void AddKernel(const pb::Kernel& kernel, Json& json) {
+  const KernelName name = KernelName::Of(kernel.symbol());
+  json["kernel"] = name.Id();
+  json["symbol"] = kernel.symbol();
+  json["function"] = Demangle(name.function);
+  json["file"] = IfPresent(kernel.has_file(), kernel.file());
+  json["line"] = name.line;
+}
+
+Json LaunchJson(const CaptureReader& capture, const pb::Launch& launch) {
+  Json json = {{"index", launch.index()}};
+  AddKernel(capture.kernels()[launch.kernel_id()], json);
+  json["ordinal"] = launch.ordinal();
+  json["label"] = IfPresent(launch.has_label(), launch.label());
+  return json;
+}
+
+absl::StatusOr<Json> VariablesJson(const CaptureReader& capture,
+                                   const HistoryEntry& entry) {
+  ASSIGN_OR_RETURN(const pb::Inputs inputs, capture.ReadInputs(entry));
+  pb::Outputs outputs;
+  if (entry.has_outputs()) {
+    ASSIGN_OR_RETURN(outputs, capture.ReadOutputs(entry, inputs));
+  }
+  Json variables = Json::array();
+  for (int i = 0; i < inputs.regions_size(); ++i) {
+    const pb::Region& region = inputs.regions(i);
+    variables.push_back(
+        {{"name", region.name()},
+         {"bytes", region.contents().size()},
+         {"changed", IfPresent(entry.has_outputs(), IsChanged(outputs, i))},
+         {"reachable", !region.unreachable()}});
+  }
+  return variables;
+}
+
+Json EntryJson(const CaptureReader& capture, const HistoryEntry& entry) {
+  const pb::Launch& launch = entry.launch;
+  const pb::Completion done = entry.completion.value_or(pb::Completion());
+  const pb::Clauses& clauses = launch.clauses();
+  Json json = LaunchJson(capture, launch);
+  json["captured"] = entry.captured();
+  json["origin"] = OriginName(launch.origin());
+  json["finished"] = entry.completion.has_value();
+  json["host_fallback"] = entry.host_fallback();
+  json["device"] = launch.has_device_id()
+                       ? DeviceJson(capture.devices()[launch.device_id()])
+                       : Json();
+  json["image_hash"] =
+      IfPresent(launch.has_image_hash(),
+                absl::StrCat(absl::Hex(launch.image_hash(), absl::kZeroPad16)));
+  json["num_teams"] =
+      IfPresent(clauses.teams() != 0, std::max(clauses.teams(), 1));
+  json["thread_limit"] = IfPresent(clauses.threads() != 0, clauses.threads());
+  json["trip_count"] =
+      IfPresent(clauses.has_trip_count(), clauses.trip_count());
+  json["nowait"] = clauses.nowait();
+  json["parameter_count"] = launch.parameter_count();
+  json["bytes_read"] = IfPresent(entry.captured(), launch.bytes_read());
+  json["bytes_changed"] = IfPresent(entry.has_outputs(), done.bytes_changed());
+  json["start_seconds"] = Seconds(launch.start_nanoseconds());
+  json["seconds"] = IfPresent(done.has_duration_nanoseconds(),
+                              Seconds(done.duration_nanoseconds()));
+  Json& caveats = json["caveats"] = Json::array();
+  for (const pb::Caveat& caveat : entry.caveats()) {
+    caveats.push_back({{"kind", CaveatName(caveat.kind())},
+                       {"text", DescribeCaveat(caveat)}});
+  }
+  if (done.has_verdict()) {
+    json["verdict"] = VerdictName(done.verdict());
+    json["reason"] = IfPresent(!done.reason().empty(), done.reason());
+  }
+  return json;
+}
+
+Json DifferenceJson(const pb::Difference& difference) {
+  return {
+      {"variable", difference.variable()},
+      {"type", IfPresent(difference.has_type(), difference.type())},
+      {"count", difference.count()},
+      {"first_index", difference.first_index()},
+      {"first_offset", difference.first_offset()},
+      {"first_member", difference.first_path()},
+      {"recorded", difference.recorded()},
+      {"replayed", difference.replayed()},
+      {"max_ulp", IfPresent(difference.has_max_ulp(), difference.max_ulp())}};
+}
+
+Json ReportJson(const CaptureReader& capture, const LaunchReport& report) {
+  const Judgement& judgement = report.judgement;
+  const pb::Run run = judgement.run.value_or(pb::Run());
+  Json json = LaunchJson(capture, report.entry->launch);
+  json["verdict"] = VerdictName(judgement.verdict);
+  json["reason"] = IfPresent(!judgement.reason.empty(), judgement.reason);
+  Json& differences = json["differences"] = Json::array();
+  for (const pb::Difference& difference : run.differences()) {
+    differences.push_back(DifferenceJson(difference));
+  }
+  json["notes"] = judgement.notes;
+  json["device"] = DeviceJson(report.device);
+  json["moved_allocations"] = judgement.moved_allocations;
+  json["guessed_pointers"] = judgement.guessed_pointers;
+  json["seconds"] =
+      IfPresent(judgement.run.has_value(), Seconds(run.duration_nanoseconds()));
+  return json;
+}
+
+}  // namespace
+
+absl::Status PrintHistoryJson(const CaptureReader& capture) {
+  absl::Status damage = capture.damage();
+  const pb::Process& process = capture.process();
+  Json launches = Json::array();
+  for (const HistoryEntry& entry : capture.history()) {
+    launches.push_back(EntryJson(capture, entry));
+    if (!entry.captured()) continue;
+    absl::StatusOr<Json> variables = VariablesJson(capture, entry);
+    damage.Update(variables.status());
+    launches.back()["variables"] = std::move(variables).value_or(Json());
+  }
+  Json kernels = Json::array();
+  for (const auto& [id, totals] : TotalsByKernel(capture.history())) {
+    Json& kernel = kernels.emplace_back();
+    AddKernel(capture.kernels()[id], kernel);
+    kernel["launches"] = totals.launches;
+    kernel["captured"] = totals.captured;
+    kernel["bytes_read"] = totals.bytes_read;
+    kernel["bytes_changed"] = totals.bytes_changed;
+    kernel["seconds"] = Seconds(totals.nanoseconds);
+  }
+  Json modules = Json::array();
+  for (const pb::Module& module : capture.modules()) {
+    Json images = Json::array();
+    for (const pb::Image& image : module.images()) {
+      images.push_back(
+          {{"backend", image.backend()},
+           {"architecture", image.architecture()},
+           {"compiler", image.compiler()},
+           {"hash", absl::StrCat(absl::Hex(image.hash(), absl::kZeroPad16))}});
+    }
+    modules.push_back({{"path", module.path()}, {"images", images}});
+  }
+  const pb::End end = capture.end().value_or(pb::End());
+  Print({{"kind", process.is_result() ? "result" : "capture"},
+         {"command", process.command()},
+         {"pid", process.pid()},
+         {"rank", IfPresent(process.has_rank(), process.rank())},
+         {"environment", process.environment()},
+         {"offload_runtime", process.offload_runtime()},
+         {"whole", damage.ok() && capture.end().has_value()},
+         {"signal", IfPresent(end.has_signal(), end.signal())},
+         {"modules", modules},
+         {"launches", launches},
+         {"kernels", kernels}});
+  return damage;
+}
+
+void PrintReplayJson(const CaptureReader& capture, const ReplayReport& report,
+                     const absl::Status& error) {
+  Json launches = Json::array();
+  for (const LaunchReport& launch : report.launches) {
+    launches.push_back(ReportJson(capture, launch));
+  }
+  Print({{"device", report.launches.empty()
+                        ? Json()
+                        : DeviceJson(report.launches[0].device)},
+         {"launches", launches},
+         {"verified", report.VerifiedCount()},
+         {"total", capture.history().size()},
+         {"differences_in_setup", report.differences_in_setup},
+         {"error", IfPresent(!error.ok(), error.message())}});
+}
+
+void PrintDevicesJson(DeviceList& devices) {
+  Json available = Json::array();
+  Json unavailable = Json::array();
+  for (const std::string_view backend : kBackends) {
+    const auto& found = devices.Of(backend);
+    if (!found.ok()) {
+      unavailable.push_back(
+          {{"backend", backend}, {"reason", found.status().message()}});
+      continue;
+    }
+    for (const pb::Device& device : *found)
+      available.push_back(DeviceJson(device));
+  }
+  Print({{"devices", available}, {"unavailable", unavailable}});
+}
+
+}  // namespace omprr::cli

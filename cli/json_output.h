@@ -1,0 +1,25 @@
+#ifndef OMPRR_CLI_JSON_OUTPUT_H_
+#define OMPRR_CLI_JSON_OUTPUT_H_
+
+// The --json forms, which docs/commands.md describes. Keys are added, and never
+// removed or renamed.
+
+#include "absl/status/status.h"
+#include "formats/capture_reader.h"
+#include "replayer/devices.h"
+#include "replayer/replay.h"
+
+namespace omprr::cli {
+
+// Prints everything that it can read, and returns any damage that it met.
+absl::Status PrintHistoryJson(const CaptureReader& capture);
+
+// `error` is why the replay could not be done, if it could not.
+void PrintReplayJson(const CaptureReader& capture, const ReplayReport& report,
+                     const absl::Status& error);
+
+void PrintDevicesJson(DeviceList& devices);
+
+}  // namespace omprr::cli
+
+#endif  // OMPRR_CLI_JSON_OUTPUT_H_

@@ -1,0 +1,250 @@
+// The omprr command: its options and their help.
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <string>
+
+#include "cli/commands.h"
+#include "formats/record_file.h"
+
+namespace omprr::cli {
+namespace {
+
+constexpr char kExitStatuses[] =
+    R"(Exit status:
+  0  every selected launch is identical
+  1  a launch is different or nondeterministic
+  2  bad usage, or a file that is unreadable or damaged
+  3  a launch failed or is incomplete, there is no device, or nothing to verify)";
+
+constexpr char kDeviceHelp[] =
+    "Devices to use, such as host, cuda:0 or '*:gpu'";
+constexpr char kKernelHelp[] =
+    "Only kernels whose name matches, as for grep -E";
+
+// An empty value is nearly always an unset shell variable. Taking it as "no
+// option" would replay the recorded code in place of --image's, and pass.
+std::string NotEmpty(const std::string& value) {
+  return value.empty() ? "the value is empty" : "";
+}
+
+std::string WholeNumber(const std::string& value) {
+  const bool is_decimal =
+      !value.empty() && value.size() < 19 &&
+      value.find_first_not_of("0123456789") == std::string::npos &&
+      (value[0] != '0' || value.size() == 1);
+  return is_decimal ? ""
+                    : "'" + value + "' is not a whole number, such as 0 or 12";
+}
+
+std::string PositiveNumber(const std::string& value) {
+  return std::strtod(value.c_str(), nullptr) > 0
+             ? ""
+             : "'" + value + "' is not a positive number";
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.footer(std::string("Example:\n"
+                            "  omprr record -o run.omprr -- ./app\n"
+                            "  omprr replay run.omprr\n\n") +
+                kExitStatuses);
+    app_.set_version_flag(
+        "--version", std::string("omprr ") + kVersion + " (capture format " +
+                         std::to_string(kFormatVersion) + ")");
+    app_.require_subcommand(0, 1);
+    AddRecord();
+    AddList();
+    AddReplay();
+    AddCheck();
+    AddDevices();
+    AddFlags();
+  }
+
+  int Run(int count, char** words) {
+    // The program's own arguments must not be parsed at all.
+    if (count > 1 && std::string(words[1]) == "record") {
+      char** dashes = std::find(words, words + count, std::string("--"));
+      if (dashes != words + count)
+        record_.command.assign(dashes + 1, words + count);
+      count = dashes - words;
+    }
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      const auto commands = app_.get_subcommands();
+      std::fprintf(
+          stderr, "omprr: %s\nSee `omprr %s--help`.\n", error.what(),
+          commands.empty() ? "" : (commands[0]->get_name() + " ").c_str());
+      return kExitBadInput;
+    }
+    if (action_ != nullptr) return action_();
+    std::fputs(app_.help().c_str(), stderr);
+    return kExitBadInput;
+  }
+
+ private:
+  CLI::App& AddCommand(const char* name, const char* summary,
+                       const std::string& footer,
+                       const std::function<int()>& action) {
+    return *app_.add_subcommand(name, summary)
+                ->footer(footer)
+                ->callback([this, action] { action_ = action; });
+  }
+
+  template <typename Value>
+  static CLI::Option* AddValue(CLI::App& command, const char* names,
+                               Value& value, const char* type,
+                               const char* help) {
+    return command.add_option(names, value, help)
+        ->type_name(type)
+        ->allow_extra_args(false)
+        ->check(NotEmpty);
+  }
+
+  static void AddCapture(CLI::App& command, std::string& path) {
+    AddValue(command, "CAPTURE", path, "", "A capture, or a replay's result")
+        ->required();
+  }
+
+  static void AddJson(CLI::App& command, bool& json) {
+    command.add_flag("--json", json, "Print one JSON object");
+  }
+
+  void AddRecord() {
+    CLI::App& command = AddCommand(
+        "record", "Run a program, given after --, and record its kernels",
+        "It exits with the program's own status.\n\n"
+        "Example:\n"
+        "  omprr record -o run.omprr --kernel stencil --launches 1,100 -- "
+        "./app 64",
+        [this] { return Record(record_); });
+    AddValue(
+        command, "-o,--output", record_.output, "CAPTURE",
+        "Where to write (capture.omprr). %p is the process id, %r the rank");
+    AddValue(command, "--device", record_.device, "SEL", kDeviceHelp);
+    AddValue(command, "--kernel", record_.kernel, "REGEX", kKernelHelp);
+    AddValue(
+        command, "--launches", record_.launches, "SPEC",
+        "Which launches of each kernel to capture: all, none, 1-3,100 (1-3)");
+    AddValue(command, "--ranks", record_.ranks, "SPEC",
+             "Which MPI ranks record: all, 0, 0-3,8 (all)");
+    command.add_flag(
+        "--all-memory", record_.all_memory,
+        "Capture every allocation, not only what the kernel can reach");
+    command.prefix_command()->parse_complete_callback([this, &command] {
+      const std::vector<std::string> rest = command.remaining();
+      if (!rest.empty() &&
+          (rest[0].starts_with('-') || !record_.command.empty())) {
+        throw CLI::ExtrasError({rest[0]});
+      }
+      if (!rest.empty()) record_.command = rest;
+      if (record_.command.empty()) throw CLI::RequiredError("-- PROGRAM");
+    });
+  }
+
+  void AddList() {
+    CLI::App& command = AddCommand(
+        "list", "Show the history of launches, with totals for each kernel",
+        "Example:\n  omprr list run.omprr", [this] { return List(list_); });
+    AddCapture(command, list_.capture);
+    AddJson(command, list_.json);
+  }
+
+  void AddReplay() {
+    CLI::App& command = AddCommand(
+        "replay", "Run captured launches again, and verify every output bit",
+        std::string(
+            "Replay runs the code in the capture: trust it as you would a "
+            "program.\n\n"
+            "Example:\n"
+            "  omprr replay run.omprr --image ./app-rebuilt\n\n") +
+            kExitStatuses,
+        [this] { return Replay(replay_); });
+    AddCapture(command, replay_.capture);
+    AddValue(command, "--device", replay_.device, "SEL", kDeviceHelp);
+    AddValue(command, "--launch", replay_.launches, "N",
+             "Only this launch of the history, from 0. May be repeated")
+        ->check(WholeNumber);
+    AddValue(command, "--kernel", replay_.kernel, "REGEX", kKernelHelp);
+    CLI::Option* image = AddValue(
+        command, "--image", replay_.image, "FILE",
+        "Take the kernels from this executable or library, built with -g");
+    AddValue(command, "--map-kernel", replay_.kernel_map, "OLD=NEW",
+             "Say which kernel of --image replaces a recorded one")
+        ->needs(image);
+    AddValue(
+        command, "--poison", replay_.poison, "NAME",
+        "Scramble this output first, so that the kernel must write all of it");
+    AddValue(command, "--repetitions", replay_.repetitions, "N",
+             "Run each launch this often, restoring its inputs each time")
+        ->check(WholeNumber)
+        ->check(PositiveNumber);
+    command.add_flag("--relocate", replay_.relocate,
+                     "Move every allocation away from its recorded address");
+    AddValue(
+        command, "--timeout", replay_.timeout, "SECONDS",
+        "Give up on a kernel after this long (60 + 100 x its recorded time)")
+        ->check(PositiveNumber);
+    AddValue(command, "-o,--output", replay_.output, "RESULT",
+             "Write the replay's own outputs, as a capture");
+    AddJson(command, replay_.json);
+  }
+
+  void AddCheck() {
+    CLI::App& command = AddCommand(
+        "check", "Check every byte of a capture, without running its code",
+        "Example:\n  omprr check run.omprr", [this] { return Check(check_); });
+    AddCapture(command, check_);
+  }
+
+  void AddDevices() {
+    CLI::App& command = AddCommand(
+        "devices", "List the devices that can replay, and why others cannot",
+        "Example:\n  omprr devices --json",
+        [this] { return Devices(devices_); });
+    AddJson(command, devices_.json);
+  }
+
+  void AddFlags() {
+    CLI::App& command = AddCommand(
+        "flags", "Print the Clang flags that build a program for recording",
+        "Example:\n"
+        "  clang-19 -O2 $(omprr flags --targets host,sm_90,gfx90a) app.c -lm",
+        [this] { return Flags(flags_); });
+    AddValue(command, "--targets", flags_.targets, "LIST",
+             "Any of host, sm_NN and gfxNNN, with commas between (host)");
+    command.add_flag(
+        "--reproducible", flags_.reproducible,
+        "Add those under which IEEE arithmetic agrees on all targets");
+  }
+
+  CLI::App app_{
+      "Records OpenMP target kernels, replays them without their program, and "
+      "compares the outputs bit for bit.",
+      "omprr"};
+  std::function<int()> action_;
+  RecordArguments record_;
+  ListArguments list_;
+  ReplayArguments replay_;
+  std::string check_;
+  DevicesArguments devices_;
+  FlagsArguments flags_;
+};
+
+}  // namespace
+}  // namespace omprr::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only a wrong option table throws.
+int main(int argc, char** argv) {
+  const int status = omprr::cli::CommandLine().Run(argc, argv);
+  // A report that was cut short must not pass for a whole one.
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    std::perror("omprr: cannot write the output");
+    return omprr::cli::kExitBadInput;
+  }
+  return status;
+}

@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/json_output.h"
+#include "cli/output.h"
+#include "formats/kernel_name.h"
+#include "replayer/replay.h"
+
+namespace omprr::cli {
+namespace {
+
+absl::StatusOr<ReplayOptions> ParseOptions(const ReplayArguments& arguments) {
+  ReplayOptions options = {
+      .plugins = InstalledPlugins(arguments.simulate),
+      .launches = arguments.launches,
+      .code = {.image = arguments.image, .poison = arguments.poison},
+      .relocate = arguments.relocate,
+      .repetitions = arguments.repetitions,
+      .timeout_seconds = arguments.timeout,
+      .result_path = arguments.output};
+  if (arguments.device.has_value()) {
+    ASSIGN_OR_RETURN(options.device, DeviceSelector::Parse(*arguments.device));
+  }
+  ASSIGN_OR_RETURN(options.kernels, KernelFilter::Parse(arguments.kernel));
+  for (const std::string& pair : arguments.kernel_map) {
+    const size_t equals = pair.find('=');
+    if (equals == std::string::npos) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("--map-kernel '", pair,
+                       "': write OLD=NEW, such as main_l14=main_l20"));
+    }
+    options.code.kernels.emplace_back(pair.substr(0, equals),
+                                      pair.substr(equals + 1));
+  }
+  return options;
+}
+
+void PrintDifference(const pb::Difference& difference) {
+  const std::string& name = difference.variable();
+  std::string line = absl::StrCat(
+      "  ", name, ": ",
+      Counted(difference.count(), difference.has_type() ? "value" : "byte"),
+      difference.count() == 1 ? " differs" : " differ");
+  if (difference.has_max_ulp()) {
+    absl::StrAppend(&line, ", by up to ", Grouped(difference.max_ulp()),
+                    " ULP");
+  }
+  absl::StrAppend(&line, "; the first is at byte offset ",
+                  difference.first_offset());
+  if (difference.has_type()) {
+    absl::StrAppend(&line, ", ", name, "[", difference.first_index(), "]",
+                    difference.first_path());
+  }
+  PrintLine(line);
+  PrintLine(absl::StrCat("    recorded ", difference.recorded()));
+  PrintLine(absl::StrCat("    replayed ", difference.replayed()));
+}
+
+void PrintLaunch(const CaptureReader& capture, const LaunchReport& report) {
+  const pb::Launch& launch = report.entry->launch;
+  const pb::Kernel& kernel = capture.kernels()[launch.kernel_id()];
+  const Judgement& judgement = report.judgement;
+  PrintLine(absl::StrCat(
+      "launch ", launch.index(), "  ",
+      KernelName::Of(kernel.symbol()).Readable(), "  ", SourceLocation(kernel),
+      "  ", launch.has_label() ? absl::StrCat("[", launch.label(), "]  ") : "",
+      VerdictName(judgement.verdict),
+      report.device.simulated() ? " (simulated)" : ""));
+  if (!judgement.reason.empty())
+    PrintLine(absl::StrCat("  ", judgement.reason));
+  if (judgement.run.has_value()) {
+    std::ranges::for_each(judgement.run->differences(), PrintDifference);
+  }
+  for (const std::string& note : judgement.notes) {
+    PrintLine(absl::StrCat("  note: ", note));
+  }
+  if (judgement.guessed_pointers > 0) {
+    PrintLine(absl::StrCat("  note: moved ",
+                           Counted(judgement.guessed_pointers, "word"),
+                           " on a guess, for looking like a pointer"));
+  }
+  std::fflush(stdout);
+}
+
+void PrintSummary(const CaptureReader& capture, const ReplayReport& report) {
+  for (const std::string& difference : report.differences_in_setup) {
+    PrintLine(absl::StrCat("note: ", difference));
+  }
+  std::map<pb::Verdict, uint64_t> verdicts;
+  std::set<std::string> devices;
+  uint64_t relocated = 0;
+  for (const LaunchReport& launch : report.launches) {
+    ++verdicts[launch.judgement.verdict];
+    devices.insert(DeviceLabel(launch.device));
+    relocated += launch.judgement.moved_allocations > 0;
+  }
+  std::vector<std::string> parts;
+  parts.reserve(verdicts.size());
+  for (const auto& [verdict, count] : verdicts) {
+    parts.push_back(absl::StrCat(Grouped(count), " ", VerdictName(verdict)));
+  }
+  const auto fallbacks =
+      std::ranges::count_if(capture.history(), &HistoryEntry::host_fallback);
+  const bool recorded_on_simulator =
+      std::ranges::any_of(capture.devices(), &pb::Device::simulated);
+  PrintLine(absl::StrCat(
+      "verified ", Grouped(report.VerifiedCount()), " of ",
+      Counted(capture.history().size(), "launch", "launches"), " on ",
+      absl::StrJoin(devices, ", "), ": ", absl::StrJoin(parts, ", "),
+      relocated > 0 ? absl::StrCat("; ", Grouped(relocated), " relocated") : "",
+      fallbacks > 0 ? absl::StrCat("; ", Grouped(fallbacks),
+                                   " had fallen back to the host")
+                    : "",
+      recorded_on_simulator ? "; the recording was simulated" : ""));
+}
+
+int ExitStatus(const ReplayReport& report) {
+  const auto any = [&](auto test) {
+    return std::ranges::any_of(report.launches, test, &LaunchReport::judgement);
+  };
+  if (any([](const Judgement& j) { return j.damaged; })) return kExitBadInput;
+  if (any([](const Judgement& j) {
+        return j.verdict == pb::DIFFERENT || j.verdict == pb::NONDETERMINISTIC;
+      })) {
+    return kExitDifferent;
+  }
+  return report.VerifiedCount() == report.launches.size() ? kExitSuccess
+                                                          : kExitUnverified;
+}
+
+}  // namespace
+
+int Replay(const ReplayArguments& arguments) {
+  const absl::StatusOr<ReplayOptions> options = ParseOptions(arguments);
+  if (!options.ok()) return Fail(options.status(), kExitBadInput);
+  const auto opened = CaptureReader::Open(arguments.capture);
+  if (!opened.ok()) return Fail(opened.status(), kExitBadInput);
+  CaptureReader& capture = **opened;
+
+  const absl::StatusOr<ReplayReport> report =
+      omprr::Replay(capture, *options, [&](const LaunchReport& launch) {
+        if (!arguments.json) PrintLaunch(capture, launch);
+      });
+  if (!report.ok()) {
+    if (arguments.json) PrintReplayJson(capture, {}, report.status());
+    const bool is_unverified = absl::IsUnavailable(report.status()) ||
+                               absl::IsNotFound(report.status());
+    return Fail(report.status(), is_unverified && capture.damage().ok()
+                                     ? kExitUnverified
+                                     : kExitBadInput);
+  }
+  const absl::Status ended = capture.CheckEnded();
+  if (arguments.json) {
+    PrintReplayJson(capture, *report, ended);
+  } else {
+    PrintSummary(capture, *report);
+  }
+  const int status = ExitStatus(*report);
+  if (ended.ok()) return status;
+  if (!capture.damage().ok()) {
+    PrintMessage(absl::StrCat(ended.message(), "; all that follows is lost"));
+    return kExitBadInput;
+  }
+  // Launches that were asked for by number cannot be among the missing ones.
+  return Fail(ended, status == kExitSuccess && arguments.launches.empty()
+                         ? kExitUnverified
+                         : status);
+}
+
+}  // namespace omprr::cli

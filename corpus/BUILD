@@ -1,0 +1,212 @@
+load(":corpus.bzl", "corpus_program")
+
+package(default_visibility = ["//:__subpackages__"])
+
+exports_files([
+    "check.h",
+    "heat.c",
+    "round_trip_test.sh",
+])
+
+corpus_program(
+    name = "address_like_integers",
+    src = "address_like_integers.c",
+    copts = ["-fno-pie"],
+    linkopts = ["-no-pie"],
+)
+
+corpus_program(
+    name = "array_sections",
+    src = "array_sections.c",
+)
+
+corpus_program(
+    name = "associated_memory",
+    src = "associated_memory.c",
+)
+
+corpus_program(
+    name = "attached_pointers",
+    src = "attached_pointers.c",
+)
+
+corpus_program(
+    name = "bitonic_sort",
+    src = "bitonic_sort.c",
+)
+
+corpus_program(
+    name = "data_regions",
+    src = "data_regions.c",
+)
+
+corpus_program(
+    name = "device_pointers",
+    src = "device_pointers.c",
+)
+
+corpus_program(
+    name = "firstprivate",
+    src = "firstprivate.c",
+)
+
+corpus_program(
+    name = "global_constructors",
+    src = "global_constructors.cc",
+)
+
+corpus_program(
+    name = "global_pointers",
+    src = "global_pointers.c",
+)
+
+corpus_program(
+    name = "globals",
+    src = "globals.c",
+)
+
+corpus_program(
+    name = "heat",
+    src = "heat.c",
+)
+
+corpus_program(
+    name = "histogram",
+    src = "histogram.c",
+)
+
+corpus_program(
+    name = "host_built_list",
+    src = "host_built_list.c",
+)
+
+corpus_program(
+    name = "host_threads",
+    src = "host_threads.c",
+)
+
+corpus_program(
+    name = "indirect_calls",
+    src = "indirect_calls.c",
+)
+
+corpus_program(
+    name = "kernel_built_tree",
+    src = "kernel_built_tree.c",
+)
+
+corpus_program(
+    name = "lambdas",
+    src = "lambdas.cc",
+)
+
+corpus_program(
+    name = "library_functions",
+    src = "library_functions.c",
+)
+
+corpus_program(
+    name = "linked_globals",
+    src = "linked_globals.c",
+)
+
+corpus_program(
+    name = "lu_in_place",
+    src = "lu_in_place.c",
+)
+
+corpus_program(
+    name = "map_modifiers",
+    src = "map_modifiers.c",
+    copts = ["-fopenmp-extensions"],
+)
+
+corpus_program(
+    name = "mappers",
+    src = "mappers.cc",
+)
+
+corpus_program(
+    name = "matrix_multiply",
+    src = "matrix_multiply.c",
+)
+
+corpus_program(
+    name = "member_functions",
+    src = "member_functions.cc",
+)
+
+corpus_program(
+    name = "no_mappings",
+    src = "no_mappings.c",
+)
+
+corpus_program(
+    name = "nowait_depend",
+    src = "nowait_depend.c",
+)
+
+corpus_program(
+    name = "partial_structs",
+    src = "partial_structs.c",
+)
+
+corpus_program(
+    name = "reductions",
+    src = "reductions.c",
+)
+
+corpus_program(
+    name = "rounding_mode",
+    src = "rounding_mode.c",
+)
+
+corpus_program(
+    name = "sequential_and_parallel",
+    src = "sequential_and_parallel.c",
+)
+
+corpus_program(
+    name = "several_devices",
+    src = "several_devices.c",
+)
+
+corpus_program(
+    name = "sparse_product",
+    src = "sparse_product.c",
+)
+
+corpus_program(
+    name = "static_locals",
+    src = "static_locals.c",
+)
+
+corpus_program(
+    name = "stencil_3d",
+    src = "stencil_3d.c",
+)
+
+corpus_program(
+    name = "stream",
+    src = "stream.c",
+)
+
+corpus_program(
+    name = "structs",
+    src = "structs.c",
+)
+
+corpus_program(
+    name = "team_geometry",
+    src = "team_geometry.c",
+)
+
+corpus_program(
+    name = "virtual_calls",
+    src = "virtual_calls.cc",
+)
+
+corpus_program(
+    name = "zero_length_sections",
+    src = "zero_length_sections.c",
+)

@@ -1,0 +1,61 @@
+#ifndef OMPRR_RECORDER_FOREIGN_POINTERS_H_
+#define OMPRR_RECORDER_FOREIGN_POINTERS_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/range_map.h"
+#include "formats/capture.pb.h"
+#include "recorder/loaded_libraries.h"
+
+namespace omprr {
+
+// Samples the words that point into the process but not at device memory, so
+// that a replay can explain what it is missing.
+class ForeignPointers {
+ public:
+  using List = google::protobuf::RepeatedPtrField<pb::ForeignPointer>;
+
+  explicit ForeignPointers(List& list) : list_(list) {}
+
+  bool IsHostAddress(uint64_t word) const {
+    return mappings_.Containing(word) != nullptr;
+  }
+
+  uint64_t lowest() const {
+    return mappings_.empty() ? UINT64_MAX : mappings_.begin()->first;
+  }
+  uint64_t highest() const {
+    return mappings_.empty() ? 0 : std::prev(mappings_.end())->second.end();
+  }
+
+  // `word` is a host address.
+  void Add(uint64_t word, const std::string& holder) {
+    const auto& mapping = *mappings_.Containing(word);
+    const bool is_new_mapping = sampled_mappings_[mapping.begin]++ == 0;
+    if (!is_new_mapping &&
+        (list_.size() >= kMostInAll ||
+         ++samples_[{holder, mapping.begin}] > kMostPerHolder)) {
+      return;
+    }
+    pb::ForeignPointer& pointer = *list_.Add();
+    pointer.set_value(word);
+    pointer.set_holder(holder);
+    pointer.set_mapping_begin(mapping.begin);
+    pointer.set_mapping_end(mapping.end());
+  }
+
+ private:
+  static constexpr int kMostPerHolder = 8;
+  static constexpr int kMostInAll = 256;
+
+  List& list_;
+  RangeMap<bool> mappings_ = ReadHostMappings();
+  absl::flat_hash_map<uint64_t, uint64_t> sampled_mappings_;
+  absl::flat_hash_map<std::pair<std::string, uint64_t>, uint64_t> samples_;
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_RECORDER_FOREIGN_POINTERS_H_

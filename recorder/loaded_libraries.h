@@ -1,0 +1,33 @@
+#ifndef OMPRR_RECORDER_LOADED_LIBRARIES_H_
+#define OMPRR_RECORDER_LOADED_LIBRARIES_H_
+
+// What the dynamic loader and the kernel know about this process.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/range_map.h"
+
+namespace omprr {
+
+// The path of the executable or library that holds `address`.
+std::string LibraryPath(const void* address);
+
+bool InSameLibrary(const void* a, const void* b);
+
+// The load base of the newest library that was made from `image`. The CPU
+// device loads its images as libraries.
+std::optional<uint64_t> FindLoadedCopy(std::string_view image);
+
+// Makes the library that holds `address` call `function` for `symbol`.
+void RedirectImport(const void* address, std::string_view symbol,
+                    void* function);
+
+// The readable mappings of the process. The values mean nothing.
+RangeMap<bool> ReadHostMappings();
+
+}  // namespace omprr
+
+#endif  // OMPRR_RECORDER_LOADED_LIBRARIES_H_

@@ -1,0 +1,113 @@
+#ifndef OMPRR_RECORDER_SNAPSHOT_H_
+#define OMPRR_RECORDER_SNAPSHOT_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "formats/capture_writer.h"
+#include "recorder/device_memory.h"
+#include "recorder/foreign_pointers.h"
+#include "recorder/registry.h"
+#include "recorder/split_launch.h"
+
+namespace omprr {
+
+// Finds and stores the memory that one launch can reach: its parameters, its
+// image's variables, and whatever any word in those points at. The calling
+// thread must have the device to itself.
+class Snapshot {
+ public:
+  struct Source {
+    const OffloadRuntime& runtime;
+    int device;
+    DeviceMemory& memory;
+    // The kernel's own comes first.
+    std::vector<std::shared_ptr<LoadedImage>> images;
+    // Allocations from this serial number on were made for the launch.
+    uint64_t first_serial;
+    bool all_memory;
+  };
+  using Caveats = google::protobuf::RepeatedPtrField<pb::Caveat>;
+  using ModuleIds =
+      std::function<uint32_t(const std::shared_ptr<const ProgramModule>&)>;
+
+  explicit Snapshot(Source source);
+
+  absl::Status TakeBefore(const SplitLaunch& launch, CaptureWriter& writer,
+                          const ModuleIds& module_id, Caveats& caveats);
+  absl::Status TakeAfter(CaptureWriter& writer, Caveats& caveats);
+
+  pb::Inputs& inputs() { return inputs_; }
+  const pb::Outputs& outputs() const { return outputs_; }
+
+ private:
+  using Imports = google::protobuf::RepeatedPtrField<pb::Import>;
+
+  // A pointer that the runtime wrote, and where its target's memory starts.
+  struct Attachment {
+    uint64_t value;
+    uint64_t pointee;
+  };
+  // What a region has beyond its record.
+  struct Pending {
+    uint64_t size;
+    std::vector<std::pair<uint64_t, uint64_t>> host_ranges;
+    bool written;
+  };
+
+  const ImageState& StateOf(int image) const;
+  void AddParameter(const SplitLaunch::Parameter& parameter, int position);
+  void AddImage(int image);
+  uint32_t AddAllocation(const DeviceMemory::Allocation& allocation,
+                         const std::string& holder);
+  uint32_t AddRegion(uint64_t address, pb::Region::Kind kind, Pending pending);
+
+  // Adds what `word` points at. False if that is no part of the device.
+  bool Follow(uint64_t word, const std::string& holder);
+  bool AddImport(uint64_t word, Imports& list);
+  std::optional<pb::Target> TargetOf(uint64_t value, uint64_t pointee,
+                                     const std::string& holder);
+  bool IsDeviceAddress(uint64_t word) const;
+  void NoteForeign(uint64_t word, const std::string& holder, bool is_certain);
+
+  std::map<uint64_t, Attachment> AttachmentsOf(uint32_t index) const;
+  absl::Status StoreRegion(uint32_t index, CaptureWriter& writer);
+  absl::Status FindNewPointers(uint32_t index, uint64_t offset,
+                               std::string_view chunk, CaptureWriter& writer);
+  absl::Status ForEachChunk(
+      uint32_t index,
+      const std::function<absl::Status(uint64_t, std::string_view)>& visit);
+  void ResetForeign(ForeignPointers::List& list, Caveats& caveats);
+  void AddCaveat(pb::Caveat::Kind kind, const std::string& subject);
+
+  // The test that nearly every word of plain data fails.
+  bool MayBeAddress(uint64_t word) const { return word - lowest_ <= width_; }
+
+  Source source_;
+  pb::Inputs inputs_;
+  pb::Outputs outputs_;
+  std::vector<Pending> pending_;
+  RangeMap<uint32_t> regions_;
+  RangeMap<int> image_ranges_;
+  absl::flat_hash_map<uint64_t, int> indirect_functions_;
+  // From an index into source_.images to one into inputs_.images.
+  std::map<int, int> added_images_;
+  absl::flat_hash_set<uint64_t> added_imports_;
+  std::map<uint64_t, uint64_t> redirections_;
+  std::optional<ForeignPointers> foreign_;
+  Caveats* caveats_ = nullptr;
+  bool adding_unreachable_ = false;
+  uint64_t lowest_ = 0;
+  uint64_t width_ = 0;
+  std::string buffer_;
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_RECORDER_SNAPSHOT_H_

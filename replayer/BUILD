@@ -1,0 +1,95 @@
+load("//bazel:proto.bzl", "lite_proto_library")
+
+package(default_visibility = ["//replayer:__subpackages__"])
+
+lite_proto_library(
+    name = "replay_proto",
+    src = "replay.proto",
+    imports = ["//formats:capture.proto"],
+    deps = ["//formats:capture_proto"],
+)
+
+cc_library(
+    name = "kernel_match",
+    srcs = ["kernel_match.cc"],
+    hdrs = ["kernel_match.h"],
+    deps = [
+        "//base",
+        "//formats:images",
+    ],
+)
+
+cc_library(
+    name = "planner",
+    srcs = [
+        "module_code.cc",
+        "parameter_binding.cc",
+        "planner.cc",
+    ],
+    hdrs = [
+        "module_code.h",
+        "parameter_binding.h",
+        "planner.h",
+    ],
+    deps = [
+        ":kernel_match",
+        "//base",
+        "//formats:capture",
+        "//formats:debug_info",
+        "//formats:images",
+        "//runtime:image_choice",
+        "//runtime:plugin_loader",
+    ],
+)
+
+cc_library(
+    name = "relocation",
+    srcs = [
+        "address_map.cc",
+        "placement.cc",
+    ],
+    hdrs = [
+        "address_map.h",
+        "placement.h",
+    ],
+    deps = [
+        "//base",
+        "//runtime:device",
+    ],
+)
+
+cc_library(
+    name = "replayer",
+    srcs = [
+        "child_process.cc",
+        "devices.cc",
+        "fault_site.cc",
+        "fault_site.h",
+        "judge.cc",
+        "launch_run.cc",
+        "launch_run.h",
+        "replay.cc",
+        "result_file.cc",
+        "result_file.h",
+        "worker.cc",
+    ],
+    hdrs = [
+        "child_process.h",
+        "devices.h",
+        "judge.h",
+        "replay.h",
+        "worker.h",
+    ],
+    visibility = ["//cli:__pkg__"],
+    deps = [
+        ":planner",
+        ":relocation",
+        ":replay_proto",
+        "//base",
+        "//formats:capture",
+        "//replayer/compare:difference",
+        "//runtime:plugin_loader",
+        "//runtime:selection",
+        "//runtime/omp:program",
+    ],
+)

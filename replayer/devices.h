@@ -1,0 +1,39 @@
+#ifndef OMPRR_REPLAYER_DEVICES_H_
+#define OMPRR_REPLAYER_DEVICES_H_
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "formats/capture.pb.h"
+#include "runtime/device_selector.h"
+#include "runtime/plugin_loader.h"
+
+namespace omprr {
+
+// This machine's devices. Each backend is asked once, in a child process, so
+// that no driver is ever loaded into a process that will fork.
+class DeviceList {
+ public:
+  explicit DeviceList(PluginOptions options) : options_(std::move(options)) {}
+
+  // Or why the backend is unavailable.
+  const absl::StatusOr<std::vector<pb::Device>>& Of(std::string_view backend);
+
+  // The selector's first choice. Unavailable says why there is none.
+  absl::StatusOr<pb::Device> Select(const DeviceSelector& selector);
+
+  // One of the same kind, and of the same architecture if there is one.
+  absl::StatusOr<pb::Device> Like(const pb::Device& recorded);
+
+ private:
+  PluginOptions options_;
+  std::map<std::string, absl::StatusOr<std::vector<pb::Device>>, std::less<>>
+      backends_;
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_REPLAYER_DEVICES_H_

@@ -1,0 +1,303 @@
+#include "replayer/judge.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "base/text.h"
+#include "replayer/fault_site.h"
+
+namespace omprr {
+namespace {
+
+// After a mismatch, a quick kernel is run this often to see whether it agrees
+// with itself. A slow one is run once more.
+constexpr int kRunsToShowARace = 8;
+constexpr uint64_t kQuickKernelNanoseconds = 100'000'000;
+constexpr uint64_t kQuickKernelBytes = 64 << 20;
+
+uint64_t CandidatesUpTo(const Attempt& attempt, pb::Certainty level) {
+  uint64_t count = 0;
+  for (int i = pb::DISTINCT_ADDRESS;
+       attempt.placement.has_value() && i <= level; ++i) {
+    count += attempt.placement->candidates(i);
+  }
+  return count;
+}
+
+bool SameOutputs(const Attempt& a, const Attempt& b) {
+  return a.is_clean() && b.is_clean() &&
+         a.run->outputs().SerializeAsString() ==
+             b.run->outputs().SerializeAsString();
+}
+
+class Trial {
+ public:
+  Trial(const LaunchPlan& plan, Worker& worker, const JudgeOptions& options)
+      : plan_(plan), worker_(worker), options_(options) {}
+
+  Judgement Decide() {
+    pb::Request request;
+    request.set_launch(plan_.entry->launch.index());
+    request.set_relocate(options_.relocate);
+    request.set_rewrite_up_to(pb::DISTINCT_ADDRESS);
+    request.set_send_chunks(options_.store != nullptr);
+    Attempt attempt = Run(request);
+    if (!attempt.matches()) attempt = TryOtherGuesses(std::move(attempt));
+
+    if (!attempt.is_clean()) return ExplainFailure(attempt);
+    if (!plan_.expected.has_value()) {
+      return Conclude(attempt, pb::INCOMPLETE,
+                      plan_.doubt.value_or(
+                          "the recorded launch never finished, so there is no "
+                          "output to compare with"));
+    }
+    return attempt.matches() ? ConfirmMatch(attempt) : ExplainMismatch(attempt);
+  }
+
+ private:
+  Attempt Run(const pb::Request& request) {
+    return worker_.Run(request, options_.timeout, options_.store);
+  }
+
+  Attempt RunPlacedOtherwise(const Attempt& attempt) {
+    pb::Request request = attempt.request;
+    request.set_relocate(!request.relocate());
+    request.set_send_chunks(false);
+    return Run(request);
+  }
+
+  Judgement Conclude(const Attempt& attempt, pb::Verdict verdict,
+                     std::string reason = "") const {
+    Judgement judgement = {.verdict = verdict,
+                           .reason = std::move(reason),
+                           .notes = plan_.notes,
+                           .guessed_pointers = CandidatesUpTo(
+                               attempt, attempt.request.rewrite_up_to()),
+                           .damaged = absl::IsDataLoss(attempt.run.status())};
+    if (attempt.run.ok()) judgement.run = *attempt.run;
+    if (attempt.placement.has_value()) {
+      judgement.moved_allocations = attempt.placement->moved_allocations();
+    }
+    return judgement;
+  }
+
+  // A word that looks like an address may be a number, and the other way round.
+  Attempt TryOtherGuesses(Attempt first) {
+    if (absl::IsDeadlineExceeded(first.run.status())) return first;
+    std::set<uint64_t> tried = {CandidatesUpTo(first, pb::DISTINCT_ADDRESS)};
+    std::optional<Attempt> clean;
+    for (const pb::Certainty level :
+         {pb::LOW_ADDRESS, pb::TYPED_POINTER, pb::TYPED_NUMBER}) {
+      if (!tried.insert(CandidatesUpTo(first, level)).second) continue;
+      pb::Request request = first.request;
+      request.set_rewrite_up_to(level);
+      Attempt attempt = Run(request);
+      if (attempt.matches()) return attempt;
+      if (attempt.is_clean() && !clean.has_value()) clean = std::move(attempt);
+    }
+    return first.is_clean() || !clean.has_value() ? first : *clean;
+  }
+
+  // `relocated` has nothing at the recorded addresses, so any use of them
+  // faults.
+  std::optional<std::string> MissingMemory(const Attempt& relocated) const {
+    const pb::ForeignPointer* pointer = FollowedPointer(plan_, relocated);
+    if (pointer == nullptr) return std::nullopt;
+    const bool may_be_heap =
+        absl::c_any_of(plan_.entry->launch.caveats(), [&](const pb::Caveat& c) {
+          return c.kind() == pb::Caveat::DEVICE_HEAP &&
+                 c.subject() == pointer->holder();
+        });
+    std::string_view memory = "host memory that is not mapped";
+    if (plan_.images[0].module->unified_memory()) {
+      memory = "host memory, under unified shared memory";
+    } else if (may_be_heap) {
+      memory = "the device heap, or host memory that is not mapped";
+    }
+    return absl::StrCat("the kernel follows a pointer in ", pointer->holder(),
+                        " to ", HexAddress(*BadAddress(relocated)), ", in ",
+                        memory, "; a capture does not hold that");
+  }
+
+  Judgement ExplainFailure(const Attempt& attempt) {
+    const absl::Status& status = attempt.run.status();
+    const std::string_view as_recorded =
+        plan_.entry->completion.has_value()
+            ? ""
+            : "; the recorded launch did not finish either";
+    if (attempt.placement.has_value() &&
+        attempt.placement->has_untranslatable()) {
+      return Conclude(attempt, pb::INCOMPLETE, Untranslatable(attempt));
+    }
+    if (absl::IsDeadlineExceeded(status)) {
+      return Conclude(
+          attempt, pb::FAILED,
+          attempt.placement.has_value()
+              ? absl::StrCat("timeout: the kernel did not finish in ",
+                             options_.timeout.count(), " s (see --timeout)",
+                             as_recorded)
+              : "timeout: the image did not finish loading");
+    }
+    if (!BadAddress(attempt).has_value()) {
+      if (!attempt.death.has_value()) {
+        return Conclude(attempt, pb::FAILED, std::string(status.message()));
+      }
+      return Conclude(attempt, pb::FAILED,
+                      absl::StrCat(attempt.placement.has_value()
+                                       ? "the kernel ended its process with "
+                                       : "loading the launch ended in ",
+                                   attempt.death->Describe(), as_recorded));
+    }
+    const Attempt other = RunPlacedOtherwise(attempt);
+    if (auto missing = MissingMemory(options_.relocate ? attempt : other)) {
+      return Conclude(attempt, pb::INCOMPLETE, *missing);
+    }
+    if (options_.relocate && other.matches() && plan_.expected.has_value()) {
+      return Conclude(attempt, pb::INCOMPLETE, std::string(kNeedsItsAddresses));
+    }
+    return Conclude(
+        attempt, pb::FAILED,
+        absl::StrCat(attempt.death.has_value()
+                         ? absl::StrCat(attempt.death->Describe(), " at ")
+                         : "the kernel wrote outside its variables, at ",
+                     DescribeBadAddress(plan_, attempt, other), as_recorded));
+  }
+
+  Judgement ConfirmMatch(const Attempt& attempt) {
+    for (int run = 2; run <= options_.repetitions; ++run) {
+      const Attempt again = Run(attempt.request);
+      if (!again.is_clean()) return ExplainFailure(again);
+      if (!again.matches()) return Nondeterministic(again, run);
+    }
+    if (attempt.run->has_opaque_pointer()) {
+      return Conclude(
+          attempt, pb::INCOMPLETE,
+          absl::StrCat(
+              "the kernel stores in ", attempt.run->opaque_pointer(),
+              " an address in the device heap, or in other memory that "
+              "is not captured, so what lies there was not compared"));
+    }
+    if (attempt.placement->has_untranslatable()) {
+      return Conclude(attempt, pb::INCOMPLETE, Untranslatable(attempt));
+    }
+    // An allocator may well hand out the same address twice.
+    for (const pb::Caveat& caveat : plan_.entry->completion->caveats()) {
+      if (caveat.kind() == pb::Caveat::DEVICE_HEAP) {
+        return Conclude(attempt, pb::INCOMPLETE, DescribeCaveat(caveat));
+      }
+    }
+    if (plan_.doubt.has_value()) {
+      return Conclude(attempt, pb::INCOMPLETE, *plan_.doubt);
+    }
+    return Conclude(attempt, pb::IDENTICAL);
+  }
+
+  Judgement ExplainMismatch(const Attempt& attempt) {
+    if (attempt.placement->has_untranslatable()) {
+      return Conclude(attempt, pb::INCOMPLETE, Untranslatable(attempt));
+    }
+    // The inputs may have been wrong, so the difference proves nothing.
+    if (absl::c_any_of(plan_.entry->launch.caveats(), [](const pb::Caveat& c) {
+          return c.kind() == pb::Caveat::HIDDEN_STATE;
+        })) {
+      return Conclude(attempt, pb::INCOMPLETE, *plan_.doubt);
+    }
+    // In place, a host pointer can land in the rest of a captured page.
+    if (!options_.relocate && !plan_.inputs.foreign_pointers().empty()) {
+      if (auto missing = MissingMemory(RunPlacedOtherwise(attempt))) {
+        return Conclude(attempt, pb::INCOMPLETE, *missing);
+      }
+    }
+    // A race could match once by luck.
+    if (options_.relocate && RunPlacedOtherwise(attempt).matches() &&
+        RunPlacedOtherwise(attempt).matches()) {
+      return Conclude(attempt, pb::INCOMPLETE, std::string(kNeedsItsAddresses));
+    }
+    if (attempt.request.rewrite_up_to() > pb::DISTINCT_ADDRESS) {
+      return Conclude(
+          attempt, pb::INCOMPLETE,
+          "its memory had to move, and pointers could not be told "
+          "from numbers; record a PIE program, or one built with -g");
+    }
+
+    pb::Request request = attempt.request;
+    request.set_send_chunks(false);
+    const bool is_quick =
+        attempt.run->duration_nanoseconds() < kQuickKernelNanoseconds &&
+        plan_.entry->launch.bytes_read() < kQuickKernelBytes;
+    const int runs =
+        std::max(options_.repetitions, is_quick ? kRunsToShowARace : 2);
+    for (int run = 2; run <= runs; ++run) {
+      if (!SameOutputs(attempt, Run(request))) {
+        return Nondeterministic(attempt, run);
+      }
+    }
+    return Different(attempt, request);
+  }
+
+  Judgement Different(const Attempt& attempt, pb::Request request) {
+    const bool is_same_code =
+        plan_.images[0].code->hash == plan_.entry->launch.image_hash();
+    Judgement judgement = Conclude(attempt, pb::DIFFERENT);
+    request.set_other_filler(true);
+    const Attempt other_filler = Run(request);
+    if (!SameOutputs(attempt, other_filler)) {
+      if (!SameOutputs(other_filler, Run(request))) {
+        return Nondeterministic(attempt, 0);
+      }
+      judgement.reason =
+          "the kernel reads outside its variables, and its result depends on "
+          "what lies there";
+      if (is_same_code) judgement.verdict = pb::INCOMPLETE;
+    } else if (std::ranges::all_of(attempt.run->differences(),
+                                   &pb::Difference::only_padding)) {
+      judgement.reason =
+          "only struct padding differs, which the kernel leaves undefined";
+    } else if (std::ranges::any_of(plan_.variables,
+                                   &LaunchPlan::Variable::poisoned)) {
+      judgement.notes.emplace_back(
+          "a poisoned variable must be one that the kernel overwrites whole, "
+          "without reading it");
+    } else if (is_same_code) {
+      judgement.notes.emplace_back(
+          "the code is the recorded code, so the result depends on more than "
+          "its inputs: the order of threads, the time, or the libraries");
+    }
+    if (plan_.doubt.has_value()) judgement.notes.push_back(*plan_.doubt);
+    return judgement;
+  }
+
+  // `run` is the first that disagreed, or 0.
+  Judgement Nondeterministic(const Attempt& attempt, int run) const {
+    return Conclude(
+        attempt, pb::NONDETERMINISTIC,
+        absl::StrCat(run == 0 ? "a later run" : absl::StrCat("run ", run),
+                     " disagreed with the first, from the same inputs on the "
+                     "same device"));
+  }
+
+  static std::string Untranslatable(const Attempt& attempt) {
+    return absl::StrCat(attempt.placement->untranslatable(),
+                        " points at code or constants that this image does "
+                        "not have under the same name");
+  }
+
+  static constexpr std::string_view kNeedsItsAddresses =
+      "it matches only at its recorded addresses, so it uses an address as a "
+      "number; replay it without --relocate";
+
+  const LaunchPlan& plan_;
+  Worker& worker_;
+  const JudgeOptions& options_;
+};
+
+}  // namespace
+
+Judgement Judge(const LaunchPlan& plan, Worker& worker,
+                const JudgeOptions& options) {
+  return Trial(plan, worker, options).Decide();
+}
+
+}  // namespace omprr

@@ -1,0 +1,44 @@
+#ifndef OMPRR_REPLAYER_JUDGE_H_
+#define OMPRR_REPLAYER_JUDGE_H_
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "replayer/planner.h"
+#include "replayer/worker.h"
+
+namespace omprr {
+
+struct Judgement {
+  pb::Verdict verdict = pb::FAILED;
+  // Empty if the differences say it all.
+  std::string reason;
+  std::vector<std::string> notes;
+  // The run that the verdict rests on, if the kernel returned.
+  std::optional<pb::Run> run;
+  uint64_t moved_allocations = 0;
+  // Words that were rewritten only because they look like pointers.
+  uint64_t guessed_pointers = 0;
+  // The capture could not be read.
+  bool damaged = false;
+};
+
+struct JudgeOptions {
+  bool relocate = false;
+  int repetitions = 1;
+  std::chrono::duration<double> timeout{};
+  // Null if no result is being written.
+  Worker::ChunkSink store;
+};
+
+// Runs a launch. If it does not match, runs it again in other ways, to tell a
+// real difference from a race, a fault or a shortcoming of the capture.
+Judgement Judge(const LaunchPlan& plan, Worker& worker,
+                const JudgeOptions& options);
+
+}  // namespace omprr
+
+#endif  // OMPRR_REPLAYER_JUDGE_H_

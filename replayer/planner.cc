@@ -1,0 +1,280 @@
+#include "replayer/planner.h"
+
+#include <numeric>
+#include <set>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+
+namespace omprr {
+namespace {
+
+std::vector<KernelCandidate> CandidatesOf(ModuleCode& code) {
+  std::vector<KernelCandidate> candidates;
+  for (const std::string& symbol : code.Kernels()) {
+    candidates.push_back({symbol, code.SourceFile(symbol)});
+  }
+  return candidates;
+}
+
+absl::StatusOr<bool> HoldsInitialValue(CaptureReader& capture,
+                                       const pb::Region& region,
+                                       const ImageSymbol& symbol) {
+  ASSIGN_OR_RETURN(const std::string bytes,
+                   capture.ReadContents(region.contents()));
+  return InitialHash(bytes) == symbol.initial_hash;
+}
+
+void SetType(const pb::Target& target, const Type& pointer, LaunchPlan& plan) {
+  LaunchPlan::Variable& variable = plan.variables[target.region()];
+  if (variable.type != nullptr || !pointer.is_address() ||
+      ElementOf(*pointer.element).size == 0) {
+    return;
+  }
+  variable.type = pointer.element;
+  variable.origin = target.offset();
+}
+
+// A literal can be a device pointer too.
+std::optional<pb::Target> TargetOf(const pb::Parameter& parameter,
+                                   const pb::Inputs& inputs) {
+  if (parameter.has_target()) return parameter.target();
+  for (int i = 0; i < inputs.regions_size(); ++i) {
+    const uint64_t offset = parameter.value() - inputs.regions(i).address();
+    if (offset >= inputs.regions(i).contents().size()) continue;
+    pb::Target target;
+    target.set_region(i);
+    target.set_offset(offset);
+    return target;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+absl::StatusOr<Planner> Planner::Create(CaptureReader& capture,
+                                        PlanOptions options) {
+  Planner planner(capture, std::move(options));
+  if (planner.options_.image.empty()) return planner;
+  ASSIGN_OR_RETURN(planner.rebuilt_,
+                   ModuleCode::FromFile(planner.options_.image));
+  planner.rebuilt_kernels_ = CandidatesOf(*planner.rebuilt_);
+
+  std::vector<KernelCandidate> launched;
+  for (const pb::Kernel& kernel : capture.kernels()) {
+    launched.push_back({kernel.symbol(), kernel.file()});
+  }
+  for (const auto& [old_name, new_name] : planner.options_.kernels) {
+    ASSIGN_OR_RETURN(const std::string old_symbol,
+                     WithContext(absl::StrCat("--map-kernel: ", capture.path()),
+                                 FindKernelByName(old_name, launched)));
+    ASSIGN_OR_RETURN(
+        const std::string new_symbol,
+        WithContext(absl::StrCat("--map-kernel: ", planner.options_.image),
+                    FindKernelByName(new_name, planner.rebuilt_kernels_)));
+    for (const pb::Kernel& kernel : capture.kernels()) {
+      if (kernel.symbol() != old_symbol) continue;
+      planner.matches_[kernel.id()] = KernelMatch{
+          new_symbol, absl::StrCat("mapped to ", new_name, " by --map-kernel")};
+    }
+  }
+  return planner;
+}
+
+absl::StatusOr<ModuleCode*> Planner::Code(uint32_t module_id) {
+  std::unique_ptr<ModuleCode>& code = modules_[module_id];
+  if (code == nullptr) {
+    ASSIGN_OR_RETURN(code, ModuleCode::FromCapture(
+                               *capture_, capture_->modules()[module_id]));
+  }
+  return code.get();
+}
+
+absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
+                                         const pb::Device& device) {
+  LaunchPlan plan = {.entry = &entry};
+  ASSIGN_OR_RETURN(plan.inputs, capture_->ReadInputs(entry));
+  if (entry.has_outputs()) {
+    ASSIGN_OR_RETURN(plan.expected, capture_->ReadOutputs(entry, plan.inputs));
+  }
+  for (const pb::Caveat& caveat : entry.caveats()) {
+    if (caveat.kind() == pb::Caveat::UNIFIED_MEMORY) {
+      return absl::FailedPreconditionError(DescribeCaveat(caveat));
+    }
+    if (caveat.kind() == pb::Caveat::HIDDEN_STATE ||
+        caveat.kind() == pb::Caveat::OVERLAPPED) {
+      plan.doubt = DescribeCaveat(caveat);
+    }
+  }
+
+  const pb::Kernel& kernel = capture_->kernels()[entry.launch.kernel_id()];
+  ASSIGN_OR_RETURN(ModuleCode * recorded, Code(kernel.module_id()));
+  Signature signature = recorded->Parameters(kernel.symbol());
+  if (signature.has_value() &&
+      std::cmp_not_equal(signature->size(), plan.inputs.parameters_size())) {
+    signature.reset();
+  }
+  RETURN_IF_ERROR(ChooseKernel(*recorded, plan));
+  RETURN_IF_ERROR(ChooseImages(device, plan));
+
+  // One build gives a kernel the same parameters on every target.
+  if (plan.kernel.symbol() == kernel.symbol() &&
+      absl::c_any_of(recorded->images(), [&](const ModuleCode::Image& image) {
+        return image.hash == plan.images[0].code->hash;
+      })) {
+    plan.parameter_order.resize(plan.inputs.parameters_size());
+    std::iota(plan.parameter_order.begin(), plan.parameter_order.end(), 0);
+  } else {
+    ASSIGN_OR_RETURN(
+        plan.parameter_order,
+        BindParameters(plan.inputs, signature,
+                       plan.substitute->Parameters(plan.kernel.symbol())));
+  }
+
+  RETURN_IF_ERROR(AssignTypes(signature, plan));
+  for (uint32_t image = 0; image < plan.images.size(); ++image) {
+    RETURN_IF_ERROR(MatchGlobals(image, plan));
+  }
+  for (LaunchPlan::Variable& variable : plan.variables) {
+    variable.poisoned =
+        absl::c_linear_search(options_.poison, variable.name) ||
+        absl::c_linear_search(entry.launch.poisoned(), variable.name);
+  }
+  return plan;
+}
+
+absl::Status Planner::ChooseKernel(ModuleCode& recorded, LaunchPlan& plan) {
+  const pb::Launch& launch = plan.entry->launch;
+  plan.kernel = capture_->kernels()[launch.kernel_id()];
+  if (rebuilt_ == nullptr) {
+    if (!launch.has_substitute_kernel_id()) return absl::OkStatus();
+    plan.kernel = capture_->kernels()[launch.substitute_kernel_id()];
+    ASSIGN_OR_RETURN(plan.substitute, Code(plan.kernel.module_id()));
+    return absl::OkStatus();
+  }
+  const auto [match, is_new] = matches_.try_emplace(launch.kernel_id());
+  if (is_new) {
+    match->second = MatchKernel({plan.kernel.symbol(), plan.kernel.file()},
+                                CandidatesOf(recorded), rebuilt_kernels_);
+  }
+  RETURN_IF_ERROR(match->second.status());
+  if (!match->second->note.empty()) plan.notes.push_back(match->second->note);
+  plan.substitute = rebuilt_.get();
+  plan.kernel.set_symbol(match->second->symbol);
+  plan.kernel.set_file(rebuilt_->SourceFile(plan.kernel.symbol()));
+  return absl::OkStatus();
+}
+
+absl::Status Planner::ChooseImages(const pb::Device& device, LaunchPlan& plan) {
+  for (const pb::LoadedImage& loaded : plan.inputs.images()) {
+    ASSIGN_OR_RETURN(ModuleCode * recorded, Code(loaded.module_id()));
+    const ModuleCode* source = plan.images.empty() && plan.substitute != nullptr
+                                   ? plan.substitute
+                                   : recorded;
+    ASSIGN_OR_RETURN(const ModuleCode::Image* code, source->ImageFor(device));
+    plan.images.push_back({&capture_->modules()[loaded.module_id()],
+                           &recorded->images()[loaded.image()], code});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Planner::AssignTypes(const Signature& signature,
+                                  LaunchPlan& plan) {
+  const pb::Inputs& inputs = plan.inputs;
+  for (const pb::Region& region : inputs.regions()) {
+    LaunchPlan::Variable& variable = plan.variables.emplace_back(
+        LaunchPlan::Variable{.name = region.name(), .origin = region.origin()});
+    if (region.kind() != pb::Region::GLOBAL) continue;
+    ASSIGN_OR_RETURN(ModuleCode * code,
+                     Code(inputs.images(region.image()).module_id()));
+    variable.type = code->VariableType(region.symbol());
+  }
+  plan.parameter_types.resize(inputs.parameters_size());
+  for (size_t i = 0; signature.has_value() && i < signature->size(); ++i) {
+    const auto& [name, type] = (*signature)[i];
+    plan.parameter_types[i] = type;
+    const std::optional<pb::Target> target =
+        type->is_address() ? TargetOf(inputs.parameters(i), inputs)
+                           : std::nullopt;
+    if (!target.has_value()) continue;
+    LaunchPlan::Variable& variable = plan.variables[target->region()];
+    if (variable.type != nullptr) continue;
+    SetType(*target, *type, plan);
+    // Indexes are now the parameter's, so the name must be too.
+    if (variable.type != nullptr) variable.name = name;
+  }
+  // A region comes after the one whose pointer led to it.
+  for (int i = 0; i < inputs.regions_size(); ++i) {
+    for (const auto& attachment : inputs.regions(i).attachments()) {
+      const LaunchPlan::Variable& holder = plan.variables[i];
+      if (holder.type == nullptr) break;
+      const Field field =
+          FieldAt(*holder.type, attachment.offset() - holder.origin);
+      if (field.type != nullptr)
+        SetType(attachment.target(), *field.type, plan);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Planner::MatchGlobals(uint32_t image, LaunchPlan& plan) {
+  const LaunchPlan::Image& images = plan.images[image];
+  ModuleCode* rebuilt = image == 0 ? plan.substitute : nullptr;
+  std::set<std::string_view> captured;
+  for (int i = 0; i < plan.inputs.regions_size(); ++i) {
+    const pb::Region& region = plan.inputs.regions(i);
+    if (region.kind() != pb::Region::GLOBAL || region.image() != image)
+      continue;
+    LaunchPlan::Variable& variable = plan.variables[i];
+    const ImageSymbol* symbol = images.code->layout.Find(region.symbol());
+    if (symbol == nullptr || !symbol->is_variable) {
+      if (plan.expected.has_value() && IsChanged(*plan.expected, i)) {
+        plan.doubt = absl::StrCat("the recorded kernel changed ", variable.name,
+                                  ", which this image does not have");
+      }
+      continue;
+    }
+    variable.symbol = symbol;
+    captured.insert(region.symbol());
+
+    std::optional<std::string> difference;
+    const Type* type =
+        rebuilt == nullptr ? nullptr : rebuilt->VariableType(region.symbol());
+    if (symbol->size != region.contents().size()) {
+      difference = "its size changed";
+    } else if (type != nullptr && variable.type != nullptr) {
+      difference =
+          LayoutDifference(*variable.type, *type, PointerDepth(plan.inputs));
+    }
+    if (difference.has_value()) {
+      return absl::FailedPreconditionError(absl::StrCat(
+          "cannot restore ", variable.name, " in this image: ", *difference));
+    }
+
+    // Restoring the old value would hide an edit to the initialiser.
+    const ImageSymbol* old = images.recorded->layout.Find(region.symbol());
+    if (rebuilt != nullptr && old != nullptr && old->initial_hash.has_value() &&
+        symbol->initial_hash.has_value() &&
+        old->initial_hash != symbol->initial_hash) {
+      ASSIGN_OR_RETURN(variable.keeps_new_initialiser,
+                       HoldsInitialValue(*capture_, region, *old));
+      plan.notes.push_back(absl::StrCat(
+          "the initialiser of ", variable.name, " changed; ",
+          variable.keeps_new_initialiser ? "the new one is used"
+                                         : "the program had overwritten it, so "
+                                           "the recorded value is used"));
+    }
+  }
+  for (const auto& [key, symbol] : images.code->layout.symbols) {
+    if (symbol.is_variable && !captured.contains(key) &&
+        !plan.doubt.has_value()) {
+      plan.doubt =
+          absl::StrCat("this image has a variable ", VariableName(symbol.name),
+                       ", whose value the capture does not hold");
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace omprr

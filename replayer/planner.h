@@ -1,0 +1,97 @@
+#ifndef OMPRR_REPLAYER_PLANNER_H_
+#define OMPRR_REPLAYER_PLANNER_H_
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "formats/capture_reader.h"
+#include "replayer/kernel_match.h"
+#include "replayer/module_code.h"
+#include "replayer/parameter_binding.h"
+
+namespace omprr {
+
+// Everything about a replay that can be settled without a device.
+struct LaunchPlan {
+  struct Image {
+    const pb::Module* module;
+    const ModuleCode::Image* recorded;
+    const ModuleCode::Image* code;
+
+    bool is_same() const { return recorded->hash == code->hash; }
+  };
+
+  struct Variable {
+    std::string name;
+    const Type* type = nullptr;  // Of its elements, if known.
+    int64_t origin = 0;          // Where element 0 lies in the region.
+    // For a global: its symbol in the image that runs, or null if that has
+    // none.
+    const ImageSymbol* symbol = nullptr;
+    bool keeps_new_initialiser = false;
+    bool poisoned = false;
+  };
+
+  const HistoryEntry* entry = nullptr;
+  pb::Inputs inputs;
+  std::optional<pb::Outputs> expected;
+  // The kernel that runs, and the --image build that it comes from, if any.
+  pb::Kernel kernel;
+  ModuleCode* substitute = nullptr;
+  // As inputs.images, inputs.regions and inputs.parameters.
+  std::vector<Image> images;
+  std::vector<Variable> variables;
+  std::vector<const Type*> parameter_types;
+  // For each of the kernel's parameters, an index into inputs.parameters.
+  std::vector<int> parameter_order;
+  std::vector<std::string> notes;
+  // Why matching outputs would prove too little.
+  std::optional<std::string> doubt;
+};
+
+struct PlanOptions {
+  std::string image;                                         // --image
+  std::vector<std::pair<std::string, std::string>> kernels;  // --map-kernel
+  std::vector<std::string> poison;                           // --poison
+};
+
+// Caches code, so plans last only as long as it does.
+class Planner {
+ public:
+  // Fails if the options name something that is not there.
+  static absl::StatusOr<Planner> Create(CaptureReader& capture,
+                                        PlanOptions options);
+
+  // NotFound: there is no code to run. FailedPrecondition: running it would
+  // prove nothing. DataLoss: the capture is damaged.
+  absl::StatusOr<LaunchPlan> Plan(const HistoryEntry& entry,
+                                  const pb::Device& device);
+
+ private:
+  Planner(CaptureReader& capture, PlanOptions options)
+      : capture_(&capture), options_(std::move(options)) {}
+
+  absl::StatusOr<ModuleCode*> Code(uint32_t module_id);
+  absl::Status ChooseKernel(ModuleCode& recorded, LaunchPlan& plan);
+  absl::Status ChooseImages(const pb::Device& device, LaunchPlan& plan);
+  absl::Status AssignTypes(const Signature& signature, LaunchPlan& plan);
+  absl::Status MatchGlobals(uint32_t image, LaunchPlan& plan);
+
+  CaptureReader* capture_;
+  PlanOptions options_;
+  std::map<uint32_t, std::unique_ptr<ModuleCode>> modules_;
+  std::unique_ptr<ModuleCode> rebuilt_;
+  std::vector<KernelCandidate> rebuilt_kernels_;
+  // By recorded kernel id.
+  std::map<uint32_t, absl::StatusOr<KernelMatch>> matches_;
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_REPLAYER_PLANNER_H_

@@ -1,0 +1,53 @@
+#ifndef OMPRR_REPLAYER_RESULT_FILE_H_
+#define OMPRR_REPLAYER_RESULT_FILE_H_
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "formats/capture_reader.h"
+#include "formats/capture_writer.h"
+#include "replayer/judge.h"
+#include "replayer/planner.h"
+
+namespace omprr {
+
+// Writes a replay's result: a capture of its own, with the recorded inputs and
+// the replayed outputs. It gets its name on Commit.
+class ResultFile {
+ public:
+  static absl::StatusOr<std::unique_ptr<ResultFile>> Create(
+      CaptureReader& capture, const std::string& path);
+
+  void AddChunk(std::string_view bytes) { writer_.AddChunk(bytes); }
+
+  // `plan` is null if the launch could not be planned.
+  absl::Status Add(const HistoryEntry& entry, const LaunchPlan* plan,
+                   const pb::Device& device, const Judgement& judgement);
+
+  absl::Status Commit();
+
+ private:
+  ResultFile(CaptureReader& capture, std::string path, PendingFile file,
+             const pb::Process& process);
+
+  absl::Status Copy(const pb::Contents& contents);
+  absl::Status CopyMemory(const pb::Inputs& inputs, const pb::Outputs* outputs);
+  uint32_t SubstituteId(const LaunchPlan& plan);
+
+  CaptureReader& capture_;
+  std::string path_;
+  PendingFile file_;
+  CaptureWriter writer_;
+  std::chrono::steady_clock::time_point start_;
+  std::map<std::string, uint32_t> device_ids_;
+  std::map<const ModuleCode*, uint32_t> module_ids_;
+  std::map<std::pair<uint32_t, std::string>, uint32_t> kernel_ids_;
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_REPLAYER_RESULT_FILE_H_

@@ -1,0 +1,65 @@
+#ifndef OMPRR_REPLAYER_WORKER_H_
+#define OMPRR_REPLAYER_WORKER_H_
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "replayer/child_process.h"
+#include "replayer/planner.h"
+#include "replayer/replay.pb.h"
+#include "runtime/plugin_loader.h"
+
+namespace omprr {
+
+// What came of one request.
+struct Attempt {
+  pb::Request request;
+  // Present if the kernel was started.
+  std::optional<pb::Placement> placement;
+  // DeadlineExceeded if it hung. Aborted if the worker died, as `death` says.
+  absl::StatusOr<pb::Run> run;
+  std::optional<Death> death;
+
+  // It ran to the end, and stayed within its variables.
+  bool is_clean() const { return run.ok() && !run->has_stray_write(); }
+  bool matches() const { return is_clean() && run->differences().empty(); }
+};
+
+// Runs launches on one device in a child process, so that a fault or a hang
+// costs one launch.
+class Worker {
+ public:
+  using ChunkSink = std::function<void(std::string_view)>;
+
+  Worker(CaptureReader& capture, Planner& planner, PluginOptions plugins,
+         pb::Device device)
+      : capture_(capture),
+        planner_(planner),
+        plugins_(std::move(plugins)),
+        device_(std::move(device)) {}
+
+  const pb::Device& device() const { return device_; }
+
+  // The timeout is for the kernel alone.
+  Attempt Run(const pb::Request& request, std::chrono::duration<double> timeout,
+              const ChunkSink& store);
+
+ private:
+  absl::StatusOr<pb::Run> Converse(Attempt& attempt,
+                                   std::chrono::duration<double> timeout,
+                                   const ChunkSink& store);
+
+  CaptureReader& capture_;
+  Planner& planner_;
+  PluginOptions plugins_;
+  pb::Device device_;
+  std::unique_ptr<ChildProcess> child_;
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_REPLAYER_WORKER_H_

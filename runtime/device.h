@@ -1,0 +1,97 @@
+#ifndef OMPRR_RUNTIME_DEVICE_H_
+#define OMPRR_RUNTIME_DEVICE_H_
+
+// What a plugin provides: only the things that differ between vendors. Nothing
+// here is thread-safe, and every call blocks until its work is done. Buffers
+// and modules must go before their device, and devices before their backend.
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "formats/capture.pb.h"
+
+namespace omprr {
+
+// Device memory, released on destruction.
+class Buffer {
+ public:
+  virtual ~Buffer() = default;
+  virtual uint64_t address() const = 0;
+};
+
+struct KernelLaunch {
+  std::string symbol;
+  // Every argument of an OpenMP kernel is one 64-bit word.
+  std::vector<uint64_t> arguments;
+  // For the CPU, whose kernels start their own threads. May be null.
+  const pb::ThreadState* thread_state = nullptr;
+};
+
+// An image loaded on a device.
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  // The address of an exported variable. On the CPU, of an import too.
+  virtual absl::StatusOr<uint64_t> FindSymbol(const std::string& name) = 0;
+
+  // What was added to the symbols' values, if the image is in one piece.
+  virtual std::optional<uint64_t> base() const = 0;
+
+  // Returns the kernel's running time. After a fault the device is unusable,
+  // and on the CPU the process gets the signal.
+  virtual absl::StatusOr<std::chrono::nanoseconds> Launch(
+      const KernelLaunch& launch) = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual absl::StatusOr<std::unique_ptr<Module>> Load(
+      std::string_view image) = 0;
+
+  // Starts on a page boundary.
+  virtual absl::StatusOr<std::unique_ptr<Buffer>> Allocate(uint64_t size) = 0;
+
+  // At exactly `address`, or fails with Unavailable. The address and the size
+  // are multiples of granule().
+  virtual absl::StatusOr<std::unique_ptr<Buffer>> AllocateAt(uint64_t address,
+                                                             uint64_t size) = 0;
+  virtual uint64_t granule() const = 0;
+
+  // The range lies within one buffer, or one variable of a module.
+  virtual absl::Status Write(uint64_t address, std::string_view bytes) = 0;
+  virtual absl::Status Read(uint64_t address, std::span<char> bytes) = 0;
+};
+
+// One vendor's driver.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // By index. Never empty.
+  virtual const std::vector<pb::Device>& devices() const = 0;
+  virtual absl::StatusOr<std::unique_ptr<Device>> Open(uint32_t index) = 0;
+};
+
+struct BackendOptions {
+  // A folder to take the driver from, in place of the system's.
+  std::string driver_directory;
+};
+
+// A plugin defines this function, which says why if the backend is unavailable.
+// It is not a stable interface: plugins ship with the omprr that loads them.
+__attribute__((visibility("default"))) absl::StatusOr<std::unique_ptr<Backend>>
+CreateBackend(const BackendOptions& options) __asm__("omprr_create_backend");
+
+}  // namespace omprr
+
+#endif  // OMPRR_RUNTIME_DEVICE_H_

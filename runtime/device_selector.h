@@ -1,0 +1,50 @@
+#ifndef OMPRR_RUNTIME_DEVICE_SELECTOR_H_
+#define OMPRR_RUNTIME_DEVICE_SELECTOR_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace omprr {
+
+// Chooses devices, in the syntax of ONEAPI_DEVICE_SELECTOR: terms such as
+// "host", "cuda:0,1", "hsa:*" and "*:gpu", joined by ";". A term that starts
+// with "!" excludes.
+class DeviceSelector {
+ public:
+  static absl::StatusOr<DeviceSelector> Parse(std::string_view text);
+
+  // Absent if the device is not selected. Earlier terms give lower ranks.
+  std::optional<int> Rank(std::string_view backend, uint32_t index) const;
+
+  // Whether any device of the backend could be selected.
+  bool Allows(std::string_view backend) const;
+
+  const std::string& text() const { return text_; }
+
+ private:
+  struct Term {
+    std::string backend;  // Or "*".
+    std::string kind;     // "cpu", "gpu" or "*".
+    std::optional<uint32_t> index;
+
+    bool Covers(std::string_view name) const;
+    bool Covers(std::string_view name, uint32_t number) const {
+      return Covers(name) && index.value_or(number) == number;
+    }
+  };
+
+  absl::Status AddTerms(std::string_view text);
+
+  std::string text_;
+  std::vector<Term> included_;
+  std::vector<Term> excluded_;
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_RUNTIME_DEVICE_SELECTOR_H_

@@ -1,0 +1,158 @@
+#include "runtime/host/host_module.h"
+
+#include <dlfcn.h>
+#include <ffi.h>
+#include <link.h>
+#include <sys/mman.h>
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "base/bytes.h"
+#include "base/file.h"
+#include "base/status_macros.h"
+#include "formats/elf_file.h"
+#include "runtime/host/thread_state.h"
+
+namespace {
+int recorded_device_count = 0;
+}  // namespace
+
+// libomp answers omp_get_num_devices and omp_get_initial_device from this, if
+// it finds it.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" int __tgt_get_num_devices() { return recorded_device_count; }
+
+namespace omprr {
+namespace {
+
+// Puts the function above where libomp looks.
+void ExportDeviceCount() {
+  Dl_info self;
+  if (dladdr(&recorded_device_count, &self) != 0) {
+    dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+  }
+}
+
+bool UsesSymbolsOf(const ElfFile& elf, std::string_view library) {
+  const ElfFile::Section* needs = elf.FindSectionOfType(SHT_GNU_verneed);
+  if (needs == nullptr) return false;
+  for (uint64_t at = 0; Fits(at, sizeof(Elf64_Verneed), needs->bytes.size());) {
+    const auto need = Load<Elf64_Verneed>(&needs->bytes[at]);
+    if (elf.LinkedString(*needs, need.vn_file) == library) return true;
+    if (need.vn_next == 0) break;
+    at += need.vn_next;
+  }
+  return false;
+}
+
+// Clang links every image against libomptarget, though kernels do not call it.
+// Dropping the dependency lets a capture replay where that version is missing.
+absl::StatusOr<std::string> WithoutLibomptarget(std::string_view image) {
+  ASSIGN_OR_RETURN(const ElfFile elf, ElfFile::Parse(image));
+  if (elf.header().e_machine != EM_X86_64) {
+    return absl::InvalidArgumentError("the image is not x86-64 code");
+  }
+  std::string edited(image);
+  const ElfFile::Section* dynamic = elf.FindSectionOfType(SHT_DYNAMIC);
+  if (dynamic == nullptr) return edited;
+  uint64_t kept = dynamic->header.sh_offset;
+  for (size_t at = 0; at + sizeof(Elf64_Dyn) <= dynamic->bytes.size();
+       at += sizeof(Elf64_Dyn)) {
+    const auto entry = Load<Elf64_Dyn>(&dynamic->bytes[at]);
+    if (entry.d_tag == DT_NEEDED) {
+      const std::string_view name =
+          elf.LinkedString(*dynamic, entry.d_un.d_val);
+      if ((name.starts_with("libomptarget") || name.starts_with("libomprr")) &&
+          !UsesSymbolsOf(elf, name)) {
+        continue;
+      }
+    }
+    Store(&edited[kept], entry);
+    kept += sizeof(entry);
+  }
+  return edited;
+}
+
+class HostModule : public Module {
+ public:
+  HostModule(Descriptor file, void* library)
+      : file_(std::move(file)), library_(library) {}
+  ~HostModule() override { dlclose(library_); }
+
+  absl::StatusOr<uint64_t> FindSymbol(const std::string& name) override {
+    if (void* symbol = dlsym(library_, name.c_str())) return AddressOf(symbol);
+    return absl::NotFoundError(absl::StrCat("the image has no symbol ", name));
+  }
+
+  std::optional<uint64_t> base() const override {
+    const link_map* map = nullptr;
+    if (dlinfo(library_, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) {
+      return std::nullopt;
+    }
+    return map->l_addr;
+  }
+
+  absl::StatusOr<std::chrono::nanoseconds> Launch(
+      const KernelLaunch& launch) override {
+    ASSIGN_OR_RETURN(const uint64_t kernel, FindSymbol(launch.symbol));
+    std::vector<uint64_t> words = launch.arguments;
+    std::vector<ffi_type*> types(words.size(), &ffi_type_uint64);
+    std::vector<void*> values;
+    values.reserve(words.size());
+    for (uint64_t& word : words) values.push_back(&word);
+    ffi_cif call;
+    if (ffi_prep_cif(&call, FFI_DEFAULT_ABI, types.size(), &ffi_type_void,
+                     types.data()) != FFI_OK) {
+      return absl::InternalError("ffi_prep_cif failed");
+    }
+    std::chrono::nanoseconds elapsed{};
+    const auto run = [&] {
+      const auto start = std::chrono::steady_clock::now();
+      ffi_call(&call, reinterpret_cast<void (*)()>(kernel), nullptr,
+               values.data());
+      elapsed = std::chrono::steady_clock::now() - start;
+    };
+    if (launch.thread_state == nullptr) {
+      run();
+    } else {
+      recorded_device_count = launch.thread_state->device_count();
+      RunInThreadState(library_, *launch.thread_state, run);
+    }
+    return elapsed;
+  }
+
+ private:
+  // Stays open: the loader tells libraries apart by their /proc/self/fd names.
+  Descriptor file_;
+  void* library_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Module>> LoadHostModule(std::string_view image) {
+  ASSIGN_OR_RETURN(const std::string edited, WithoutLibomptarget(image));
+  Descriptor file(memfd_create("omprr-image", MFD_CLOEXEC));
+  if (!file.valid()) return ErrnoStatus("memfd_create");
+  RETURN_IF_ERROR(WriteAt(file.get(), 0, edited));
+  ExportDeviceCount();
+  // A library that could not be unloaded keeps its name, so never reuse one.
+  static std::string directory = "/proc/self/fd/";
+  std::string path;
+  for (;; directory += "./") {
+    path = absl::StrCat(directory, file.get());
+    void* stale = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    if (stale == nullptr) break;
+    dlclose(stale);
+  }
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("cannot load the CPU image: ", dlerror(),
+                     "; install what it needs, or set LD_LIBRARY_PATH"));
+  }
+  return std::make_unique<HostModule>(std::move(file), library);
+}
+
+}  // namespace omprr

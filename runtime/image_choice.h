@@ -1,0 +1,14 @@
+#ifndef OMPRR_RUNTIME_IMAGE_CHOICE_H_
+#define OMPRR_RUNTIME_IMAGE_CHOICE_H_
+
+#include "formats/capture.pb.h"
+#include "formats/code_image.h"
+
+namespace omprr {
+
+// 0 if the device cannot run the image. A closer fit is higher.
+int ImageFit(const ImageDescription& image, const pb::Device& device);
+
+}  // namespace omprr
+
+#endif  // OMPRR_RUNTIME_IMAGE_CHOICE_H_

@@ -1,0 +1,40 @@
+#ifndef OMPRR_RUNTIME_OMP_ENTRIES_H_
+#define OMPRR_RUNTIME_OMP_ENTRIES_H_
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace omprr::omp {
+
+// Something that a module shares with its device images.
+struct Entry {
+  enum class Kind { kKernel, kVariable, kIndirectFunction };
+
+  Kind kind;
+  std::string_view name;
+  // On the host. For a kernel it is only an identifier.
+  uint64_t address;
+  uint64_t size;
+};
+
+struct EntryTable {
+  std::vector<Entry> entries;
+  bool requires_unified_memory = false;
+};
+
+// Reads the table that a module registers, in LLVM 19's layout or the later
+// one.
+absl::StatusOr<EntryTable> ReadEntryTable(std::string_view bytes);
+
+// The first field of a source location or a map name, or "" if it is unknown.
+std::string_view FirstField(const char* text);
+
+// "s.p[0:n]" becomes "s.p". A subscript that is no section stays.
+std::string_view WithoutSections(std::string_view expression);
+
+}  // namespace omprr::omp
+
+#endif  // OMPRR_RUNTIME_OMP_ENTRIES_H_

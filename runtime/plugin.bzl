@@ -1,0 +1,39 @@
+"""Builds a device plugin, and tests it against the common conformance suite."""
+
+def device_plugin(name, deps):
+    """A loadable libomprr_<name>.so that exports only the plugin entry points.
+
+    Args:
+      name: The backend's name.
+      deps: Libraries, with alwayslink, that define omprr::CreateBackend.
+    """
+    native.cc_binary(
+        name = "libomprr_%s.so" % name,
+        additional_linker_inputs = ["//runtime:plugin.map"],
+        linkopts = [
+            "-Wl,--version-script=$(location //runtime:plugin.map)",
+            "-Wl,--undefined-version",
+            "-Wl,--no-undefined",
+        ],
+        linkshared = True,
+        visibility = ["//:__pkg__"],
+        deps = deps,
+    )
+
+def conformance_test(name, backend, target, env = {}):
+    """Runs the conformance suite on a backend, as it is installed.
+
+    Args:
+      name: The test's name.
+      backend: "host", or a GPU backend, which is then simulated.
+      target: What the test kernels are compiled for.
+      env: More environment variables.
+    """
+    kernels = "//runtime:conformance_kernels_" + target
+    native.cc_test(
+        name = name,
+        size = "small",
+        data = ["//:omprr", kernels],
+        env = dict(env, CONFORMANCE_BACKEND = backend, CONFORMANCE_KERNELS = "$(rootpath %s)" % kernels),
+        deps = ["//runtime:conformance_suite"],
+    )

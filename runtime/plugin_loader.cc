@@ -1,0 +1,33 @@
+#include "runtime/plugin_loader.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "absl/strings/str_cat.h"
+
+namespace omprr {
+
+absl::StatusOr<std::unique_ptr<Backend>> LoadBackend(
+    std::string_view name, const PluginOptions& options) {
+  const std::string path =
+      absl::StrCat(options.directory, "/libomprr_", name, ".so");
+  if (access(path.c_str(), F_OK) != 0) {
+    return absl::UnavailableError("its plugin is not installed");
+  }
+  void* plugin = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* create =
+      plugin == nullptr ? nullptr : dlsym(plugin, "omprr_create_backend");
+  if (create == nullptr) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot load its plugin: ", dlerror()));
+  }
+  return reinterpret_cast<decltype(&CreateBackend)>(create)(
+      {.driver_directory =
+           options.simulate ? absl::StrCat(options.directory, "/sim") : ""});
+}
+
+std::string DeviceName(const pb::Device& device) {
+  return absl::StrCat(device.backend(), ":", device.index());
+}
+
+}  // namespace omprr

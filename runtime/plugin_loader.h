@@ -1,0 +1,34 @@
+#ifndef OMPRR_RUNTIME_PLUGIN_LOADER_H_
+#define OMPRR_RUNTIME_PLUGIN_LOADER_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "runtime/device.h"
+
+namespace omprr {
+
+// Every backend that the command line can name, in the order it lists them.
+inline constexpr std::string_view kBackends[] = {"host", "cuda", "hsa",
+                                                 "offload"};
+
+struct PluginOptions {
+  // PREFIX/lib/omprr
+  std::string directory;
+  // Use the simulated GPU drivers that ship in its sim/ folder.
+  bool simulate = false;
+};
+
+// Loads the plugin and starts its driver. The plugin is never unloaded, because
+// drivers leave threads behind.
+absl::StatusOr<std::unique_ptr<Backend>> LoadBackend(
+    std::string_view name, const PluginOptions& options);
+
+// "cuda:0"
+std::string DeviceName(const pb::Device& device);
+
+}  // namespace omprr
+
+#endif  // OMPRR_RUNTIME_PLUGIN_LOADER_H_
