@@ -1,6 +1,9 @@
 load("//bazel:install_tree.bzl", "install_tree")
 
-exports_files([".clang-tidy"])
+exports_files([
+    ".clang-tidy",
+    "bazelw",
+])
 
 install_tree(
     name = "omprr",
@@ -23,4 +26,22 @@ filegroup(
     srcs = [":omprr"],
     output_group = "libomprr_so",
     visibility = ["//visibility:public"],
+)
+
+sh_binary(
+    name = "install",
+    srcs = ["//ci:install.sh"],
+    data = [":omprr"],
+    visibility = ["//cli/tests:__pkg__"],
+)
+
+sh_binary(
+    name = "demo",
+    srcs = ["//ci:demo.sh"],
+    data = [
+        ":omprr",
+        "//corpus:heat",
+        "//corpus:heat_changed",
+    ],
+    visibility = ["//cli/tests:__pkg__"],
 )

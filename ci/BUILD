@@ -4,3 +4,8 @@ sh_library(
     data = ["//:omprr"],
     visibility = ["//:__subpackages__"],
 )
+
+exports_files([
+    "demo.sh",
+    "install.sh",
+])

@@ -1,3 +1,4 @@
+load("//bazel:omp_program.bzl", "omp_program")
 load(":corpus.bzl", "corpus_program")
 
 package(default_visibility = ["//:__subpackages__"])
@@ -209,4 +210,12 @@ corpus_program(
 corpus_program(
     name = "zero_length_sections",
     src = "zero_length_sections.c",
+)
+
+# For the demo.
+omp_program(
+    name = "heat_changed",
+    srcs = ["heat.c"],
+    hdrs = ["check.h"],
+    copts = ["-DDIFFUSION=0x1.0000000000001p-3"],
 )

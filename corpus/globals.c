@@ -5,7 +5,7 @@
 #pragma omp declare target
 int counter = 10;
 double weights[4] = {1, 2, 4, 8};
-static long history[8];
+long history[8];
 const int kOffsets[3] = {100, 200, 300};
 #pragma omp end declare target
 

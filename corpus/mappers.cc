@@ -30,16 +30,14 @@ int main() {
   CHECK(storage[0][15] == 45 && system.state.data == storage[0]);
 
   Vector rows[3] = {{4, storage[1]}, {8, storage[2]}, {16, storage[3]}};
-#pragma omp target enter data map(to : rows[0 : 3])
-#pragma omp target teams distribute
+#pragma omp target teams distribute map(rows[0 : 3])
   for (int row = 0; row < 3; ++row) {  // NOLINT(modernize-loop-convert)
     rows[row].data[rows[row].size - 1] = row + 1;
   }
-#pragma omp target exit data map(from : rows[0 : 3])
   CHECK(storage[1][3] == 1 && storage[2][7] == 2 && storage[3][15] == 3);
 
   static int cells[4096];
-  static Window window = {.first = 4000, .cells = cells};
+  static Window window = {{}, 4000, cells};
 #pragma omp target map(window)
   window.cells[window.first + 3] = 9;
   CHECK(cells[4003] == 9);

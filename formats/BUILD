@@ -78,7 +78,6 @@ cc_library(
     ],
     deps = [
         ":elf_file",
-        ":records",
         "//base",
     ],
 )
@@ -96,5 +95,27 @@ cc_library(
     deps = [
         ":elf_file",
         "//third_party:libdw",
+    ],
+)
+
+cc_test(
+    name = "capture_test",
+    size = "small",
+    srcs = ["capture_test.cc"],
+    deps = [
+        ":capture",
+        "//base:status_matchers",
+    ],
+)
+
+cc_test(
+    name = "code_test",
+    size = "small",
+    srcs = ["code_test.cc"],
+    data = ["//corpus:structs"],
+    deps = [
+        ":debug_info",
+        ":images",
+        "//base:status_matchers",
     ],
 )

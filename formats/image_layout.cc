@@ -9,7 +9,6 @@
 #include "absl/strings/strip.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
-#include "formats/chunk.h"
 #include "formats/elf_file.h"
 #include "formats/kernel_name.h"
 
@@ -66,17 +65,17 @@ bool HoldsState(const ElfFile& elf, const ElfFile::Section& section) {
   });
 }
 
-std::optional<uint64_t> InitialHashOf(const ElfFile::Section& section,
-                                      const ImageSymbol& symbol,
-                                      const std::vector<uint64_t>& relocated) {
+std::optional<std::string_view> InitialValue(
+    const ElfFile::Section& section, const ImageSymbol& symbol,
+    const std::vector<uint64_t>& relocated) {
   const auto relocation = absl::c_lower_bound(relocated, symbol.value);
   if (relocation != relocated.end() &&
       *relocation - symbol.value < symbol.size) {
     return std::nullopt;
   }
   const uint64_t offset = symbol.value - section.header.sh_addr;
-  if (!Fits(offset, symbol.size, section.bytes.size())) return 0;  // .bss
-  return InitialHash(section.bytes.substr(offset, symbol.size));
+  if (!Fits(offset, symbol.size, section.bytes.size())) return "";  // .bss
+  return WithoutFinalZeros(section.bytes.substr(offset, symbol.size));
 }
 
 void AddSymbols(const ElfFile& elf, const std::vector<ElfFile::Symbol>& table,
@@ -106,7 +105,7 @@ void AddSymbols(const ElfFile& elf, const std::vector<ElfFile::Symbol>& table,
                variables.emplace(index, symbol.value)
                    .second) {  // Not an alias.
       symbol.is_variable = true;
-      symbol.initial_hash = InitialHashOf(section, symbol, relocated);
+      symbol.initial = InitialValue(section, symbol, relocated);
     }
     std::string key = symbol.name;
     if (entry.is_local() && uses[entry.name] > 1) {
@@ -188,10 +187,8 @@ const ImageSymbol* FindIndirectFunction(const ImageLayout& layout,
   return found;
 }
 
-uint64_t InitialHash(std::string_view bytes) {
-  return bytes.find_first_not_of('\0') == std::string_view::npos
-             ? 0
-             : Hash64(bytes);
+std::string_view WithoutFinalZeros(std::string_view bytes) {
+  return bytes.substr(0, bytes.find_last_not_of('\0') + 1);
 }
 
 std::string VariableName(const std::string& symbol) {

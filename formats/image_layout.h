@@ -20,8 +20,9 @@ struct ImageSymbol {
   bool is_function = false;
   // The program's own writable data, as opposed to the toolchain's.
   bool is_variable = false;
-  // Identifies what a variable holds at load. Absent if that is an address.
-  std::optional<uint64_t> initial_hash;
+  // What a variable holds at load, before any zeros that end it. It points into
+  // the image. Absent if the loader puts an address there.
+  std::optional<std::string_view> initial;
 };
 
 // What an image holds, as far as capturing and restoring its state goes.
@@ -49,8 +50,7 @@ absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image);
 const ImageSymbol* FindIndirectFunction(const ImageLayout& layout,
                                         std::string_view symbol);
 
-// The initial_hash of a variable that starts with these bytes.
-uint64_t InitialHash(std::string_view bytes);
+std::string_view WithoutFinalZeros(std::string_view bytes);
 
 // What a report calls the variable with this symbol.
 std::string VariableName(const std::string& symbol);

@@ -151,3 +151,13 @@ cc_binary(
     linkshared = True,
     visibility = ["//:__pkg__"],
 )
+
+cc_test(
+    name = "setup_test",
+    size = "small",
+    srcs = ["setup_test.cc"],
+    deps = [
+        ":setup",
+        "//base:status_matchers",
+    ],
+)

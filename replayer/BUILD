@@ -93,3 +93,18 @@ cc_library(
         "//runtime/omp:program",
     ],
 )
+
+cc_test(
+    name = "replayer_test",
+    size = "small",
+    srcs = [
+        "kernel_match_test.cc",
+        "relocation_test.cc",
+    ],
+    deps = [
+        ":kernel_match",
+        ":relocation",
+        "//base:status_matchers",
+        "//replayer/compare:difference",
+    ],
+)

@@ -17,6 +17,12 @@ char Filler(const pb::Request& request) {
   return request.other_filler() ? '\x3c' : '\xcb';
 }
 
+std::string InitialValue(const ImageSymbol& symbol) {
+  std::string bytes(*symbol.initial);
+  bytes.resize(symbol.size);
+  return bytes;
+}
+
 pb::Certainty CertaintyOf(uint64_t word, const Type* type) {
   const bool is_distinct = word >= kLowestDistinctAddress;
   if (type != nullptr && type->is_address()) return pb::TYPED_POINTER;
@@ -242,7 +248,10 @@ absl::Status LaunchRun::RestoreRegion(int index) {
   const pb::Region& region = plan_.inputs.regions(index);
   const LaunchPlan::Variable& variable = plan_.variables[index];
   const uint64_t address = placement_.addresses(index);
-  if (address == 0 || variable.keeps_new_initialiser) return absl::OkStatus();
+  if (address == 0) return absl::OkStatus();
+  if (variable.keeps_new_initialiser) {
+    return device_.Write(address, InitialValue(*variable.symbol));
+  }
 
   for (uint64_t i = 0; i < ChunkCount(region.contents().size()); ++i) {
     const uint64_t offset = i * kChunkSize;
@@ -327,6 +336,12 @@ absl::Status LaunchRun::VerifyRegion(
           ? ContentsAfter(plan_.inputs, *plan_.expected, index)
           : before;
   const LaunchPlan::Variable& variable = plan_.variables[index];
+  // A new initialiser is no difference in a kernel that leaves it alone.
+  if (variable.keeps_new_initialiser && &expected == &before) {
+    buffer_.resize(before.size());
+    RETURN_IF_ERROR(device_.Read(placement_.addresses(index), buffer_));
+    if (buffer_ == InitialValue(*variable.symbol)) return absl::OkStatus();
+  }
   DifferenceFinder finder(variable.name, variable.type, variable.origin);
   pb::Contents after;
   for (uint64_t i = 0; i < ChunkCount(expected.size()); ++i) {

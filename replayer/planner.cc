@@ -23,7 +23,7 @@ absl::StatusOr<bool> HoldsInitialValue(CaptureReader& capture,
                                        const ImageSymbol& symbol) {
   ASSIGN_OR_RETURN(const std::string bytes,
                    capture.ReadContents(region.contents()));
-  return InitialHash(bytes) == symbol.initial_hash;
+  return WithoutFinalZeros(bytes) == symbol.initial;
 }
 
 void SetType(const pb::Target& target, const Type& pointer, LaunchPlan& plan) {
@@ -254,9 +254,8 @@ absl::Status Planner::MatchGlobals(uint32_t image, LaunchPlan& plan) {
 
     // Restoring the old value would hide an edit to the initialiser.
     const ImageSymbol* old = images.recorded->layout.Find(region.symbol());
-    if (rebuilt != nullptr && old != nullptr && old->initial_hash.has_value() &&
-        symbol->initial_hash.has_value() &&
-        old->initial_hash != symbol->initial_hash) {
+    if (rebuilt != nullptr && old != nullptr && old->initial.has_value() &&
+        symbol->initial.has_value() && old->initial != symbol->initial) {
       ASSIGN_OR_RETURN(variable.keeps_new_initialiser,
                        HoldsInitialValue(*capture_, region, *old));
       plan.notes.push_back(absl::StrCat(

@@ -1,3 +1,5 @@
+load("//bazel:omp_program.bzl", "omp_program")
+
 package(default_visibility = [
     "//cli:__subpackages__",
     "//recorder:__subpackages__",
@@ -48,4 +50,40 @@ cc_library(
         "//formats:capture_proto",
         "//formats:images",
     ],
+)
+
+cc_test(
+    name = "selection_test",
+    size = "small",
+    srcs = ["selection_test.cc"],
+    deps = [
+        ":image_choice",
+        ":selection",
+        "//base:status_matchers",
+    ],
+)
+
+[
+    omp_program(
+        name = "conformance_kernels_" + target,
+        testonly = True,
+        srcs = ["conformance_kernels.c"],
+        targets = [target],
+    )
+    for target in ["host"]
+]
+
+cc_library(
+    name = "conformance_suite",
+    testonly = True,
+    srcs = ["conformance_suite.cc"],
+    deps = [
+        ":image_choice",
+        ":plugin_loader",
+        "//base",
+        "//base:status_matchers",
+        "//formats:images",
+        "//runtime/omp:program",
+    ],
+    alwayslink = True,
 )

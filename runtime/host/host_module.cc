@@ -47,9 +47,12 @@ bool UsesSymbolsOf(const ElfFile& elf, std::string_view library) {
   return false;
 }
 
-// Clang links every image against libomptarget, though kernels do not call it.
-// Dropping the dependency lets a capture replay where that version is missing.
-absl::StatusOr<std::string> WithoutLibomptarget(std::string_view image) {
+// Clang links an image against libomptarget and all the program's libraries,
+// though it calls few of them. Without them, a capture replays where they are
+// missing. A library whose symbols have no versions cannot be told to be
+// unused, so `keep_unversioned` leaves those in.
+absl::StatusOr<std::string> WithoutUnusedLibraries(std::string_view image,
+                                                   bool keep_unversioned) {
   ASSIGN_OR_RETURN(const ElfFile elf, ElfFile::Parse(image));
   if (elf.header().e_machine != EM_X86_64) {
     return absl::InvalidArgumentError("the image is not x86-64 code");
@@ -64,10 +67,10 @@ absl::StatusOr<std::string> WithoutLibomptarget(std::string_view image) {
     if (entry.d_tag == DT_NEEDED) {
       const std::string_view name =
           elf.LinkedString(*dynamic, entry.d_un.d_val);
-      if ((name.starts_with("libomptarget") || name.starts_with("libomprr")) &&
-          !UsesSymbolsOf(elf, name)) {
-        continue;
-      }
+      const bool may_be_used = keep_unversioned &&
+                               !name.starts_with("libomptarget") &&
+                               !name.starts_with("libomprr");
+      if (!may_be_used && !UsesSymbolsOf(elf, name)) continue;
     }
     Store(&edited[kept], entry);
     kept += sizeof(entry);
@@ -129,14 +132,13 @@ class HostModule : public Module {
   void* library_;
 };
 
-}  // namespace
-
-absl::StatusOr<std::unique_ptr<Module>> LoadHostModule(std::string_view image) {
-  ASSIGN_OR_RETURN(const std::string edited, WithoutLibomptarget(image));
+absl::StatusOr<std::unique_ptr<Module>> Open(std::string_view image,
+                                             bool keep_unversioned) {
+  ASSIGN_OR_RETURN(const std::string edited,
+                   WithoutUnusedLibraries(image, keep_unversioned));
   Descriptor file(memfd_create("omprr-image", MFD_CLOEXEC));
   if (!file.valid()) return ErrnoStatus("memfd_create");
   RETURN_IF_ERROR(WriteAt(file.get(), 0, edited));
-  ExportDeviceCount();
   // A library that could not be unloaded keeps its name, so never reuse one.
   static std::string directory = "/proc/self/fd/";
   std::string path;
@@ -153,6 +155,15 @@ absl::StatusOr<std::unique_ptr<Module>> LoadHostModule(std::string_view image) {
                      "; install what it needs, or set LD_LIBRARY_PATH"));
   }
   return std::make_unique<HostModule>(std::move(file), library);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Module>> LoadHostModule(std::string_view image) {
+  ExportDeviceCount();
+  auto module = Open(image, /*keep_unversioned=*/false);
+  return module.ok() ? std::move(module)
+                     : Open(image, /*keep_unversioned=*/true);
 }
 
 }  // namespace omprr

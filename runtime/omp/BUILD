@@ -26,3 +26,13 @@ cc_library(
         "//runtime:device",
     ],
 )
+
+cc_test(
+    name = "entries_test",
+    size = "small",
+    srcs = ["entries_test.cc"],
+    deps = [
+        ":entries",
+        "//base:status_matchers",
+    ],
+)

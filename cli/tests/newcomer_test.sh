@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# What the README asks a newcomer to do. Usage: newcomer_test.sh SDK
+# shellcheck source=ci/shell_test.sh
+source ci/shell_test.sh
+export OMPRR_SDK=$1
+
+# Usage: compile OUTPUT FLAGS_FOR_OMPRR...
+compile() {
+  local flags
+  read -r -a flags < <(omprr flags "${@:2}")
+  clang-19 -O2 -Werror -Wno-unknown-cuda-version "${flags[@]}" -I"$data" -c "$data/corpus/heat.c"
+  clang-19 -O2 "${flags[@]}" heat.o -lm -o "$1"
+}
+
+test_the_demo() {
+  expect_status 0 env -C "$data" ./demo
+  expect_stdout '^verified 4 of 6 launches'
+  expect_stdout '^  next: [0-9]+ values differ'
+}
+
+test_an_installed_tree_stands_alone() {
+  BUILD_WORKING_DIRECTORY=$PWD expect_status 0 env -C "$data" ./install first
+  mv first 'moved here'
+  export PATH="$PWD/moved here/bin:/usr/bin:/bin"
+  [[ -z $(find 'moved here' -type l) && -f 'moved here/include/omprr.h' ]]
+  # Nothing may lead back to the checkout, or to a cache.
+  find 'moved here' -name '*.so' -o -name omprr -type f | xargs -d '\n' llvm-readelf-19 --dynamic >stdout
+  if grep -E 'RUNPATH|RPATH' stdout | grep -v -F '[/usr/lib/'; then fail "it depends on the build"; fi
+
+  compile heat
+  expect_status 0 omprr record -- ./heat
+  expect_status 0 omprr replay capture.omprr
+}
+
+test_flags_build_an_image_for_each_target() {
+  compile heat --targets host,sm_80,sm_90,gfx90a --reproducible
+  expect_status 0 omprr record --device host -- ./heat
+  expect_status 0 omprr list capture.omprr --json
+  expect_json '.modules[0].images | map(.architecture) | sort == ["gfx90a", "sm_80", "sm_90", "x86_64"]'
+  expect_status 0 omprr replay capture.omprr
+  expect_status 0 omprr flags --reproducible
+  expect_stdout ' -ffp-contract=off -D__nv_sqrtf=__nv_fsqrt_rn'
+}
+
+test_bazelw_lists_what_it_cannot_install() {
+  # A machine with no package manager, and nothing installed.
+  mkdir bin
+  local tool
+  for tool in bash dirname readlink grep cksum cut mkdir flock paste; do
+    ln -s "$(type -P "$tool")" bin/
+  done
+  PATH=$PWD/bin OMPRR_CACHE=$PWD/cache expect_status 1 "$data/bazelw" version
+  expect_stderr 'apt-get install --no-install-recommends clang-19 .* shellcheck'
+  expect_stderr 'micromamba, mamba or conda on PATH.* bazel=7'
+}
+
+run_tests

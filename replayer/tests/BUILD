@@ -1,0 +1,104 @@
+load("//bazel:omp_program.bzl", "omp_program")
+
+package(default_testonly = True)
+
+# A copy has another inode, so its kernels have other symbols, as in a new checkout.
+[
+    genrule(
+        name = "copy_" + source.partition(".")[0],
+        srcs = [source],
+        outs = ["rebuilt/" + source],
+        cmd = "cp $< $@",
+    )
+    for source in [
+        "forall.cc",
+        "subject.c",
+    ]
+]
+
+PROGRAMS = {
+    "forall": ("forall.cc", "-g", []),
+    "forall_new_lambda": (
+        "rebuilt/forall.cc",
+        "-g",
+        ["-DNEW_LAMBDA"],
+    ),
+    "forall_rebuilt": (
+        "rebuilt/forall.cc",
+        "-g",
+        ["-O1"],
+    ),
+    "subject": ("subject.c", "-g", []),
+    "subject_edited": (
+        "rebuilt/subject.c",
+        "-g",
+        ["-DEDITED"],
+    ),
+    "subject_edited_lines_only": (
+        "rebuilt/subject.c",
+        "-gline-tables-only",
+        ["-DEDITED"],
+    ),
+    "subject_lines_only": ("subject.c", "-gline-tables-only", []),
+    "subject_new_static": (
+        "rebuilt/subject.c",
+        "-g",
+        ["-DNEW_STATIC"],
+    ),
+    "subject_stripped": (
+        "subject.c",
+        "-g0",
+        [
+            "-Xoffload-linker",
+            "-s",
+        ],
+    ),
+}
+
+[
+    omp_program(
+        name = name,
+        srcs = [source],
+        copts = copts,
+        debug_info = debug_info,
+    )
+    for name, (source, debug_info, copts) in PROGRAMS.items()
+]
+
+cc_binary(
+    name = "flip_input",
+    srcs = ["flip_input.cc"],
+    deps = ["//formats:capture"],
+)
+
+sh_test(
+    name = "verdicts_test",
+    size = "small",
+    srcs = ["verdicts_test.sh"],
+    data = PROGRAMS.keys() + [
+        ":flip_input",
+        "//ci:shell_test",
+    ],
+)
+
+omp_program(
+    name = "trouble",
+    srcs = ["trouble.c"],
+)
+
+omp_program(
+    name = "trouble_unified",
+    srcs = ["trouble.c"],
+    copts = ["-DUNIFIED"],
+)
+
+sh_test(
+    name = "trouble_test",
+    size = "small",
+    srcs = ["trouble_test.sh"],
+    data = [
+        ":trouble",
+        ":trouble_unified",
+        "//ci:shell_test",
+    ],
+)

@@ -1,0 +1,189 @@
+// What every plugin must do. runtime/plugin.bzl runs this for each backend,
+// through the installed plugin. A backend that is unavailable fails.
+
+#include <cstdlib>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/file.h"
+#include "base/status_matchers.h"
+#include "formats/image_layout.h"
+#include "formats/kernel_name.h"
+#include "gtest/gtest.h"
+#include "runtime/image_choice.h"
+#include "runtime/omp/program.h"
+#include "runtime/plugin_loader.h"
+
+namespace omprr {
+namespace {
+
+using testing::ElementsAre;
+
+// Clear of heaps, libraries and sanitizers.
+constexpr uint64_t kFreeAddress = 0x2400'0000'0000;
+
+std::string Setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+class ConformanceTest : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_OK(Open()); }
+
+  absl::Status Open() {
+    ASSIGN_OR_RETURN(backend_,
+                     LoadBackend(name_, {"prefix/lib/omprr", name_ != "host"}));
+    ASSIGN_OR_RETURN(device_, backend_->Open(0));
+    ASSIGN_OR_RETURN(file_, ReadFile(Setting("CONFORMANCE_KERNELS")));
+    ASSIGN_OR_RETURN(const auto images, FindImages(file_));
+    for (const std::string_view image : images) {
+      if (ImageFit(DescribeImage(image), description()) > 0) image_ = image;
+    }
+    ASSIGN_OR_RETURN(layout_, ReadImageLayout(image_));
+    ASSIGN_OR_RETURN(program_, Load(image_));
+    return absl::OkStatus();
+  }
+
+  const pb::Device& description() const { return backend_->devices()[0]; }
+
+  absl::StatusOr<std::unique_ptr<omp::Program>> Load(std::string_view image) {
+    return omp::Program::Load(*device_, image);
+  }
+
+  absl::StatusOr<std::chrono::nanoseconds> Run(
+      const std::string& function, std::vector<uint64_t> parameters) {
+    std::string symbol = function;
+    for (const std::string& kernel : layout_.kernels) {
+      if (KernelName::Of(kernel).function == function) symbol = kernel;
+    }
+    return program_->Run({.symbol = symbol,
+                          .abi_version = 3,
+                          .parameters = std::move(parameters)});
+  }
+
+  template <typename T>
+  std::vector<T> Read(uint64_t address, size_t count) {
+    std::vector<T> values(count);
+    EXPECT_EQ(device_->Read(address, {reinterpret_cast<char*>(values.data()),
+                                      count * sizeof(T)}),
+              absl::OkStatus());
+    return values;
+  }
+
+  const std::string name_ = Setting("CONFORMANCE_BACKEND");
+  std::string file_;
+  std::string_view image_;
+  ImageLayout layout_;
+  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<Device> device_;
+  std::unique_ptr<omp::Program> program_;
+};
+
+TEST_F(ConformanceTest, DescribesItsDevices) {
+  EXPECT_EQ(description().backend(), name_);
+  EXPECT_EQ(description().index(), 0);
+  EXPECT_NE(description().name(), "");
+  EXPECT_EQ(description().simulated(), name_ != "host");
+  EXPECT_THAT(backend_->Open(backend_->devices().size()),
+              FailsWith("there is no"));
+}
+
+TEST_F(ConformanceTest, CopiesAnyRangeOfABuffer) {
+  constexpr size_t kSize = (3 << 20) + 7;
+  ASSERT_OK_AND_ASSIGN(const auto buffer, device_->Allocate(kSize));
+  EXPECT_EQ(buffer->address() % kPageSize, 0);
+  std::vector<char> bytes(kSize);
+  std::iota(bytes.begin(), bytes.end(), 0);
+  ASSERT_OK(device_->Write(buffer->address(), {bytes.data(), kSize}));
+  ASSERT_OK(device_->Write(buffer->address() + kSize - 3, "abc"));
+  std::ranges::copy(std::string_view("abc"), &bytes[kSize - 3]);
+  EXPECT_TRUE(Read<char>(buffer->address(), kSize) == bytes);
+  EXPECT_THAT(Read<char>(buffer->address() + 5, 2), ElementsAre(5, 6));
+}
+
+TEST_F(ConformanceTest, ReportsALackOfMemory) {
+  EXPECT_TRUE(
+      absl::IsResourceExhausted(device_->Allocate(uint64_t{1} << 50).status()));
+}
+
+TEST_F(ConformanceTest, GrantsAnAddressExactlyOrRefusesIt) {
+  const uint64_t size = 2 * device_->granule();
+  ASSERT_OK_AND_ASSIGN(auto first, device_->AllocateAt(kFreeAddress, size));
+  EXPECT_EQ(first->address(), kFreeAddress);
+  ASSERT_OK(Run("ramp", {2, kFreeAddress + size - 8, 9}));
+  EXPECT_THAT(Read<int>(kFreeAddress + size - 8, 2), ElementsAre(0, 9));
+
+  EXPECT_TRUE(absl::IsUnavailable(
+      device_->AllocateAt(kFreeAddress + size / 2, size).status()));
+  first.reset();
+  ASSERT_OK(device_->AllocateAt(kFreeAddress + size / 2, size));
+}
+
+TEST_F(ConformanceTest, RunsAKernelWithoutParameters) {
+  ASSERT_OK(Run("empty", {}));
+}
+
+TEST_F(ConformanceTest, RunsEveryIterationAndTimesIt) {
+  constexpr int kCount = 5000;
+  ASSERT_OK_AND_ASSIGN(const auto out, device_->Allocate(kCount * sizeof(int)));
+  ASSERT_OK_AND_ASSIGN(const auto elapsed,
+                       Run("ramp", {kCount, out->address(), 1}));
+  std::vector<int> expected(kCount);
+  std::iota(expected.begin(), expected.end(), 0);
+  EXPECT_EQ(Read<int>(out->address(), kCount), expected);
+  EXPECT_GT(elapsed.count(), 0);
+}
+
+TEST_F(ConformanceTest, PassesManyParametersInOrder) {
+  ASSERT_OK_AND_ASSIGN(const auto out, device_->Allocate(64));
+  ASSERT_OK(Run("many", {out->address(), 1, 2, 3, 4, 5, 6, 7, ~uint64_t{0}}));
+  EXPECT_THAT(Read<int64_t>(out->address(), 8),
+              ElementsAre(1, 2, 3, 4, 5, 6, 7, -1));
+}
+
+TEST_F(ConformanceTest, ReducesAcrossTeamsMoreThanOnce) {
+  ASSERT_OK_AND_ASSIGN(const auto total, device_->Allocate(8));
+  ASSERT_OK(device_->Write(total->address(), AsBytes(int64_t{0})));
+  ASSERT_OK(Run("sum", {total->address()}));
+  ASSERT_OK(Run("sum", {total->address()}));
+  EXPECT_THAT(Read<int64_t>(total->address(), 1), ElementsAre(999'000));
+}
+
+TEST_F(ConformanceTest, GivesEachModuleItsOwnVariables) {
+  ASSERT_OK_AND_ASSIGN(const uint64_t own,
+                       program_->module().FindSymbol("exported"));
+  EXPECT_THAT(Read<int64_t>(own, 1), ElementsAre(41));
+  ASSERT_OK(device_->Write(own, AsBytes(int64_t{100})));
+  ASSERT_OK(Run("bump", {}));
+  EXPECT_THAT(Read<int64_t>(own, 1), ElementsAre(101));
+  if (const std::optional<uint64_t> base = program_->module().base()) {
+    EXPECT_EQ(*base + layout_.Find("exported")->value, own);
+  }
+
+  ASSERT_OK_AND_ASSIGN(const auto second, Load(image_));
+  ASSERT_OK_AND_ASSIGN(const uint64_t other,
+                       second->module().FindSymbol("exported"));
+  EXPECT_THAT(Read<int64_t>(other, 1), ElementsAre(41));
+}
+
+TEST_F(ConformanceTest, NamesWhatIsMissing) {
+  EXPECT_THAT(program_->module().FindSymbol("absent"), FailsWith("absent"));
+  EXPECT_THAT(Run("absent", {}), FailsWith("absent"));
+}
+
+TEST_F(ConformanceTest, RefusesWhatIsNoImage) {
+  EXPECT_FALSE(Load("not an image").ok());
+  EXPECT_FALSE(Load(image_.substr(0, image_.size() / 2)).ok());
+}
+
+TEST_F(ConformanceTest, NeverHidesAFault) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  // The process either gets the signal, or the error.
+  EXPECT_DEATH(if (!Run("ramp", {1, kFreeAddress, 1}).ok()) std::abort(), "");
+}
+
+}  // namespace
+}  // namespace omprr

@@ -1,0 +1,94 @@
+// Choosing devices, images and kernels.
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_matchers.h"
+#include "gtest/gtest.h"
+#include "runtime/device_selector.h"
+#include "runtime/image_choice.h"
+#include "runtime/kernel_filter.h"
+
+namespace omprr {
+namespace {
+
+// From a machine with host:0, cuda:0, cuda:1 and hsa:0, best first.
+std::string Selected(std::string_view text) {
+  const DeviceSelector selector = *DeviceSelector::Parse(text);
+  std::string selected;
+  for (int rank = 0; rank < 4; ++rank) {
+    for (const auto& [backend, index] :
+         {std::pair("host", 0), {"cuda", 0}, {"cuda", 1}, {"hsa", 0}}) {
+      if (selector.Rank(backend, index) != rank) continue;
+      EXPECT_TRUE(selector.Allows(backend));
+      absl::StrAppend(&selected, selected.empty() ? "" : " ", backend, index);
+    }
+  }
+  return selected;
+}
+
+TEST(DeviceSelectorTest, Selects) {
+  EXPECT_EQ(Selected("host"), "host0");
+  EXPECT_EQ(Selected("CPU"), "host0");
+  EXPECT_EQ(Selected("nvidia:*"), "cuda0 cuda1");
+  EXPECT_EQ(Selected("cuda:1,0"), "cuda1 cuda0");
+  EXPECT_EQ(Selected("*:gpu"), "cuda0 cuda1 hsa0");
+  EXPECT_EQ(Selected(" amd ; *:cpu ;"), "hsa0 host0");
+  EXPECT_EQ(Selected("!hip"), "host0 cuda0 cuda1");
+  EXPECT_EQ(Selected("!cuda:0;*:gpu"), "cuda1 hsa0");
+  EXPECT_EQ(Selected("cuda:cpu"), "");
+}
+
+TEST(DeviceSelectorTest, SaysWhatIsWrong) {
+  EXPECT_THAT(DeviceSelector::Parse(" ; "), FailsWith("is empty"));
+  EXPECT_THAT(DeviceSelector::Parse("opencl:0"),
+              FailsWith("unknown backend 'opencl'"));
+  EXPECT_THAT(DeviceSelector::Parse("cuda:-1"),
+              FailsWith("unknown device '-1'"));
+  EXPECT_THAT(DeviceSelector::Parse("cuda:"), FailsWith("unknown device ''"));
+}
+
+int Fit(const char* backend, const char* image, const char* device) {
+  pb::Device description;
+  description.set_backend(backend);
+  description.set_architecture(device);
+  return ImageFit({backend, image}, description);
+}
+
+TEST(ImageFitTest, ACubinRunsOnLaterMinorVersions) {
+  EXPECT_GT(Fit("cuda", "sm_80", "sm_86"), 0);
+  EXPECT_GT(Fit("cuda", "sm_86", "sm_86"), Fit("cuda", "sm_80", "sm_86"));
+  EXPECT_EQ(Fit("cuda", "sm_86", "sm_80"), 0);
+  EXPECT_EQ(Fit("cuda", "sm_80", "sm_90"), 0);
+  EXPECT_EQ(Fit("cuda", "sm_100a", "sm_103"), 0);
+}
+
+TEST(ImageFitTest, ACodeObjectNeedsTheFeaturesThatItNames) {
+  constexpr char kDevice[] = "gfx90a:sramecc+:xnack-";
+  EXPECT_GT(Fit("hsa", "gfx90a", kDevice), 0);
+  EXPECT_GT(Fit("hsa", "gfx90a:xnack-", kDevice),
+            Fit("hsa", "gfx90a", kDevice));
+  EXPECT_EQ(Fit("hsa", "gfx90a:xnack+", kDevice), 0);
+  EXPECT_EQ(Fit("hsa", "gfx90a:sramecc-", kDevice), 0);
+  EXPECT_EQ(Fit("hsa", "gfx942", kDevice), 0);
+}
+
+TEST(KernelFilterTest, MatchesNamesButNotTheirIncidentalParts) {
+  pb::Kernel kernel;
+  kernel.set_symbol("__omp_offloading_add_beef__ZN4Mesh4stepEv_l14");
+  kernel.set_file("/src/solver.cc");
+  const auto matches = [&](const std::string& pattern) {
+    return KernelFilter::Parse(pattern)->Matches(kernel);
+  };
+  for (const char* pattern :
+       {"", "step", "^Mesh::step_l14$", "4stepEv", "solver.cc:14",
+        "solver.cc:", kernel.symbol().c_str()}) {
+    EXPECT_TRUE(matches(pattern)) << pattern;
+  }
+  for (const char* pattern : {"add", "solver", "solver.cc:15", "_l15"}) {
+    EXPECT_FALSE(matches(pattern)) << pattern;
+  }
+}
+
+}  // namespace
+}  // namespace omprr
