@@ -1,0 +1,59 @@
+package(default_visibility = ["//sim:__subpackages__"])
+
+cc_library(
+    name = "device_memory",
+    srcs = [
+        "device_memory.cc",
+        "host_pages.cc",
+    ],
+    hdrs = [
+        "device_memory.h",
+        "host_pages.h",
+    ],
+    deps = [
+        "//base:status_macros",
+        "//third_party:abseil",
+        "//third_party:xxhash",
+    ],
+)
+
+cc_library(
+    name = "fault_injector",
+    srcs = ["fault_injector.cc"],
+    hdrs = ["fault_injector.h"],
+    deps = ["//third_party:abseil"],
+)
+
+cc_library(
+    name = "ieee",
+    srcs = ["ieee.cc"],
+    hdrs = ["ieee.h"],
+    copts = ["-frounding-math"],
+)
+
+cc_library(
+    name = "launch_log",
+    srcs = ["launch_log.cc"],
+    hdrs = ["launch_log.h"],
+    deps = [
+        ":device_memory",
+        "//third_party:abseil",
+        "//third_party:json",
+    ],
+)
+
+cc_library(
+    name = "schedule",
+    srcs = ["schedule.cc"],
+    hdrs = ["schedule.h"],
+)
+
+cc_library(
+    name = "settings",
+    srcs = ["settings.cc"],
+    hdrs = ["settings.h"],
+    deps = [
+        "//base:status_macros",
+        "//third_party:abseil",
+    ],
+)

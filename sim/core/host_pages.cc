@@ -1,0 +1,65 @@
+#include "sim/core/host_pages.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+
+namespace omprr::sim {
+namespace {
+
+constexpr uint64_t kPatternSize = 2 << 20;
+
+std::shared_ptr<void> MapInaccessible(uint64_t address, uint64_t size,
+                                      int flags) {
+  void* start =
+      mmap(reinterpret_cast<void*>(address), size, PROT_NONE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+  if (start == MAP_FAILED) return nullptr;
+  return {start, [size](void* mapping) { munmap(mapping, size); }};
+}
+
+// Tiles the buffer with copy-on-write views of one poisoned file.
+std::shared_ptr<std::byte> LazilyPoisoned(uint64_t size) {
+  const std::shared_ptr<void> range = MapInaccessible(0, size, 0);
+  if (range == nullptr) return nullptr;
+  const int file = memfd_create("omprr-poison", MFD_CLOEXEC);
+  if (file < 0) return nullptr;
+  const absl::Cleanup closer = [file] { close(file); };
+  const std::vector<uint8_t> pattern(kPatternSize, kPoisonByte);
+  if (write(file, pattern.data(), kPatternSize) != kPatternSize) return nullptr;
+
+  auto* bytes = static_cast<std::byte*>(range.get());
+  for (uint64_t offset = 0; offset < size; offset += kPatternSize) {
+    if (mmap(bytes + offset, std::min(kPatternSize, size - offset),
+             PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE,
+             file, 0) == MAP_FAILED) {
+      return nullptr;
+    }
+  }
+  return {range, bytes};
+}
+
+}  // namespace
+
+std::shared_ptr<void> HoldAddresses(uint64_t address, uint64_t size) {
+  std::shared_ptr<void> hold =
+      MapInaccessible(address, size, MAP_FIXED_NOREPLACE);
+  // Kernels before Linux 4.17 take the flag as a hint.
+  return reinterpret_cast<uint64_t>(hold.get()) == address ? hold : nullptr;
+}
+
+std::shared_ptr<std::byte> PoisonedBytes(uint64_t size, uint64_t alignment) {
+  if (size > 2 * kPatternSize) return LazilyPoisoned(size);
+  void* bytes = std::aligned_alloc(alignment, AlignUp(size, alignment));
+  if (bytes == nullptr) return nullptr;
+  std::memset(bytes, kPoisonByte, size);
+  return {static_cast<std::byte*>(bytes), std::free};
+}
+
+}  // namespace omprr::sim
