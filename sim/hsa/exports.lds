@@ -1,0 +1,6 @@
+{
+  global:
+    hsa_*;
+    omprr_simulated_*;
+  local: *;
+};

@@ -1,0 +1,116 @@
+package(default_visibility = ["//sim/hsa:__subpackages__"])
+
+cc_library(
+    name = "disassembler",
+    srcs = ["disassembler.cc"],
+    hdrs = ["disassembler.h"],
+    copts = [
+        "-isystem/usr/include/llvm-19",
+        "-isystem/usr/include/llvm-c-19",
+    ],
+    deps = [
+        "//third_party:abseil",
+        "//third_party:llvm",
+    ],
+)
+
+cc_library(
+    name = "wave",
+    srcs = [
+        "global_memory.cc",
+        "wave.cc",
+    ],
+    hdrs = [
+        "fault.h",
+        "global_memory.h",
+        "instruction.h",
+        "wave.h",
+    ],
+    deps = ["//sim/core:device_memory"],
+)
+
+cc_library(
+    name = "vector_operations",
+    srcs = [
+        "float_steps.cc",
+        "float_steps.h",
+        "half.cc",
+        "vector_compare.cc",
+        "vector_float.cc",
+        "vector_integer.cc",
+        "vector_operation.cc",
+    ],
+    hdrs = [
+        "bits.h",
+        "half.h",
+        "vector_operation.h",
+    ],
+    copts = [
+        "-ffp-contract=off",
+        "-frounding-math",
+    ],
+    deps = [
+        ":wave",
+        "//sim/core:ieee",
+    ],
+)
+
+cc_library(
+    name = "units",
+    srcs = [
+        "assembly.cc",
+        "atomics.cc",
+        "atomics.h",
+        "control_unit.cc",
+        "cross_lane_unit.cc",
+        "memory_decoder.cc",
+        "memory_unit.cc",
+        "scalar_unit.cc",
+        "vector_decoder.cc",
+        "vector_unit.cc",
+        "vector_unit.h",
+    ],
+    hdrs = [
+        "assembly.h",
+        "memory_unit.h",
+        "units.h",
+    ],
+    deps = [
+        ":vector_operations",
+        ":wave",
+        "//sim/core:ieee",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "program",
+    srcs = ["program.cc"],
+    hdrs = ["program.h"],
+    deps = [
+        ":disassembler",
+        ":units",
+        ":wave",
+        "//base:status_macros",
+        "//third_party:abseil",
+    ],
+)
+
+cc_library(
+    name = "launch",
+    srcs = ["launch.cc"],
+    hdrs = [
+        "kernel_descriptor.h",
+        "launch.h",
+    ],
+    deps = [
+        ":program",
+        ":units",
+        ":wave",
+        "//sim/core:device_memory",
+        "//sim/core:ieee",
+        "//sim/core:launch_log",
+        "//sim/core:schedule",
+        "//third_party:abseil",
+    ],
+)

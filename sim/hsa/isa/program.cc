@@ -1,0 +1,59 @@
+#include "sim/hsa/isa/program.h"
+
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "base/status_macros.h"
+#include "sim/hsa/isa/units.h"
+
+namespace omprr::sim::hsa {
+
+absl::StatusOr<Instruction> DecodeInstruction(std::string_view text) {
+  Assembly assembly(text);
+  Instruction instruction;
+  instruction.text = text;
+  for (const auto decode : {DecodeVectorArithmetic, DecodeScalarArithmetic,
+                            DecodeControl, DecodeCrossLane, DecodeMemory}) {
+    if (!decode(assembly, instruction)) continue;
+    RETURN_IF_ERROR(assembly.Finish());
+    return instruction;
+  }
+  return absl::UnimplementedError(
+      absl::StrCat("the simulator does not implement ", assembly.mnemonic()));
+}
+
+Program::Program(uint64_t address, std::vector<std::byte> code,
+                 std::map<uint64_t, std::string> functions)
+    : address_(address),
+      code_(std::move(code)),
+      functions_(std::move(functions)),
+      decoded_(code_.size() / 4) {}
+
+absl::StatusOr<const Instruction*> Program::Decode(uint64_t pc) {
+  const uint64_t offset = pc - address_;
+  if (offset % 4 != 0 || offset / 4 >= decoded_.size()) {
+    return absl::OutOfRangeError(
+        absl::StrFormat("a jump to 0x%x left the code object's code", pc));
+  }
+  if (!disassembler_) {
+    ASSIGN_OR_RETURN(disassembler_, Disassembler::Create());
+  }
+  ASSIGN_OR_RETURN(const Disassembler::Line line,
+                   disassembler_->Decode(std::span(code_).subspan(offset)));
+  ASSIGN_OR_RETURN(Instruction instruction,
+                   WithContext(line.text, DecodeInstruction(line.text)));
+  instruction.size = line.size;
+  decoded_[offset / 4] = std::make_unique<Instruction>(std::move(instruction));
+  return decoded_[offset / 4].get();
+}
+
+std::string Program::Locate(uint64_t pc) const {
+  auto after = functions_.upper_bound(pc);
+  if (after == functions_.begin() || pc - address_ >= code_.size()) {
+    return absl::StrFormat("0x%x", pc);
+  }
+  const auto& [start, name] = *--after;
+  return absl::StrFormat("%s+0x%x", name, pc - start);
+}
+
+}  // namespace omprr::sim::hsa

@@ -1,0 +1,52 @@
+#ifndef OMPRR_SIM_HSA_ISA_PROGRAM_H_
+#define OMPRR_SIM_HSA_ISA_PROGRAM_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/hsa/isa/disassembler.h"
+#include "sim/hsa/isa/instruction.h"
+
+namespace omprr::sim::hsa {
+
+// Decodes a line of the disassembler's output. An instruction that the
+// simulator lacks is an Unimplemented error that names it.
+absl::StatusOr<Instruction> DecodeInstruction(std::string_view text);
+
+// The machine code of one loaded code object. An instruction is decoded when it
+// is first reached, so code that never runs costs nothing. Not thread-safe.
+class Program {
+ public:
+  // `functions` holds names by address.
+  Program(uint64_t address, std::vector<std::byte> code,
+          std::map<uint64_t, std::string> functions);
+
+  // Null if `pc` is outside the code or has not been decoded.
+  const Instruction* Cached(uint64_t pc) const {
+    const uint64_t offset = pc - address_;
+    if (offset % 4 != 0 || offset / 4 >= decoded_.size()) return nullptr;
+    return decoded_[offset / 4].get();
+  }
+
+  // Fails with OutOfRange if `pc` is not in the code.
+  absl::StatusOr<const Instruction*> Decode(uint64_t pc);
+
+  // "function+0x1c".
+  std::string Locate(uint64_t pc) const;
+
+ private:
+  uint64_t address_;
+  std::vector<std::byte> code_;
+  std::map<uint64_t, std::string> functions_;
+  std::vector<std::unique_ptr<Instruction>> decoded_;
+  std::optional<Disassembler> disassembler_;
+};
+
+}  // namespace omprr::sim::hsa
+
+#endif  // OMPRR_SIM_HSA_ISA_PROGRAM_H_
