@@ -105,10 +105,11 @@ hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t signal,
                                           Value value,
                                           hsa_amd_signal_handler handler,
                                           void* arg) {
-  return Enter(__func__, [&](Runtime& runtime) {
+  return Enter(__func__, [&](Runtime& runtime, Engine::Lock& lock) {
     RETURN_IF_ERROR(Require(handler != nullptr, "the handler is null"));
     ASSIGN_OR_RETURN(const auto found, FindOrdinary(runtime, signal));
-    runtime.engine.AddHandler({found, cond, value, handler, arg});
+    runtime.engine.AddHandler(lock, {found, cond, value, handler, arg},
+                              signal.handle);
     return absl::OkStatus();
   });
 }

@@ -62,8 +62,12 @@ absl::Status Engine::AddCopy(Copy copy) {
   return absl::OkStatus();
 }
 
-void Engine::AddHandler(Handler handler) {
-  handlers_.push_back(std::move(handler));
+void Engine::AddHandler(Lock& lock, const Handler& handler, uint64_t signal) {
+  handlers_.push_back(handler);
+  while (!handler.signal->Satisfies(handler.condition, handler.value) &&
+         AdvanceProducerOf(signal, false)) {
+  }
+  RunCallbacks(lock);
   Notify();
 }
 
@@ -117,12 +121,12 @@ bool Engine::Step(Lock& lock, uint64_t signal) {
   const bool shares = steps_since_a_kernel_ended_ > kStepsBeforeSharing &&
                       std::ranges::any_of(queues_, &Queue::is_running_a_kernel);
   const bool progressed =
-      (!shares && AdvanceProducerOf(signal)) || AdvanceEverything();
+      (!shares && AdvanceProducerOf(signal, true)) || AdvanceEverything();
   if (progressed) Notify();
   return RunCallbacks(lock) || progressed;
 }
 
-bool Engine::AdvanceProducerOf(uint64_t signal) {
+bool Engine::AdvanceProducerOf(uint64_t signal, bool may_run_kernels) {
   // Follows the chain of dependencies, which may be a cycle.
   for (size_t left = copies_.size() + queues_.size(); left > 0 && signal != 0;
        --left) {
@@ -137,6 +141,7 @@ bool Engine::AdvanceProducerOf(uint64_t signal) {
         queues_,
         [&](const auto& candidate) { return candidate->WillComplete(signal); });
     if (queue == queues_.end()) return false;
+    if (!may_run_kernels && (*queue)->IsAtKernel()) return false;
     const Queue::Step step = AdvanceQueue(**queue);
     if (step.progressed) return true;
     signal = step.awaited_signal;

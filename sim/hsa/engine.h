@@ -57,7 +57,11 @@ class Engine {
   absl::Status DestroyQueue(const hsa_queue_t* queue);
 
   absl::Status AddCopy(Copy copy);
-  void AddHandler(Handler handler);
+
+  // A handler waits for its signal, so the copies that lead to it are made now.
+  // libomptarget 19 relies on that: its handler reads small firstprivate
+  // arguments from a stack frame that is gone by the time it waits.
+  void AddHandler(Lock& lock, const Handler& handler, uint64_t signal);
   void AddEventHandler(hsa_amd_system_event_callback_t callback, void* data);
 
   // Call after changing a signal.
@@ -81,7 +85,7 @@ class Engine {
 
   // Each returns whether it did anything.
   bool Step(Lock& lock, uint64_t signal);
-  bool AdvanceProducerOf(uint64_t signal);
+  bool AdvanceProducerOf(uint64_t signal, bool may_run_kernels);
   bool AdvanceEverything();
   bool RunCallbacks(Lock& lock);
 

@@ -85,6 +85,11 @@ bool Queue::WillComplete(uint64_t signal) const {
   return false;
 }
 
+bool Queue::IsAtKernel() const {
+  return TypeOf(HeaderOf(PacketAt(shared_->read_dispatch_id))) ==
+         HSA_PACKET_TYPE_KERNEL_DISPATCH;
+}
+
 bool Queue::IsPolled() {
   const uint64_t used = shared_->write_dispatch_id - shared_->read_dispatch_id;
   // A producer looks once for each packet, to see that there is room.

@@ -66,6 +66,9 @@ class Queue {
   // Whether a packet that the doorbell announced will decrement the signal.
   bool WillComplete(uint64_t signal) const;
 
+  // Whether the oldest packet is a kernel dispatch.
+  bool IsAtKernel() const;
+
   // Works on the oldest announced packet, for a bounded time.
   Step Advance();
 

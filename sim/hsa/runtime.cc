@@ -86,18 +86,26 @@ Runtime::Runtime(System described)
 
 hsa_status_t Enter(const char* function,
                    absl::FunctionRef<absl::Status(Runtime&)> body) {
+  return Enter(function,
+               [&](Runtime& runtime, Engine::Lock&) { return body(runtime); });
+}
+
+hsa_status_t Enter(
+    const char* function,
+    absl::FunctionRef<absl::Status(Runtime&, Engine::Lock&)> body) {
   Process& process = SharedProcess();
-  const std::lock_guard lock(process.mutex);
-  if (process.runtime == nullptr) return HSA_STATUS_ERROR_NOT_INITIALIZED;
+  Engine::Lock lock(process.mutex);
+  // The body may release the lock, and another thread may then shut down.
+  const std::shared_ptr<Runtime> runtime = process.runtime;
+  if (runtime == nullptr) return HSA_STATUS_ERROR_NOT_INITIALIZED;
   const absl::Status injected = InjectFailure(process, function);
-  return Conclude(function, injected.ok() ? body(*process.runtime) : injected);
+  return Conclude(function, injected.ok() ? body(*runtime, lock) : injected);
 }
 
 void EnterOrDie(const char* function,
                 absl::FunctionRef<absl::Status(Runtime&, Engine::Lock&)> body) {
   Process& process = SharedProcess();
   Engine::Lock lock(process.mutex);
-  // The body may release the lock, and another thread may then shut down.
   const std::shared_ptr<Runtime> runtime = process.runtime;
   const absl::Status status =
       runtime ? body(*runtime, lock)

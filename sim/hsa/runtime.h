@@ -46,6 +46,9 @@ struct Runtime {
 // runtime is not initialized or the call is to fail on purpose.
 hsa_status_t Enter(const char* function,
                    absl::FunctionRef<absl::Status(Runtime&)> body);
+hsa_status_t Enter(
+    const char* function,
+    absl::FunctionRef<absl::Status(Runtime&, Engine::Lock&)> body);
 
 // For the calls that return no status. Their misuse is undefined in HSA, and
 // here it ends the process with a message.

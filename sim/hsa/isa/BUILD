@@ -114,3 +114,15 @@ cc_library(
         "//third_party:abseil",
     ],
 )
+
+cc_test(
+    name = "instruction_test",
+    size = "small",
+    srcs = ["instruction_test.cc"],
+    deps = [
+        ":program",
+        ":wave",
+        "//base:status_matchers",
+        "//third_party:gtest",
+    ],
+)

@@ -4,26 +4,24 @@
 
 #include <algorithm>
 
-#include "sim/core/host_pages.h"
-
 namespace omprr::sim::hsa {
 
-std::byte* GlobalMemory::FindOnHost(uint64_t address, uint64_t size,
-                                    Access access) {
-  const uint64_t page = address / kPageSize * kPageSize;
-  const uint64_t length = address + size - page;
-  uint64_t& known_page = last_host_page_[static_cast<int>(access)];
-  if (page == 0) return nullptr;
-  if (page != known_page || length > kPageSize) {
-    // This fails where the access itself would crash the process.
-    const int advice =
-        access == Access::kRead ? MADV_POPULATE_READ : MADV_POPULATE_WRITE;
-    if (madvise(reinterpret_cast<void*>(page), length, advice) != 0) {
-      return nullptr;
-    }
-    known_page = page;
+Window GlobalMemory::Search(uint64_t address, Access access) const {
+  const Region* region = memory_.FindRegion(address);
+  if (region != nullptr && region->rights.Allow(device_, access)) {
+    return {region->address, region->size, region->bytes};
   }
-  return reinterpret_cast<std::byte*>(address);
+  if (!xnack_) return {};
+  // The advice fails where the access itself would crash the process. The
+  // second page is for an access that straddles the two.
+  const int advice =
+      access == Access::kRead ? MADV_POPULATE_READ : MADV_POPULATE_WRITE;
+  const uint64_t page = address / kPageSize * kPageSize;
+  auto* bytes = reinterpret_cast<std::byte*>(page);
+  if (madvise(bytes, kPageSize, advice) != 0) return {};
+  constexpr uint64_t kLargestAccess = 64;
+  const bool continues = madvise(bytes + kPageSize, kPageSize, advice) == 0;
+  return {page, kPageSize + (continues ? kLargestAccess : 0), bytes};
 }
 
 bool GlobalMemory::ReadPieces(uint64_t address, std::span<std::byte> out,
@@ -48,12 +46,11 @@ Fault GlobalMemory::Explain(uint64_t address, uint64_t size,
       memory_.Check(device_, address, size, Access::kRead).ok();
   return {readable ? Fault::Kind::kReadOnly : Fault::Kind::kPageNotPresent,
           address,
-          std::string(port_.Explain(address, size, 1, access).message())};
+          std::string(MemoryPort(memory_, device_)
+                          .Explain(address, size, 1, access)
+                          .message())};
 }
 
-void GlobalMemory::Forget() {
-  port_.Forget();
-  last_host_page_[0] = last_host_page_[1] = 0;
-}
+void GlobalMemory::Forget() { cache_ = {}; }
 
 }  // namespace omprr::sim::hsa

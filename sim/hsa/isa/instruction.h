@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 namespace omprr::sim::hsa {
 
@@ -117,6 +116,10 @@ struct Instruction {
 
   Handler execute = nullptr;
   uint32_t size = 0;
+  const char* approximate_name = nullptr;  // Null if the result is exact.
+  // The instruction that ran after this one last time, which saves a look-up.
+  mutable const Instruction* successor = nullptr;
+  uint64_t pc = 0;
   Operand destination;
   std::array<Operand, 3> sources;
 
@@ -139,7 +142,6 @@ struct Instruction {
 
   LanePermutation permutation;
   std::string text;
-  std::string_view approximate_name;  // Empty if the result is exact.
 };
 
 }  // namespace omprr::sim::hsa

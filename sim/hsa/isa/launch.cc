@@ -83,7 +83,7 @@ bool Launch::finished() const {
 
 ApproximateInstructions Launch::approximate_instructions() const {
   ApproximateInstructions names;
-  for (const std::string_view name : approximate_) names.emplace(name);
+  for (const char* name : approximate_) names.emplace(name);
   return names;
 }
 
@@ -151,6 +151,7 @@ void Launch::StartWorkgroup() {
     Wave& wave = *workgroup.waves.emplace_back(std::move(spare_waves_.back()));
     spare_waves_.pop_back();
     wave.pc = parameters_.entry;
+    wave.last = &before_entry_;
     wave.state = State::kRunning;
     wave.scc = false;
     wave.mode.bits = descriptor.initial_mode();
@@ -199,41 +200,45 @@ void Launch::SetUpScalarRegisters(const Workgroup& workgroup, int wave_index,
   if (descriptor.wants_scratch_offset()) add_word(0);
 }
 
+const Instruction* Launch::Fetch(const Turn& turn,
+                                 const Instruction& previous) {
+  const uint64_t pc = turn.wave->pc;
+  const absl::StatusOr<const Instruction*> decoded = program_->At(pc);
+  if (decoded.ok()) return previous.successor = *decoded;
+  const bool stray = absl::IsOutOfRange(decoded.status());
+  RecordFault(
+      *turn.workgroup,
+      {stray ? Fault::Kind::kNotExecutable : Fault::Kind::kIllegalInstruction,
+       pc, std::string(decoded.status().message())},
+      stray ? previous.pc : pc);
+  return nullptr;
+}
+
 void Launch::TakeTurn(const Turn& turn) {
   Wave& wave = *turn.wave;
   Workgroup& workgroup = *turn.workgroup;
-  uint64_t pc = wave.pc;
-  const Instruction* instruction = nullptr;
+  const Instruction* instruction = wave.last;
   for (uint32_t left = schedule_.NextTurnLength();
        left > 0 && wave.state == State::kRunning; --left) {
-    instruction = program_->Cached(wave.pc);
-    if (instruction == nullptr) [[unlikely]] {
-      const absl::StatusOr<const Instruction*> decoded =
-          program_->Decode(wave.pc);
-      if (!decoded.ok()) {
-        const bool stray = absl::IsOutOfRange(decoded.status());
-        return RecordFault(workgroup,
-                           {stray ? Fault::Kind::kNotExecutable
-                                  : Fault::Kind::kIllegalInstruction,
-                            wave.pc, std::string(decoded.status().message())},
-                           stray ? pc : wave.pc);
-      }
-      instruction = *decoded;
+    const Instruction* next = instruction->successor;
+    if (next == nullptr || next->pc != wave.pc) [[unlikely]] {
+      next = Fetch(turn, *instruction);
+      if (next == nullptr) return;
     }
-    if (const std::string_view name = instruction->approximate_name;
-        !name.empty() && std::ranges::count(approximate_, name) == 0) {
-      approximate_.push_back(name);
+    instruction = next;
+    if (instruction->approximate_name != nullptr) [[unlikely]] {
+      approximate_.insert(instruction->approximate_name);
     }
-    pc = wave.pc;
-    wave.pc += instruction->size;
+    wave.pc = instruction->pc + instruction->size;
     ++clock_;
     instruction->execute(wave, *instruction);
   }
+  wave.last = instruction;
 
   switch (wave.state) {
     case State::kFaulted:
       wave.fault.message = instruction->text + ": " + wave.fault.message;
-      return RecordFault(workgroup, wave.fault, pc);
+      return RecordFault(workgroup, wave.fault, instruction->pc);
     case State::kRunning:
     case State::kSleeping:
       wave.state = State::kRunning;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "sim/core/launch_log.h"
@@ -67,6 +68,8 @@ class Launch {
   void StartWorkgroup();
   void SetUpScalarRegisters(const Workgroup& workgroup, int wave_index,
                             Wave& wave) const;
+  // Null after a fault.
+  const Instruction* Fetch(const Turn& turn, const Instruction& previous);
   void TakeTurn(const Turn& turn);
   void RecordFault(const Workgroup& workgroup, Fault fault, uint64_t pc);
 
@@ -75,6 +78,7 @@ class Launch {
   GlobalMemory memory_;
   uint64_t workgroup_count_;
   Schedule schedule_;
+  Instruction before_entry_;  // Stands for the last one of a new wave.
 
   uint64_t started_ = 0;
   std::vector<std::unique_ptr<Workgroup>> resident_;
@@ -85,7 +89,7 @@ class Launch {
   size_t next_turn_ = 0;
 
   uint64_t clock_ = 0;  // Wave instructions so far.
-  std::vector<std::string_view> approximate_;
+  std::set<const char*> approximate_;
   std::optional<Fault> fault_;
 };
 

@@ -19,6 +19,8 @@ struct Addresses {
   uint64_t of[kLanes];
 };
 
+constexpr Row kZeros = {};
+
 uint64_t ApertureOf(uint64_t address) { return address >> 32 << 32; }
 
 bool IsGlobal(uint64_t address) {
@@ -72,31 +74,49 @@ void FormAddresses(const Wave& wave, const Instruction& instruction,
   }
   const uint64_t uniform =
       wave.Uniform(instruction.base) + instruction.offsets[element];
-  const Operand address = instruction.address;
+  const Operand& address = instruction.address;
+  const Row& low = address.present() ? wave.vgprs[address.index] : kZeros;
+  const Row& high = address.count == 2 ? wave.vgprs[address.index + 1] : kZeros;
   for (int lane = 0, end = std::bit_width(out.lanes); lane < end; ++lane) {
-    const uint64_t sum = uniform + wave.InLane(address, lane);
     if constexpr (kAddressing == Addressing::kLds) {
-      out.of[lane] = kSharedAperture | static_cast<uint32_t>(sum);
+      out.of[lane] =
+          kSharedAperture | static_cast<uint32_t>(uniform + low[lane]);
     } else if constexpr (kAddressing == Addressing::kScratch) {
-      out.of[lane] = kPrivateAperture | static_cast<uint32_t>(sum);
+      out.of[lane] =
+          kPrivateAperture | static_cast<uint32_t>(uniform + low[lane]);
     } else {
-      out.of[lane] = sum;
+      out.of[lane] = uniform + (low[lane] | uint64_t{high[lane]} << 32);
     }
   }
 }
 
-[[gnu::always_inline]] inline std::byte* Find(Wave& wave, int lane,
-                                              uint64_t address, uint64_t size,
-                                              Access access) {
-  const uint64_t offset = static_cast<uint32_t>(address);
-  if (ApertureOf(address) == kPrivateAperture) {
-    return wave.scratch.Find(lane, offset, size);
+// Finds the bytes of each lane's access. Lanes mostly share one window.
+class Cursor {
+ public:
+  Cursor(Wave& wave, uint64_t size, Access access)
+      : wave_(wave), size_(size), access_(access) {}
+
+  // Null if the access is in no one window.
+  [[gnu::always_inline]] std::byte* Find(uint64_t address, int lane) {
+    if (!window_.Holds(address, size_)) [[unlikely]] {
+      if (ApertureOf(address) == kPrivateAperture) {
+        window_ = wave_.scratch.Find(address - kPrivateAperture + size_);
+      } else if (ApertureOf(address) == kSharedAperture) {
+        window_ = {kSharedAperture, wave_.lds.size(), wave_.lds.data()};
+      } else {
+        window_ = wave_.memory->Find(address, size_, access_);
+      }
+      if (!window_.Holds(address, size_)) return nullptr;
+    }
+    return window_.BytesAt(address, lane);
   }
-  if (ApertureOf(address) == kSharedAperture) {
-    return offset + size <= wave.lds.size() ? &wave.lds[offset] : nullptr;
-  }
-  return wave.memory->Find(address, size, access);
-}
+
+ private:
+  Wave& wave_;
+  uint64_t size_;
+  Access access_;
+  Window window_;
+};
 
 void FailAccess(Wave& wave, uint64_t address, uint64_t size, Access access) {
   if (wave.faulted()) return;
@@ -141,18 +161,9 @@ template <int kBytes>
 void LoadLanes(Wave& wave, const Transfer& transfer, const Addresses& addresses,
                Row* rows) {
   constexpr int kWords = (kBytes + 3) / 4;
-  ForEachLane(wave.exec(), [&](int lane) {
-    uint32_t words[kWords] = {};  // What a buffer gives outside its range.
-    if ((addresses.lanes >> lane & 1) != 0) {
-      const uint64_t address = addresses.of[lane];
-      if (const std::byte* bytes =
-              Find(wave, lane, address, kBytes, Access::kRead)) {
-        std::memcpy(words, bytes, kBytes);
-      } else {
-        ReadSlowly(wave, address, words, kBytes,
-                   std::bit_ceil<unsigned>(kBytes));
-      }
-    }
+  const auto deliver = [&](int lane, const void* bytes) {
+    uint32_t words[kWords] = {};
+    std::memcpy(words, bytes, kBytes);
     if constexpr (kBytes < 4) {
       if (transfer.sign_extend) words[0] = SignExtend(words[0], 8 * kBytes);
       const uint32_t mask = transfer.field.mask();
@@ -160,23 +171,41 @@ void LoadLanes(Wave& wave, const Transfer& transfer, const Addresses& addresses,
           (words[0] << transfer.field.shift & mask) | (rows[0][lane] & ~mask);
     }
     for (int i = 0; i < kWords; ++i) rows[i][lane] = words[i];
+  };
+  Cursor cursor(wave, kBytes, Access::kRead);
+  ForEachLane(addresses.lanes, [&](int lane) {
+    const uint64_t address = addresses.of[lane];
+    if (const std::byte* bytes = cursor.Find(address, lane)) [[likely]] {
+      return deliver(lane, bytes);
+    }
+    std::byte pieces[kBytes] = {};
+    ReadSlowly(wave, address, pieces, kBytes, std::bit_ceil<unsigned>(kBytes));
+    deliver(lane, pieces);
   });
+  // A buffer reads as zero outside its range.
+  ForEachLane(wave.exec() & ~addresses.lanes,
+              [&](int lane) { deliver(lane, &kZeros); });
 }
 
 template <int kBytes>
 void StoreLanes(Wave& wave, const Transfer& transfer,
                 const Addresses& addresses, Row* rows) {
   constexpr int kWords = (kBytes + 3) / 4;
-  ForEachLane(addresses.lanes, [&](int lane) {
+  const auto collect = [&](int lane, std::byte* bytes) {
     uint32_t words[kWords];
     for (int i = 0; i < kWords; ++i) words[i] = rows[i][lane];
     if constexpr (kBytes < 4) words[0] >>= transfer.field.shift;
+    std::memcpy(bytes, words, kBytes);
+  };
+  Cursor cursor(wave, kBytes, Access::kWrite);
+  ForEachLane(addresses.lanes, [&](int lane) {
     const uint64_t address = addresses.of[lane];
-    if (std::byte* bytes = Find(wave, lane, address, kBytes, Access::kWrite)) {
-      std::memcpy(bytes, words, kBytes);
-    } else {
-      WriteSlowly(wave, address, words, kBytes);
+    if (std::byte* bytes = cursor.Find(address, lane)) [[likely]] {
+      return collect(lane, bytes);
     }
+    std::byte pieces[kBytes];
+    collect(lane, pieces);
+    WriteSlowly(wave, address, pieces, kBytes);
   });
 }
 
@@ -220,12 +249,13 @@ void UpdateLanes(Wave& wave, const Instruction& instruction,
                  const Addresses& addresses) {
   const uint64_t size = instruction.transfer.bytes;
   const Operand& destination = instruction.destination;
+  Cursor cursor(wave, size, Access::kWrite);
   ForEachLane(wave.exec(), [&](int lane) {
     uint64_t old = 0;
     if ((addresses.lanes >> lane & 1) != 0) {
       const uint64_t address = addresses.of[lane];
       if (address % size != 0) return FailMisaligned(wave, address, size);
-      std::byte* bytes = Find(wave, lane, address, size, Access::kWrite);
+      std::byte* bytes = cursor.Find(address, lane);
       if (bytes == nullptr)
         return FailAccess(wave, address, size, Access::kWrite);
       old = (size == 4
@@ -303,9 +333,9 @@ void ExecuteScalarLoad(Wave& wave, const Instruction& instruction) {
   const uint64_t size = 4 * instruction.destination.count;
   if (address % 4 != 0) return FailMisaligned(wave, address, size);
   uint32_t* out = &wave.sgprs[instruction.destination.index];
-  if (const std::byte* bytes =
-          wave.memory->Find(address, size, Access::kRead)) {
-    std::memcpy(out, bytes, size);
+  if (const Window& window = wave.memory->Find(address, size, Access::kRead);
+      window.Holds(address, size)) {
+    std::memcpy(out, window.BytesAt(address), size);
   } else {
     ReadSlowly(wave, address, out, size, 4);
   }

@@ -29,12 +29,13 @@ Program::Program(uint64_t address, std::vector<std::byte> code,
       functions_(std::move(functions)),
       decoded_(code_.size() / 4) {}
 
-absl::StatusOr<const Instruction*> Program::Decode(uint64_t pc) {
+absl::StatusOr<const Instruction*> Program::At(uint64_t pc) {
   const uint64_t offset = pc - address_;
   if (offset % 4 != 0 || offset / 4 >= decoded_.size()) {
     return absl::OutOfRangeError(
         absl::StrFormat("a jump to 0x%x left the code object's code", pc));
   }
+  if (decoded_[offset / 4] != nullptr) return decoded_[offset / 4].get();
   if (!disassembler_) {
     ASSIGN_OR_RETURN(disassembler_, Disassembler::Create());
   }
@@ -43,6 +44,7 @@ absl::StatusOr<const Instruction*> Program::Decode(uint64_t pc) {
   ASSIGN_OR_RETURN(Instruction instruction,
                    WithContext(line.text, DecodeInstruction(line.text)));
   instruction.size = line.size;
+  instruction.pc = pc;
   decoded_[offset / 4] = std::make_unique<Instruction>(std::move(instruction));
   return decoded_[offset / 4].get();
 }

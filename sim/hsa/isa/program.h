@@ -26,15 +26,8 @@ class Program {
   Program(uint64_t address, std::vector<std::byte> code,
           std::map<uint64_t, std::string> functions);
 
-  // Null if `pc` is outside the code or has not been decoded.
-  const Instruction* Cached(uint64_t pc) const {
-    const uint64_t offset = pc - address_;
-    if (offset % 4 != 0 || offset / 4 >= decoded_.size()) return nullptr;
-    return decoded_[offset / 4].get();
-  }
-
   // Fails with OutOfRange if `pc` is not in the code.
-  absl::StatusOr<const Instruction*> Decode(uint64_t pc);
+  absl::StatusOr<const Instruction*> At(uint64_t pc);
 
   // "function+0x1c".
   std::string Locate(uint64_t pc) const;

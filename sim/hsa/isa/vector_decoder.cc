@@ -151,7 +151,7 @@ bool DecodeVectorArithmetic(Assembly& assembly, Instruction& instruction) {
   const VectorTable::Entry* entry = table.Find(name);
   if (entry == nullptr) return false;
   if (entry->second.Has(kApproximate)) {
-    instruction.approximate_name = entry->first;
+    instruction.approximate_name = entry->first.c_str();
   }
 
   if (assembly.TakeFlag("clamp")) {

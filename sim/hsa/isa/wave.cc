@@ -14,8 +14,7 @@ void Scratch::Reset(uint32_t bytes_per_lane) {
   std::ranges::fill(bytes_, std::byte{kPoisonByte});
 }
 
-bool Scratch::Grow(uint64_t needed) {
-  if (needed > limit_) return false;
+void Scratch::Grow(uint64_t needed) {
   // An odd number of cache lines keeps the lanes out of each other's sets.
   constexpr uint64_t kCacheLine = 64;
   const uint64_t stride =
@@ -27,7 +26,6 @@ bool Scratch::Grow(uint64_t needed) {
   bytes_ = std::move(bytes);
   stride_ = stride;
   usable_ = std::min<uint64_t>(stride_, limit_);
-  return true;
 }
 
 void Wave::Fail(Fault cause) {

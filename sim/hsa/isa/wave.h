@@ -10,11 +10,10 @@
 #include <vector>
 
 #include "sim/hsa/isa/fault.h"
+#include "sim/hsa/isa/global_memory.h"
 #include "sim/hsa/isa/instruction.h"
 
 namespace omprr::sim::hsa {
-
-class GlobalMemory;
 
 // One vector register: a word for each lane.
 struct alignas(64) Row : std::array<uint32_t, kLanes> {};
@@ -23,7 +22,7 @@ inline constexpr uint64_t kAllLanes = ~uint64_t{0};
 
 // Calls `visit(lane)` for each set bit, in ascending order.
 template <typename Visitor>
-void ForEachLane(uint64_t mask, Visitor visit) {
+[[gnu::always_inline]] inline void ForEachLane(uint64_t mask, Visitor visit) {
   for (; mask != 0; mask &= mask - 1) visit(std::countr_zero(mask));
 }
 
@@ -55,14 +54,15 @@ class Scratch {
   void Reset(uint32_t bytes_per_lane);
   uint32_t bytes_per_lane() const { return limit_; }
 
-  // Null if out of bounds. Valid until the next call.
-  std::byte* Find(int lane, uint64_t offset, uint64_t size) {
-    if (offset + size > usable_ && !Grow(offset + size)) return nullptr;
-    return bytes_.data() + lane * stride_ + offset;
+  // A window that holds the first `size` bytes, if they are in bounds. Valid
+  // until the next call.
+  Window Find(uint64_t size) {
+    if (size > usable_ && size <= limit_) Grow(size);
+    return {kPrivateAperture, usable_, bytes_.data(), stride_};
   }
 
  private:
-  bool Grow(uint64_t needed);
+  void Grow(uint64_t needed);
 
   std::vector<std::byte> bytes_;
   uint64_t stride_ = 0;
@@ -107,6 +107,7 @@ struct Wave {
   bool faulted() const { return state == State::kFaulted; }
 
   uint64_t pc = 0;  // Already past the instruction that is executing.
+  const Instruction* last = nullptr;  // The one that it ran last.
   State state = State::kRunning;
   bool scc = false;
   Mode mode;
