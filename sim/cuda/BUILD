@@ -1,0 +1,64 @@
+cc_library(
+    name = "driver",
+    srcs = [
+        "api_copy.cc",
+        "api_device.cc",
+        "api_kernel.cc",
+        "api_memory.cc",
+        "api_stream.cc",
+        "context.cc",
+        "context.h",
+        "cubin.cc",
+        "cubin.h",
+        "device_limits.h",
+        "driver.cc",
+        "driver.h",
+        "entry.cc",
+        "entry.h",
+        "errors.cc",
+        "errors.h",
+        "module.cc",
+        "module.h",
+        "stream.cc",
+        "stream.h",
+    ],
+    hdrs = ["simulator.h"],
+    linkopts = ["-ldl"],
+    visibility = ["//sim/cuda:__subpackages__"],
+    deps = [
+        "//base:status_macros",
+        "//sim/core:device_memory",
+        "//sim/core:fault_injector",
+        "//sim/core:launch_log",
+        "//sim/core:settings",
+        "//sim/cuda/ptx:machine",
+        "//third_party:abseil",
+        "//third_party:cuda_headers",
+        "//third_party:libelf",
+    ],
+    alwayslink = True,
+)
+
+# For `data`, never for `deps`: the simulator is only ever loaded as a driver.
+cc_binary(
+    name = "libcuda.so",
+    additional_linker_inputs = ["exports.lds"],
+    linkopts = [
+        "-Wl,--version-script=$(location exports.lds)",
+        "-Wl,-soname,libcuda.so.1",
+        "-Wl,-z,defs",
+        # Its state lasts as long as the process does.
+        "-Wl,-z,nodelete",
+    ],
+    linkshared = True,
+    visibility = ["//:__subpackages__"],
+    deps = [":driver"],
+)
+
+genrule(
+    name = "versioned_name",
+    srcs = [":libcuda.so"],
+    outs = ["libcuda.so.1"],
+    cmd = "cp $< $@",
+    visibility = ["//:__subpackages__"],
+)

@@ -1,0 +1,227 @@
+// Allocation, and virtual memory.
+
+#include "absl/strings/str_format.h"
+#include "base/status_macros.h"
+#include "sim/cuda/entry.h"
+
+namespace omprr::sim::cuda {
+namespace {
+
+absl::Status AllocateOnDevice(Driver& driver, Context& context,
+                              CUdeviceptr* out, size_t size) {
+  RETURN_IF_ERROR(Give(out, 0));
+  ASSIGN_OR_RETURN(*out, driver.memory.Allocate(context.device(), size));
+  driver.allocations[*out] = {.context = &context};
+  return absl::OkStatus();
+}
+
+absl::StatusOr<CUdeviceptr> AllocateOnHost(Driver& driver, Context& context,
+                                           size_t size, bool pinned) {
+  ASSIGN_OR_RETURN(const CUdeviceptr address,
+                   driver.memory.AllocateHost(size, Rights::Everyone()));
+  driver.allocations[address] = {&context, pinned};
+  return address;
+}
+
+absl::Status CheckAllocated(const Driver& driver, CUdeviceptr address,
+                            bool pinned) {
+  const auto found = driver.allocations.find(address);
+  if (found != driver.allocations.end() && found->second.pinned == pinned) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      absl::StrFormat("%#x is not a live allocation of that kind", address));
+}
+
+// Like the real call, it waits for the work that may be using the memory.
+absl::Status Free(Driver& driver, CUdeviceptr address, bool pinned) {
+  if (address == 0) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckAllocated(driver, address, pinned));
+  RETURN_IF_ERROR(driver.allocations[address].context->SynchronizeAll());
+  driver.allocations.erase(address);
+  return driver.memory.Free(address);
+}
+
+absl::Status CheckLocation(Driver& driver, const CUmemLocation& location) {
+  RETURN_IF_ERROR(Require(location.type == CU_MEM_LOCATION_TYPE_DEVICE,
+                          "the location must be a device"));
+  return driver.FindDevice(location.id).status();
+}
+
+absl::Status CheckProperties(Driver& driver, const CUmemAllocationProp* prop) {
+  RETURN_IF_ERROR(
+      Require(prop != nullptr && prop->type == CU_MEM_ALLOCATION_TYPE_PINNED,
+              "the allocation type must be CU_MEM_ALLOCATION_TYPE_PINNED"));
+  return CheckLocation(driver, prop->location);
+}
+
+}  // namespace
+
+extern "C" {
+
+CUresult cuMemGetInfo(size_t* free, size_t* total) {
+  return CallInContext(__func__, [&](Driver& driver, Context& context) {
+    const uint64_t limit = driver.settings.memory_limit;
+    RETURN_IF_ERROR(Give(total, limit));
+    return Give(free, limit - driver.memory.BytesInUse(context.device()));
+  });
+}
+
+CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
+  return CallInContext(__func__, [&](Driver& driver, Context& context) {
+    return AllocateOnDevice(driver, context, address, size);
+  });
+}
+
+CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream handle) {
+  return CallOnStream(__func__, handle, [&](Driver& driver, Stream& stream) {
+    return AllocateOnDevice(driver, stream.context(), address, size);
+  });
+}
+
+CUresult cuMemAllocManaged(CUdeviceptr* address, size_t size, unsigned flags) {
+  return CallInContext(__func__, [&](Driver& driver, Context& context) {
+    RETURN_IF_ERROR(
+        Require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST,
+                "unknown flags"));
+    RETURN_IF_ERROR(Give(address, 0));
+    ASSIGN_OR_RETURN(*address,
+                     AllocateOnHost(driver, context, size, /*pinned=*/false));
+    return absl::OkStatus();
+  });
+}
+
+CUresult cuMemAllocHost(void** pointer, size_t size) {
+  return CallInContext(__func__, [&](Driver& driver, Context& context) {
+    RETURN_IF_ERROR(Give(pointer, nullptr));
+    ASSIGN_OR_RETURN(const CUdeviceptr address,
+                     AllocateOnHost(driver, context, size, /*pinned=*/true));
+    return Give(pointer, reinterpret_cast<void*>(address));
+  });
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+  return CallInContext(__func__, [&](Driver& driver, Context&) {
+    return Free(driver, address, /*pinned=*/false);
+  });
+}
+
+CUresult cuMemFreeHost(void* pointer) {
+  return CallInContext(__func__, [&](Driver& driver, Context&) {
+    return Free(driver, reinterpret_cast<CUdeviceptr>(pointer),
+                /*pinned=*/true);
+  });
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
+  return CallOnStream(__func__, handle, [&](Driver& driver, Stream& stream) {
+    RETURN_IF_ERROR(CheckAllocated(driver, address, /*pinned=*/false));
+    driver.allocations.erase(address);
+    stream.context().Enqueue(stream, [&driver, address] {
+      driver.memory.Free(address).IgnoreError();
+    });
+    return absl::OkStatus();
+  });
+}
+
+CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* size,
+                              CUdeviceptr address) {
+  return CallInContext(__func__, [&](Driver& driver, Context&) {
+    const Region* region = driver.memory.FindRegion(address);
+    if (region == nullptr || region->kind == RegionKind::kHeap) {
+      return Error(CUDA_ERROR_NOT_FOUND);
+    }
+    if (base != nullptr) *base = region->address;
+    if (size != nullptr) *size = region->size;
+    return absl::OkStatus();
+  });
+}
+
+CUresult cuMemGetAllocationGranularity(
+    size_t* granularity, const CUmemAllocationProp* prop,
+    CUmemAllocationGranularity_flags option) {
+  return Call(__func__, [&](Driver& driver) {
+    RETURN_IF_ERROR(CheckProperties(driver, prop));
+    RETURN_IF_ERROR(Require(option <= CU_MEM_ALLOC_GRANULARITY_RECOMMENDED,
+                            "unknown option"));
+    return Give(granularity, driver.memory.granule());
+  });
+}
+
+CUresult cuMemAddressReserve(CUdeviceptr* address, size_t size,
+                             size_t alignment, CUdeviceptr wanted,
+                             unsigned long long flags) {
+  return Call(__func__, [&](Driver& driver) {
+    RETURN_IF_ERROR(Require(flags == 0, "the flags must be 0"));
+    RETURN_IF_ERROR(Give(address, 0));
+    ASSIGN_OR_RETURN(*address, driver.memory.Reserve(size, alignment, wanted));
+    return absl::OkStatus();
+  });
+}
+
+CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
+  return Call(__func__, [&](Driver& driver) {
+    return driver.memory.Unreserve(address, size);
+  });
+}
+
+CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size,
+                     const CUmemAllocationProp* prop,
+                     unsigned long long flags) {
+  return Call(__func__, [&](Driver& driver) {
+    RETURN_IF_ERROR(Require(flags == 0, "the flags must be 0"));
+    RETURN_IF_ERROR(CheckProperties(driver, prop));
+    RETURN_IF_ERROR(Give(handle, 0));
+    ASSIGN_OR_RETURN(PhysicalMemory physical,
+                     driver.memory.CreatePhysical(prop->location.id, size));
+    return Give(handle, driver.physical.Add(std::move(physical)));
+  });
+}
+
+CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
+  return Call(__func__, [&](Driver& driver) {
+    return Require(driver.physical.objects.erase(handle) == 1,
+                   "the handle is not a live physical allocation");
+  });
+}
+
+CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
+                  CUmemGenericAllocationHandle handle,
+                  unsigned long long flags) {
+  return Call(__func__, [&](Driver& driver) {
+    RETURN_IF_ERROR(
+        Require(offset == 0 && flags == 0, "the offset and flags must be 0"));
+    ASSIGN_OR_RETURN(const PhysicalMemory* physical,
+                     driver.physical.Find(handle));
+    return driver.memory.Map(address, size, *physical);
+  });
+}
+
+// Unlike cuMemFree, it does not wait for work that uses the memory.
+CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
+  return Call(__func__, [&](Driver& driver) {
+    return driver.memory.Unmap(address, size);
+  });
+}
+
+CUresult cuMemSetAccess(CUdeviceptr address, size_t size,
+                        const CUmemAccessDesc* descriptions, size_t count) {
+  return Call(__func__, [&](Driver& driver) {
+    const Region* region = driver.memory.FindRegion(address);
+    RETURN_IF_ERROR(Require(region && region->kind == RegionKind::kMapping,
+                            "the range must be mapped"));
+    RETURN_IF_ERROR(Require(descriptions && count > 0, "no access is given"));
+    for (const CUmemAccessDesc& access : std::span(descriptions, count)) {
+      RETURN_IF_ERROR(CheckLocation(driver, access.location));
+      const bool write = access.flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+      const bool read = write || access.flags == CU_MEM_ACCESS_FLAGS_PROT_READ;
+      RETURN_IF_ERROR(Require(read || access.flags == 0, "unknown flags"));
+      RETURN_IF_ERROR(driver.memory.SetAccess(address, size, access.location.id,
+                                              read, write));
+    }
+    return absl::OkStatus();
+  });
+}
+
+}  // extern "C"
+}  // namespace omprr::sim::cuda

@@ -1,0 +1,27 @@
+#ifndef OMPRR_SIM_CUDA_CUBIN_H_
+#define OMPRR_SIM_CUDA_CUBIN_H_
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace omprr::sim::cuda {
+
+// What the simulator needs of a cubin. It does not read the machine code.
+struct Cubin {
+  // Like the driver, this takes the image's length from its ELF header.
+  static absl::StatusOr<Cubin> Read(const void* image);
+
+  int architecture = 0;          // 90 for sm_90.
+  std::vector<std::string> ptx;  // One for each translation unit.
+  std::set<std::string, std::less<>> variables;
+  std::map<std::string, int, std::less<>> registers_by_kernel;
+};
+
+}  // namespace omprr::sim::cuda
+
+#endif  // OMPRR_SIM_CUDA_CUBIN_H_

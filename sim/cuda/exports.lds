@@ -1,0 +1,7 @@
+{
+  global:
+    cu[A-Z]*;
+    omprr_simulated_*;
+  local:
+    *;
+};

@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <cmath>
+
+#include "sim/cuda/ptx/elementwise.h"
+#include "sim/cuda/ptx/floats.h"
+#include "sim/cuda/ptx/instructions.h"
+
+namespace omprr::sim::ptx {
+namespace {
+
+using M = Modifiers;
+
+__int128 ReadInteger(uint64_t bits, Type type) {
+  bits = Extend(bits, type);
+  return type.is_signed() ? __int128{static_cast<int64_t>(bits)} : bits;
+}
+
+uint64_t Saturate(__int128 value, Type type) {
+  const __int128 end = __int128{1} << (type.bits - type.is_signed());
+  return std::clamp<__int128>(value, type.is_signed() ? -end : 0, end - 1);
+}
+
+double ReadSource(const M& m, uint64_t bits) {
+  return ReadFloat(bits, m.source_type, m.mode.flush_inputs);
+}
+
+uint64_t WriteFloat(const M& m, long double exact) {
+  if (m.type.is_half()) return WriteHalf(exact, m);
+  if (m.type == kF32) {
+    return ToBits(Output(m, ieee::Round<float>(exact, m.mode.rounding)));
+  }
+  return ToBits(Output(m, ieee::Round<double>(exact, m.mode.rounding)));
+}
+
+uint64_t FloatToInteger(const M& m, uint64_t bits) {
+  const double value = ReadSource(m, bits);
+  if (std::isnan(value)) {
+    const bool wide = m.source_type == kF64 || m.type.bits == 64;
+    return wide ? Extend(uint64_t{1} << (m.type.bits - 1), m.type) : 0;
+  }
+  return Saturate(
+      m.type.is_signed()
+          ? __int128{ieee::ToInteger<int64_t>(value, m.mode.rounding)}
+          : __int128{ieee::ToInteger<uint64_t>(value, m.mode.rounding)},
+      m.type);
+}
+
+void DecodeBetweenIntegers(Decoder& d) {
+  const Type from = d.modifiers().source_type;
+  if (d.Take("sat")) {
+    Map(d, [](const M& m, uint64_t a) {
+      return Saturate(ReadInteger(a, m.source_type), m.type);
+    });
+  } else if (from.bits == 32 && d.type().bits == 64) {
+    from.is_signed() ? Map(d, [](int32_t a) { return int64_t{a}; })
+                     : Map(d, [](uint32_t a) { return uint64_t{a}; });
+  } else {
+    Map(d, [](const M& m, uint64_t a) {
+      return Extend(Extend(a, m.source_type), m.type);
+    });
+  }
+}
+
+// The conversions that compilers emit most, in the host's own arithmetic.
+bool DecodeCommon(Decoder& d) {
+  const M& m = d.modifiers();
+  if (!m.mode.IsDefault() || m.saturate) return false;
+  constexpr Type kS32{Type::kSigned, 32};
+  if (m.source_type == kS32 && m.type == kF32) {
+    Map(d, [](int32_t a) { return static_cast<float>(a); });
+  } else if (m.source_type == kS32 && m.type == kF64) {
+    Map(d, [](int32_t a) { return static_cast<double>(a); });
+  } else if (m.source_type == kF32 && m.type == kF64) {
+    Map(d, [](float a) { return static_cast<double>(a); });
+  } else if (m.source_type == kF64 && m.type == kF32) {
+    Map(d, [](double a) { return Canonical(static_cast<float>(a)); });
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void DecodeConversion(Decoder& d) {
+  if (d.name() != "cvt") return;
+  M& modifiers = d.modifiers();
+  const Type from = modifiers.source_type;
+  const Type to = modifiers.type;
+  if (from.is_integer() && to.is_integer()) return DecodeBetweenIntegers(d);
+
+  TakeFloatModifiers(d);
+  // Here .ftz applies to single precision only.
+  modifiers.mode.flush_inputs &= from == kF32;
+  modifiers.mode.flush_result &= to == kF32;
+  const int integral = d.TakeOneOf({"rni", "rzi", "rmi", "rpi"});
+  if (integral >= 0) {
+    modifiers.mode.rounding = static_cast<ieee::Rounding>(integral);
+  } else if (DecodeCommon(d)) {
+    return;
+  }
+
+  Handler handler = nullptr;
+  if (to.paired) {
+    return Map(d, [](const M& m, float a, float b) {
+      return uint32_t{WriteHalf(a, m)} << 16 | WriteHalf(b, m);
+    });
+  } else if (from.is_integer()) {
+    handler = Elementwise([](const M& m, uint64_t a) {
+      return WriteFloat(m, ReadInteger(a, m.source_type));
+    });
+  } else if (to.is_integer()) {
+    handler = Elementwise(
+        [](const M& m, uint64_t a) { return FloatToInteger(m, a); });
+  } else if (integral >= 0) {
+    handler = Elementwise([](const M& m, uint64_t a) {
+      return WriteFloat(
+          m, ieee::RoundToIntegral(ReadSource(m, a), m.mode.rounding));
+    });
+  } else {
+    handler = Elementwise(
+        [](const M& m, uint64_t a) { return WriteFloat(m, ReadSource(m, a)); });
+  }
+  d.Emit(handler, {d.Destination(), d.Source(from)});
+}
+
+}  // namespace omprr::sim::ptx

@@ -1,0 +1,249 @@
+#include <algorithm>
+#include <cmath>
+
+#include "sim/cuda/ptx/elementwise.h"
+#include "sim/cuda/ptx/floats.h"
+#include "sim/cuda/ptx/instructions.h"
+
+namespace omprr::sim::ptx {
+namespace {
+
+using M = Modifiers;
+
+// The variant of min and max.
+enum ExtremumFlags : uint8_t { kMaximum = 1, kPropagateNan = 2 };
+
+template <typename T>
+T Extremum(uint8_t flags, T a, T b) {
+  if (std::isnan(a) || std::isnan(b)) {
+    return (flags & kPropagateNan) != 0 ? a + b : std::isnan(a) ? b : a;
+  }
+  const bool a_is_less = a < b || (a == b && std::signbit(a));
+  return a_is_less == ((flags & kMaximum) != 0) ? b : a;
+}
+
+uint8_t TakeExtremumFlags(Decoder& decoder) {
+  return (decoder.name() == "max" ? kMaximum : 0) |
+         (decoder.Take("NaN") ? kPropagateNan : 0);
+}
+
+// The usual case, without a test of the modifiers in each lane.
+template <typename T>
+bool DecodePlain(Decoder& d) {
+  if (!d.modifiers().mode.IsDefault() || d.modifiers().saturate) return false;
+  if (d.name() == "add") {
+    Map(d, [](T a, T b) { return Canonical(a + b); });
+  } else if (d.name() == "sub") {
+    Map(d, [](T a, T b) { return Canonical(a - b); });
+  } else if (d.name() == "mul") {
+    Map(d, [](T a, T b) { return Canonical(a * b); });
+  } else {
+    return false;
+  }
+  return true;
+}
+
+template <typename T>
+void DecodeExact(Decoder& d) {
+  const std::string_view name = d.name();
+  if (DecodePlain<T>(d)) return;
+  if (name == "add") {
+    Map(d, [](const M& m, T a, T b) {
+      return Output(m, ieee::Add(a, b, m.mode));
+    });
+  } else if (name == "sub") {
+    Map(d, [](const M& m, T a, T b) {
+      return Output(m, ieee::Subtract(a, b, m.mode));
+    });
+  } else if (name == "mul") {
+    Map(d, [](const M& m, T a, T b) {
+      return Output(m, ieee::Multiply(a, b, m.mode));
+    });
+  } else if (name == "fma" || name == "mad") {
+    Map(d, [](const M& m, T a, T b, T c) {
+      return Output(m, ieee::Fma(a, b, c, m.mode));
+    });
+  } else if (name == "div") {
+    Map(d, [](const M& m, T a, T b) {
+      return Output(m, ieee::Divide(a, b, m.mode));
+    });
+  } else if (name == "rcp") {
+    Map(d, [](const M& m, T a) {
+      return Output(m, ieee::Divide(T{1}, a, m.mode));
+    });
+  } else if (name == "sqrt") {
+    Map(d, [](const M& m, T a) { return Output(m, ieee::Sqrt(a, m.mode)); });
+  } else if (name == "abs") {
+    Map(d, [](const M& m, T a) { return Output(m, std::fabs(a)); });
+  } else if (name == "neg") {
+    Map(d, [](const M& m, T a) { return Output(m, -a); });
+  } else if (name == "copysign") {
+    Map(d, [](T a, T b) { return std::copysign(b, a); });
+  } else if (name == "min" || name == "max") {
+    d.modifiers().variant = TakeExtremumFlags(d);
+    Map(d, [](const M& m, T a, T b) {
+      return Output(m, Extremum(m.variant, Input(m, a), Input(m, b)));
+    });
+  }
+}
+
+// Approximate instructions give the double-precision result, rounded. That is
+// within each one's documented error, but not what hardware gives bit for bit.
+struct Approximation {
+  std::string_view name;
+  double (*compute)(double);
+};
+
+constexpr Approximation kApproximations[] = {
+    {"rcp", [](double x) { return 1 / x; }},
+    {"rsqrt", [](double x) { return 1 / std::sqrt(x); }},
+    {"sqrt", [](double x) { return std::sqrt(x); }},
+    {"sin", [](double x) { return std::sin(x); }},
+    {"cos", [](double x) { return std::cos(x); }},
+    {"lg2", [](double x) { return std::log2(x); }},
+    {"ex2", [](double x) { return std::exp2(x); }},
+    {"tanh", [](double x) { return std::tanh(x); }},
+};
+
+double UpperWord(double x) { return FromBits<double>(ToBits(x) >> 32 << 32); }
+
+void DecodeApproximateDivision(Decoder& d, bool full_range) {
+  d.modifiers().variant = full_range;
+  const auto divide = [](const M& m, float a, float b) {
+    // div.approx multiplies by a reciprocal, which underflows for a huge b.
+    if (m.variant == 0 && std::fabs(b) > 0x1p126f) {
+      return Canonical(a * std::copysign(0.0f, b));
+    }
+    return Output(m, ieee::Divide(a, b, m.mode));
+  };
+  Map(d, divide, Flow::kApproximate);
+}
+
+void DecodeApproximate(Decoder& d) {
+  const auto* found =
+      std::ranges::find(kApproximations, d.name(), &Approximation::name);
+  if (found == std::end(kApproximations)) return;
+  d.modifiers().variant = found - kApproximations;
+  const auto in_single = [](const M& m, float a) {
+    return Output<float>(m, kApproximations[m.variant].compute(Input(m, a)));
+  };
+  const auto in_double = [](const M& m, double a) {
+    const auto compute = kApproximations[m.variant].compute;
+    if (!m.mode.flush_inputs) return compute(a);
+    // The .ftz forms read and write only the upper 32 bits.
+    const double result = Output(m, compute(UpperWord(Input(m, a))));
+    return std::isnan(result) ? FromBits<double>(0x7fffffff'00000000)
+                              : UpperWord(result);
+  };
+  if (d.type() == kF32) Map(d, in_single, Flow::kApproximate);
+  if (d.type() == kF64) Map(d, in_double, Flow::kApproximate);
+}
+
+// 16-bit arithmetic is rare, so one slow handler serves it all.
+enum HalfOperation : uint8_t { kAdd = 4, kSub, kMul, kFma, kNeg, kAbs };
+
+// Rounds to odd, so that rounding again to 16 bits is as good as rounding once.
+double FmaToOdd(double a, double b, double c) {
+  const double down = ieee::Fma(a, b, c, {ieee::Rounding::kDown});
+  const double up = ieee::Fma(a, b, c, {ieee::Rounding::kUp});
+  return down != up && (ToBits(down) & 1) != 0 ? down : up;
+}
+
+double ComputeHalf(uint8_t operation, double a, double b, double c) {
+  switch (operation) {
+    case kAdd:
+      return FmaToOdd(a, 1, b);
+    case kSub:
+      return FmaToOdd(a, 1, -b);
+    case kMul:
+      return a * b;
+    case kFma:
+      return FmaToOdd(a, b, c);
+    case kNeg:
+      return -a;
+    case kAbs:
+      return std::fabs(a);
+    default:
+      return Extremum(operation, a, b);
+  }
+}
+
+void DecodeHalf(Decoder& d) {
+  constexpr std::string_view kNames[] = {"add", "sub", "mul",
+                                         "fma", "neg", "abs"};
+  const auto* found = std::ranges::find(kNames, d.name());
+  if (found != std::end(kNames)) {
+    d.modifiers().variant = kAdd + (found - kNames);
+  } else if (d.name() == "min" || d.name() == "max") {
+    d.modifiers().variant = TakeExtremumFlags(d);
+  } else {
+    return;
+  }
+  const Handler handler =
+      Elementwise([](const M& m, uint32_t a, uint32_t b, uint32_t c) {
+        uint32_t result = 0;
+        for (int shift = 0; shift < m.type.bits; shift += 16) {
+          const auto read = [&](uint32_t bits) {
+            return ReadFloat(bits >> shift, m.type, m.mode.flush_inputs);
+          };
+          const double exact =
+              ComputeHalf(m.variant, read(a), read(b), read(c));
+          result |= uint32_t{WriteHalf(exact, m)} << shift;
+        }
+        return result;
+      });
+  const auto optional = [&] { return d.HasOperand() ? d.Source() : Operand{}; };
+  d.Emit(handler, {d.Destination(), d.Source(), optional(), optional()});
+}
+
+uint16_t FlushHalf(uint16_t bits, Type type) {
+  const int exponent_field = type.kind == Type::kBfloat ? 0x7f80 : 0x7c00;
+  return (bits & exponent_field) == 0 ? bits & 0x8000 : bits;
+}
+
+}  // namespace
+
+double ReadFloat(uint64_t bits, Type type, bool flush) {
+  if (type == kF64) return FromBits<double>(bits);
+  if (type.is_half()) {
+    return ieee::Widen16(flush ? FlushHalf(bits, type) : bits, FormatOf(type));
+  }
+  const float value = FromBits<float>(bits);
+  return flush ? ieee::FlushSubnormal(value) : value;
+}
+
+uint16_t WriteHalf(long double exact, const Modifiers& modifiers) {
+  if (modifiers.saturate) exact = exact > 1 ? 1 : exact > 0 ? exact : 0;
+  const uint16_t bits =
+      ieee::Narrow16(exact, FormatOf(modifiers.type), modifiers.mode.rounding);
+  return modifiers.mode.flush_result ? FlushHalf(bits, modifiers.type) : bits;
+}
+
+bool TakeFloatModifiers(Decoder& decoder) {
+  Modifiers& modifiers = decoder.modifiers();
+  modifiers.saturate = decoder.Take("sat");
+  modifiers.mode.flush_inputs = decoder.Take("ftz");
+  modifiers.mode.flush_result = modifiers.mode.flush_inputs;
+  const int rounding = decoder.TakeOneOf({"rn", "rz", "rm", "rp"});
+  modifiers.mode.rounding = static_cast<ieee::Rounding>(std::max(rounding, 0));
+  return rounding >= 0;
+}
+
+void DecodeFloat(Decoder& decoder) {
+  if (!decoder.type().is_float()) return;
+  TakeFloatModifiers(decoder);
+  const int approximation = decoder.TakeOneOf({"approx", "full"});
+  if (approximation >= 0 && decoder.name() == "div" && decoder.type() == kF32) {
+    DecodeApproximateDivision(decoder, /*full_range=*/approximation == 1);
+  } else if (approximation >= 0) {
+    DecodeApproximate(decoder);
+  } else if (decoder.type().is_half()) {
+    DecodeHalf(decoder);
+  } else if (decoder.type() == kF32) {
+    DecodeExact<float>(decoder);
+  } else {
+    DecodeExact<double>(decoder);
+  }
+}
+
+}  // namespace omprr::sim::ptx

@@ -1,0 +1,50 @@
+#ifndef OMPRR_SIM_CUDA_PTX_FLOATS_H_
+#define OMPRR_SIM_CUDA_PTX_FLOATS_H_
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include "sim/core/ieee.h"
+#include "sim/cuda/ptx/code.h"
+#include "sim/cuda/ptx/decoder.h"
+
+// PTX's rules for floating-point operands and results.
+namespace omprr::sim::ptx {
+
+// Every single-precision NaN result has these bits. A double keeps its payload.
+inline float Canonical(float x) {
+  return std::isnan(x) ? std::bit_cast<float>(0x7fffffff) : x;
+}
+inline double Canonical(double x) { return x; }
+
+template <typename T>
+T Input(const Modifiers& modifiers, T x) {
+  return modifiers.mode.flush_inputs ? ieee::FlushSubnormal(x) : x;
+}
+
+template <typename T>
+T Output(const Modifiers& modifiers, T x) {
+  if (modifiers.mode.flush_result) x = ieee::FlushSubnormal(x);
+  if (modifiers.saturate) return x > 1 ? 1 : x > 0 ? x : 0;
+  return Canonical(x);
+}
+
+inline ieee::Format16 FormatOf(Type type) {
+  return type.kind == Type::kBfloat ? ieee::Format16::kBfloat
+                                    : ieee::Format16::kHalf;
+}
+
+// The value of any scalar floating-point type, exactly.
+double ReadFloat(uint64_t bits, Type type, bool flush);
+
+// Rounds to a 16-bit type, then applies .ftz and .sat.
+uint16_t WriteHalf(long double exact, const Modifiers& modifiers);
+
+// Consumes .ftz, .sat and a rounding such as .rn. Returns whether there was a
+// rounding.
+bool TakeFloatModifiers(Decoder& decoder);
+
+}  // namespace omprr::sim::ptx
+
+#endif  // OMPRR_SIM_CUDA_PTX_FLOATS_H_

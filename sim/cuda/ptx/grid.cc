@@ -1,0 +1,100 @@
+#include "sim/cuda/ptx/grid.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "sim/core/host_pages.h"
+#include "sim/core/ieee.h"
+#include "sim/core/schedule.h"
+#include "sim/cuda/ptx/block.h"
+
+namespace omprr::sim::ptx {
+namespace {
+
+// Blocks run one at a time, which is fastest. A seed interleaves a few, and
+// more are let in when those running only spin, in case they wait for another.
+constexpr size_t kInterleavedBlocks = 4;
+constexpr size_t kMaxResidentBlocks = 132;
+constexpr int kSpinningRoundsBeforeAnotherBlock = 64;
+
+constexpr uint64_t kPoisonWord = 0x0101'0101'0101'0101 * uint64_t{kPoisonByte};
+
+}  // namespace
+
+Outcome Execute(const Launch& launch) { return Grid(launch).Run(); }
+
+Grid::Grid(const Launch& launch)
+    : launch_(launch),
+      port_(launch.program->memory(), launch.program->device()),
+      parameters_(launch.parameters),
+      spare_frames_(launch.program->function_count()) {}
+
+Outcome Grid::Run() && {
+  const ieee::DefaultEnvironment environment;
+  const uint64_t block_count = Volume(launch_.grid);
+  Schedule schedule(launch_.seed, block_count);
+  std::vector<std::unique_ptr<Block>> resident;
+  size_t wanted = schedule.shuffled() ? kInterleavedBlocks : 1;
+  uint64_t started = 0;
+  int spinning_rounds = 0;
+  const auto start_next = [&](Block& block) {
+    block.Start(PositionIn(launch_.grid, schedule.BlockAt(started++)));
+  };
+
+  do {
+    while (resident.size() < wanted && started < block_count) {
+      start_next(*resident.emplace_back(std::make_unique<Block>(*this)));
+    }
+    schedule.Shuffle(std::span(resident));
+    bool worked = false;
+    for (const std::unique_ptr<Block>& block : resident) {
+      if (failed()) break;
+      worked |= block->RunRound(schedule);
+      if (block->finished() && started < block_count) start_next(*block);
+    }
+    std::erase_if(resident,
+                  [](const auto& block) { return block->finished(); });
+    spinning_rounds = worked ? 0 : spinning_rounds + 1;
+    if (spinning_rounds == kSpinningRoundsBeforeAnotherBlock) {
+      spinning_rounds = 0;
+      wanted = std::min(wanted + 1, kMaxResidentBlocks);
+    }
+  } while (!resident.empty() && !failed());
+  return std::move(outcome_);
+}
+
+Frame* Grid::AcquireFrame(const Function& function) {
+  std::vector<Frame*>& spare = spare_frames_[function.index];
+  if (!spare.empty()) {
+    Frame* frame = spare.back();
+    spare.pop_back();
+    return frame;
+  }
+  Lanes poison;
+  poison.fill(kPoisonWord);
+  Frame& frame = frames_.emplace_back();
+  frame.function = &function;
+  frame.registers.assign(function.register_count, poison);
+  return &frame;
+}
+
+void Grid::ReleaseFrame(Frame* frame) {
+  spare_frames_[frame->function->index].push_back(frame);
+}
+
+void Grid::NoteApproximate(std::string_view opcode) {
+  if (!outcome_.approximate.contains(opcode)) {
+    outcome_.approximate.emplace(opcode);
+  }
+}
+
+void Grid::Fail(std::string_view place, const absl::Status& fault) {
+  if (failed()) return;
+  outcome_.fault = {fault.code(),
+                    absl::StrCat("kernel ", launch_.kernel->name, ", ", place,
+                                 ": ", fault.message())};
+}
+
+}  // namespace omprr::sim::ptx

@@ -1,0 +1,170 @@
+#ifndef OMPRR_SIM_CUDA_PTX_WARP_H_
+#define OMPRR_SIM_CUDA_PTX_WARP_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "sim/core/device_memory.h"
+#include "sim/cuda/ptx/code.h"
+
+namespace omprr::sim::ptx {
+
+class Block;
+class Grid;
+
+// One call of a function, shared by the lanes that made it together.
+struct Frame {
+  const Function* function = nullptr;
+  std::vector<Lanes> registers;
+  Frame* caller = nullptr;
+  const Instruction* call = nullptr;
+  Mask lanes = 0;  // Those that have not yet returned or exited.
+  int depth = 0;
+  // Its part of each lane's local memory.
+  uint64_t stack_begin = 0;
+  uint64_t stack_end = 0;
+};
+
+// Up to 32 threads, run together for as long as they take the same branches.
+//
+// Lanes that diverge form separate paths, which merge when they reach the same
+// instruction. A path that spins gives way to the others, so lanes can wait for
+// each other as they can since sm_70.
+class Warp {
+ public:
+  enum class Turn : uint8_t { kWorked, kSpun, kFaulted };
+
+  Warp(Grid& grid, Block& block, int index);
+
+  // For the block.
+  void Start();
+  bool CanRun() const;
+  Turn Run(int64_t instructions);
+  void LeaveBarrier(int barrier);
+  void ReportDeadlock();
+
+  // For handlers.
+  Lanes& operator[](Operand operand) {
+    return banks_[operand.bank][operand.index];
+  }
+  Grid& grid() { return grid_; }
+  Block& block() { return block_; }
+  const Function& function() const { return *frame_->function; }
+  uint64_t frame_base() const { return frame_->stack_begin; }
+
+  // What the lanes that met at a kWarpSync instruction brought to it.
+  const Lanes& shared_values() const { return shared_values_; }
+  Mask sharing_lanes() const { return sharing_lanes_; }
+
+  // The bytes behind a lane's access to a generic address, or null after
+  // reporting a fault. `size` is a power of two.
+  std::byte* Resolve(int lane, uint64_t address, uint64_t size, Access access,
+                     Space space) {
+    std::byte* bytes = nullptr;
+    if (address < kSharedWindow) {
+      bytes = port_.Translate(address, size, size, access);
+    } else if (address % size == 0 && space != Space::kGlobal) {
+      bytes = ResolveWindow(lane, address, size, access);
+    }
+    if (bytes == nullptr) FailAccess(lane, address, size, access);
+    return bytes;
+  }
+
+  // Grows the current frame and returns the new part's local address.
+  bool GrowFrame(Mask lanes, uint64_t size, uint64_t alignment,
+                 uint64_t& address);
+
+  // Tells the warp whether a kPoll instruction found nothing new.
+  void NotePoll(bool idle) { idle_polls_ = idle ? idle_polls_ + 1 : 0; }
+  void NotePollOf(uint64_t address);
+
+  // Ends the launch, blaming the first of `lanes`. Returns false.
+  bool Fail(Mask lanes, const absl::Status& fault);
+
+ private:
+  enum class Wait : uint8_t { kNothing, kWarp, kBarrier };
+
+  struct Path {
+    Frame* frame = nullptr;
+    const Instruction* next = nullptr;
+    Mask lanes = 0;
+    Wait wait = Wait::kNothing;
+    bool gave_way = false;
+    uint32_t awaited = 0;  // The member mask, or the barrier's number.
+  };
+
+  std::byte* ResolveWindow(int lane, uint64_t address, uint64_t size,
+                           Access access) {
+    const auto within = [&](uint64_t start, uint64_t extent) {
+      return address - start < extent && address - start + size <= extent;
+    };
+    if (constexpr uint64_t kStart = kSharedWindow + kFirstSharedAddress;
+        within(kStart, shared_.size())) {
+      return &shared_[address - kStart];
+    }
+    if (within(kLocalWindow, frame_->stack_end)) {
+      return &stacks_[lane * stack_size_ + (address - kLocalWindow)];
+    }
+    if (within(kParamWindow, parameters_.size()) && access == Access::kRead) {
+      return &parameters_[address - kParamWindow];
+    }
+    return nullptr;
+  }
+  void FailAccess(int lane, uint64_t address, uint64_t size, Access access);
+
+  void SetSpecial(std::string_view name, int lane, uint64_t value);
+  void Enter(Frame* frame);
+  bool TakeNextPath(Path& path);
+  void Park(const Path& path);
+  bool Follow(Path path);
+  bool Transfer(Path path);
+
+  Frame* NewFrame(const Function& function, Frame* caller, Mask lanes);
+  void LeaveFrame(Frame* frame, Mask lanes);
+  bool CallEach(Path path);
+  bool Call(const Path& path, const Function& callee);
+  void Return(const Path& path);
+  void Exit(const Path& path);
+
+  bool WaitForWarp(Path path);
+  void ReleaseWarpWaiters();
+  bool WaitAtBarrier(Path path);
+  void ArriveIfComplete();
+  void Resume(Wait wait, Mask lanes);
+
+  Grid& grid_;
+  Block& block_;
+  MemoryPort& port_;
+  std::span<std::byte> shared_;
+  std::span<std::byte> parameters_;
+  Mask existing_lanes_ = 0;
+  Mask live_lanes_ = 0;
+
+  std::array<Lanes*, 3> banks_ = {};
+  std::array<Lanes, std::size(kSpecialRegisters)> special_ = {};
+  std::vector<std::byte> stacks_;
+  uint64_t stack_size_ = 0;
+
+  // Every path but the one being followed.
+  std::vector<Path> paths_;
+  Frame* frame_ = nullptr;
+  const Instruction* instruction_ = nullptr;
+  int64_t turn_left_ = 0;
+  bool others_can_run_ = false;
+  int64_t instructions_while_others_wait_ = 0;
+  int idle_polls_ = 0;
+  uint64_t last_polled_address_ = 0;
+  bool spun_ = false;
+
+  Lanes shared_values_ = {};
+  Mask sharing_lanes_ = 0;
+  bool at_barrier_ = false;
+};
+
+}  // namespace omprr::sim::ptx
+
+#endif  // OMPRR_SIM_CUDA_PTX_WARP_H_
