@@ -294,12 +294,13 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
                         unsigned grid_z, unsigned block_x, unsigned block_y,
                         unsigned block_z, unsigned shared_bytes,
                         CUstream handle, void** parameters, void** extra) {
-  return CallInContext(__func__, [&](Driver& driver, Context& context) {
+  // A stream names its context, so libomptarget's helper threads set none.
+  return CallOnStream(__func__, handle, [&](Driver& driver, Stream& stream) {
     ASSIGN_OR_RETURN(const Kernel* kernel, driver.kernels.Find(function));
-    ASSIGN_OR_RETURN(Stream* const stream, driver.FindStream(handle));
-    if (kernel->context != &context || &stream->context() != &context) {
+    Context& context = stream.context();
+    if (kernel->context != &context) {
       return Error(CUDA_ERROR_INVALID_HANDLE,
-                   "the function or stream is not of the current context");
+                   "the function and the stream are in different contexts");
     }
     ptx::Launch launch{.program = &kernel->module->program(),
                        .kernel = kernel->function,
@@ -311,7 +312,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
     RETURN_IF_ERROR(CheckGeometry(*kernel, launch));
     ASSIGN_OR_RETURN(launch.parameters,
                      CopyParameters(*kernel->function, parameters, extra));
-    context.Enqueue(*stream, [&driver, &context, queued = std::move(launch)] {
+    context.Enqueue(stream, [&driver, &context, queued = std::move(launch)] {
       RunKernel(driver, context, queued);
     });
     return absl::OkStatus();
