@@ -383,15 +383,14 @@ absl::Status DeviceMemory::Write(int device, uint64_t address,
   return absl::OkStatus();
 }
 
-std::byte* MemoryPort::Refill(uint64_t address, uint64_t size, Access access) {
+const Region* MemoryPort::Remember(uint64_t address, Access access) {
   const Region* region = memory_.FindRegion(address);
-  if (region == nullptr || !region->rights.Allow(device_, access) ||
-      size > region->address + region->size - address) {
+  if (region == nullptr || !region->rights.Allow(device_, access))
     return nullptr;
-  }
-  windows_[static_cast<int>(access)] = {region->address, region->size,
-                                        region->bytes};
-  return region->bytes + (address - region->address);
+  auto& recent = recent_[static_cast<int>(access)];
+  std::shift_right(recent.begin(), recent.end(), 1);
+  recent.front() = *region;
+  return &recent.front();
 }
 
 absl::Status MemoryPort::Explain(uint64_t address, uint64_t size,

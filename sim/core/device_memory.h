@@ -1,6 +1,7 @@
 #ifndef OMPRR_SIM_CORE_DEVICE_MEMORY_H_
 #define OMPRR_SIM_CORE_DEVICE_MEMORY_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -211,32 +212,33 @@ class MemoryPort {
   std::byte* Translate(uint64_t address, uint64_t size, uint64_t alignment,
                        Access access) {
     if ((address & (alignment - 1)) != 0) return nullptr;
-    const Window& window = windows_[static_cast<int>(access)];
-    const uint64_t offset = address - window.address;
-    if (offset < window.size && size <= window.size - offset) {
-      return window.bytes + offset;
+    const Region* region = RegionAt(address, access);
+    if (region == nullptr) return nullptr;
+    const uint64_t offset = address - region->address;
+    return size <= region->size - offset ? region->bytes + offset : nullptr;
+  }
+
+  // The region that holds `address` and allows the access, or null. Valid until
+  // the next call.
+  const Region* RegionAt(uint64_t address, Access access) {
+    for (const Region& region : recent_[static_cast<int>(access)]) {
+      if (address - region.address < region.size) return &region;
     }
-    return Refill(address, size, access);
+    return Remember(address, access);
   }
 
   // Why Translate returned null. A misaligned access is kInvalidArgument.
   absl::Status Explain(uint64_t address, uint64_t size, uint64_t alignment,
                        Access access) const;
 
-  void Forget() { windows_[0] = windows_[1] = {}; }
+  void Forget() { recent_ = {}; }
 
  private:
-  struct Window {
-    uint64_t address = 0;
-    uint64_t size = 0;
-    std::byte* bytes = nullptr;
-  };
-
-  std::byte* Refill(uint64_t address, uint64_t size, Access access);
+  const Region* Remember(uint64_t address, Access access);
 
   const DeviceMemory& memory_;
   int device_;
-  Window windows_[2];
+  std::array<std::array<Region, 8>, 2> recent_;  // By access, newest first.
 };
 
 }  // namespace omprr::sim

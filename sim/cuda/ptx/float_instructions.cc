@@ -37,6 +37,8 @@ bool DecodePlain(Decoder& d) {
     Map(d, [](T a, T b) { return Canonical(a - b); });
   } else if (d.name() == "mul") {
     Map(d, [](T a, T b) { return Canonical(a * b); });
+  } else if (d.name() == "fma") {
+    Map(d, [](T a, T b, T c) { return Canonical(std::fma(a, b, c)); });
   } else {
     return false;
   }

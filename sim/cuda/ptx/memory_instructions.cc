@@ -14,20 +14,24 @@ constexpr int kBase = 4;
 
 // Calls visit(lane, bytes) for each lane, until one faults.
 template <typename Visit>
-bool ForEachAccess(Warp& warp, const Instruction& instruction, Mask lanes,
-                   uint64_t size, Access access, Visit visit) {
+[[gnu::always_inline]] inline bool ForEachAccess(Warp& warp,
+                                                 const Instruction& instruction,
+                                                 Mask lanes, uint64_t size,
+                                                 Access access, Visit visit) {
   const Lanes& base = warp[instruction.operands[kBase]];
   const uint64_t offset = instruction.offset;
   const Space space = instruction.modifiers.space;
   if (instruction.flow == Flow::kPoll) {
     warp.NotePollOf(base[std::countr_zero(lanes)] + offset);
   }
-  for (; lanes != 0; lanes &= lanes - 1) {
+  for (Window window; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
-    std::byte* bytes =
-        warp.Resolve(lane, base[lane] + offset, size, access, space);
-    if (bytes == nullptr) return false;
-    visit(lane, bytes);
+    const uint64_t address = base[lane] + offset;
+    if (!window.Allows(address, size)) [[unlikely]] {
+      window = warp.WindowFor(lane, address, size, access, space);
+      if (window.size == 0) return false;
+    }
+    visit(lane, window.At(lane, address));
   }
   return true;
 }

@@ -275,6 +275,12 @@ bool Warp::GrowFrame(Mask lanes, uint64_t size, uint64_t alignment,
   return true;
 }
 
+std::byte* Warp::Resolve(int lane, uint64_t address, uint64_t size,
+                         Access access, Space space) {
+  const Window window = WindowFor(lane, address, size, access, space);
+  return window.size != 0 ? window.At(lane, address) : nullptr;
+}
+
 void Warp::LeaveFrame(Frame* frame, Mask lanes) {
   frame->lanes &= ~lanes;
   if (frame->lanes == 0) grid_.ReleaseFrame(frame);

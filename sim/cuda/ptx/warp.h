@@ -29,6 +29,23 @@ struct Frame {
   uint64_t stack_end = 0;
 };
 
+// A run of generic addresses and the bytes behind it. The lanes of one access
+// nearly always fall in the same one.
+struct Window {
+  bool Allows(uint64_t at, uint64_t count) const {
+    return at - address < size && at - address + count <= size &&
+           (at & (count - 1)) == 0;
+  }
+  std::byte* At(int lane, uint64_t at) const {
+    return bytes + lane * lane_stride + (at - address);
+  }
+
+  uint64_t address = 0;
+  uint64_t size = 0;
+  std::byte* bytes = nullptr;
+  uint64_t lane_stride = 0;  // 0 unless each lane has its own bytes.
+};
+
 // Up to 32 threads, run together for as long as they take the same branches.
 //
 // Lanes that diverge form separate paths, which merge when they reach the same
@@ -60,19 +77,27 @@ class Warp {
   const Lanes& shared_values() const { return shared_values_; }
   Mask sharing_lanes() const { return sharing_lanes_; }
 
-  // The bytes behind a lane's access to a generic address, or null after
+  // The memory around a lane's access to a generic address. It is empty after
   // reporting a fault. `size` is a power of two.
-  std::byte* Resolve(int lane, uint64_t address, uint64_t size, Access access,
-                     Space space) {
-    std::byte* bytes = nullptr;
+  [[gnu::always_inline]] Window WindowFor(int lane, uint64_t address,
+                                          uint64_t size, Access access,
+                                          Space space) {
+    Window window;
     if (address < kSharedWindow) {
-      bytes = port_.Translate(address, size, size, access);
-    } else if (address % size == 0 && space != Space::kGlobal) {
-      bytes = ResolveWindow(lane, address, size, access);
+      if (const Region* region = port_.RegionAt(address, access)) {
+        window = {region->address, region->size, region->bytes};
+      }
+    } else if (space != Space::kGlobal) {
+      window = OnChipWindow(address, access);
     }
-    if (bytes == nullptr) FailAccess(lane, address, size, access);
-    return bytes;
+    if (window.Allows(address, size)) return window;
+    FailAccess(lane, address, size, access);
+    return {};
   }
+
+  // The bytes behind one such access, or null after reporting a fault.
+  std::byte* Resolve(int lane, uint64_t address, uint64_t size, Access access,
+                     Space space);
 
   // Grows the current frame and returns the new part's local address.
   bool GrowFrame(Mask lanes, uint64_t size, uint64_t alignment,
@@ -97,22 +122,16 @@ class Warp {
     uint32_t awaited = 0;  // The member mask, or the barrier's number.
   };
 
-  std::byte* ResolveWindow(int lane, uint64_t address, uint64_t size,
-                           Access access) {
-    const auto within = [&](uint64_t start, uint64_t extent) {
-      return address - start < extent && address - start + size <= extent;
-    };
-    if (constexpr uint64_t kStart = kSharedWindow + kFirstSharedAddress;
-        within(kStart, shared_.size())) {
-      return &shared_[address - kStart];
+  Window OnChipWindow(uint64_t address, Access access) {
+    if (address < kLocalWindow) {
+      return {kSharedWindow + kFirstSharedAddress, shared_.size(),
+              shared_.data()};
     }
-    if (within(kLocalWindow, frame_->stack_end)) {
-      return &stacks_[lane * stack_size_ + (address - kLocalWindow)];
+    if (address < kParamWindow) {
+      return {kLocalWindow, frame_->stack_end, stacks_.data(), stack_size_};
     }
-    if (within(kParamWindow, parameters_.size()) && access == Access::kRead) {
-      return &parameters_[address - kParamWindow];
-    }
-    return nullptr;
+    if (access == Access::kWrite) return {};
+    return {kParamWindow, parameters_.size(), parameters_.data()};
   }
   void FailAccess(int lane, uint64_t address, uint64_t size, Access access);
 
