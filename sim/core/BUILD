@@ -57,3 +57,36 @@ cc_library(
         "//third_party:abseil",
     ],
 )
+
+cc_test(
+    name = "controls_test",
+    size = "small",
+    srcs = ["controls_test.cc"],
+    deps = [
+        ":fault_injector",
+        ":launch_log",
+        ":schedule",
+        ":settings",
+        "//third_party:gtest",
+    ],
+)
+
+cc_test(
+    name = "device_memory_test",
+    size = "small",
+    srcs = ["device_memory_test.cc"],
+    deps = [
+        ":device_memory",
+        "//third_party:gtest",
+    ],
+)
+
+cc_test(
+    name = "ieee_test",
+    size = "small",
+    srcs = ["ieee_test.cc"],
+    deps = [
+        ":ieee",
+        "//third_party:gtest",
+    ],
+)

@@ -63,3 +63,22 @@ cc_library(
         "//third_party:abseil",
     ],
 )
+
+[
+    cc_test(
+        name = name,
+        size = "small",
+        srcs = [
+            name + ".cc",
+            "test_kernel.h",
+        ],
+        deps = [
+            ":machine",
+            "//third_party:gtest",
+        ],
+    )
+    for name in [
+        "execution_test",
+        "instructions_test",
+    ]
+]

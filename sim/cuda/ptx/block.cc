@@ -29,18 +29,18 @@ void Block::Start(const Extent& position) {
 bool Block::RunRound(Schedule& schedule) {
   schedule.Shuffle(std::span(warps_));
   bool ran = false;
-  bool worked = false;
+  bool spun = false;
   for (const std::unique_ptr<Warp>& warp : warps_) {
     if (!warp->CanRun()) continue;
     const Warp::Turn turn = warp->Run(schedule.NextTurnLength());
-    if (turn == Warp::Turn::kFaulted) return true;
+    if (turn == Warp::Turn::kFaulted) return spun;
     ran = true;
-    worked |= turn == Warp::Turn::kWorked;
+    spun |= turn == Warp::Turn::kSpun;
   }
   if (!ran) {
     for (const std::unique_ptr<Warp>& warp : warps_) warp->ReportDeadlock();
   }
-  return worked;
+  return spun;
 }
 
 void Block::Join(int barrier, uint32_t expected_threads, Mask lanes,

@@ -32,7 +32,7 @@ class Block {
   void Start(const Extent& position);
   bool finished() const { return live_warps_ == 0; }
 
-  // Gives each warp a turn. Returns whether any did more than spin.
+  // Gives each warp a turn. Returns whether any was found spinning.
   bool RunRound(Schedule& schedule);
 
   const Extent& position() const { return position_; }

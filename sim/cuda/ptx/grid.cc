@@ -14,10 +14,11 @@ namespace omprr::sim::ptx {
 namespace {
 
 // Blocks run one at a time, which is fastest. A seed interleaves a few, and
-// more are let in when those running only spin, in case they wait for another.
+// more are let in when those running spin and none ends, in case they wait for
+// one that has not started.
 constexpr size_t kInterleavedBlocks = 4;
 constexpr size_t kMaxResidentBlocks = 132;
-constexpr int kSpinningRoundsBeforeAnotherBlock = 64;
+constexpr int kSpinningRoundsBeforeMoreBlocks = 4096;
 
 constexpr uint64_t kPoisonWord = 0x0101'0101'0101'0101 * uint64_t{kPoisonByte};
 
@@ -48,18 +49,19 @@ Outcome Grid::Run() && {
       start_next(*resident.emplace_back(std::make_unique<Block>(*this)));
     }
     schedule.Shuffle(std::span(resident));
-    bool worked = false;
+    bool spun = false;
     for (const std::unique_ptr<Block>& block : resident) {
       if (failed()) break;
-      worked |= block->RunRound(schedule);
-      if (block->finished() && started < block_count) start_next(*block);
+      spun |= block->RunRound(schedule);
+      if (!block->finished()) continue;
+      spinning_rounds = 0;
+      if (started < block_count) start_next(*block);
     }
     std::erase_if(resident,
                   [](const auto& block) { return block->finished(); });
-    spinning_rounds = worked ? 0 : spinning_rounds + 1;
-    if (spinning_rounds == kSpinningRoundsBeforeAnotherBlock) {
+    if (spun && ++spinning_rounds == kSpinningRoundsBeforeMoreBlocks) {
       spinning_rounds = 0;
-      wanted = std::min(wanted + 1, kMaxResidentBlocks);
+      wanted = std::min(2 * wanted, kMaxResidentBlocks);
     }
   } while (!resident.empty() && !failed());
   return std::move(outcome_);

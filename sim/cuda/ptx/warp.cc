@@ -105,7 +105,7 @@ Warp::Turn Warp::Run(int64_t instructions) {
     if (!Follow(path)) return Turn::kFaulted;
   }
   grid_.AdvanceClock(instructions - turn_left_);
-  return spun_ ? Turn::kSpun : Turn::kWorked;
+  return spun_ ? Turn::kSpun : Turn::kRan;
 }
 
 void Warp::Enter(Frame* frame) {
@@ -172,7 +172,11 @@ bool Warp::Follow(Path path) {
     const Mask lanes =
         path.lanes & (instruction.guard_negated ? ~guard : guard);
     instruction_ = next++;
-    if (lanes == 0) continue;
+    if (lanes == 0) {
+      // Lanes that left a loop earlier wait just past its branch.
+      if (others_can_run_ && instruction.flow == Flow::kBranch) break;
+      continue;
+    }
 
     if (instruction.flow <= Flow::kPoll) {
       if (!instruction.handler(*this, instruction, lanes)) return false;

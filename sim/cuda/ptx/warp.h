@@ -53,7 +53,7 @@ struct Window {
 // each other as they can since sm_70.
 class Warp {
  public:
-  enum class Turn : uint8_t { kWorked, kSpun, kFaulted };
+  enum class Turn : uint8_t { kRan, kSpun, kFaulted };
 
   Warp(Grid& grid, Block& block, int index);
 
