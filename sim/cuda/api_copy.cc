@@ -136,93 +136,100 @@ CUresult Fill(std::string_view function, CUstream handle, CUdeviceptr to,
 
 }  // namespace
 
+// Parameters have the names that cuda.h gives them.
 extern "C" {
 
-CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t size) {
+CUresult cuMemcpyHtoD(CUdeviceptr dstDevice, const void* srcHost,
+                      size_t ByteCount) {
   return CallOnStream(__func__, nullptr, [&](Driver& driver, Stream& stream) {
-    return CopyToDevice(driver, stream, to, from, size, When::kNow);
+    return CopyToDevice(driver, stream, dstDevice, srcHost, ByteCount,
+                        When::kNow);
   });
 }
 
-CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size,
-                           CUstream handle) {
-  return CallOnStream(__func__, handle, [&](Driver& driver, Stream& stream) {
-    return CopyToDevice(driver, stream, to, from, size, When::kQueued);
+CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void* srcHost,
+                           size_t ByteCount, CUstream hStream) {
+  return CallOnStream(__func__, hStream, [&](Driver& driver, Stream& stream) {
+    return CopyToDevice(driver, stream, dstDevice, srcHost, ByteCount,
+                        When::kQueued);
   });
 }
 
-CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t size) {
+CUresult cuMemcpyDtoH(void* dstHost, CUdeviceptr srcDevice, size_t ByteCount) {
   return CallOnStream(__func__, nullptr, [&](Driver& driver, Stream& stream) {
-    return CopyToHost(driver, stream, to, from, size, When::kNow);
+    return CopyToHost(driver, stream, dstHost, srcDevice, ByteCount,
+                      When::kNow);
   });
 }
 
-CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t size,
-                           CUstream handle) {
-  return CallOnStream(__func__, handle, [&](Driver& driver, Stream& stream) {
-    return CopyToHost(driver, stream, to, from, size, When::kQueued);
+CUresult cuMemcpyDtoHAsync(void* dstHost, CUdeviceptr srcDevice,
+                           size_t ByteCount, CUstream hStream) {
+  return CallOnStream(__func__, hStream, [&](Driver& driver, Stream& stream) {
+    return CopyToHost(driver, stream, dstHost, srcDevice, ByteCount,
+                      When::kQueued);
   });
 }
 
-CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t size) {
+CUresult cuMemcpyDtoD(CUdeviceptr dstDevice, CUdeviceptr srcDevice,
+                      size_t ByteCount) {
   return CallOnStream(__func__, nullptr, [&](Driver& driver, Stream& stream) {
-    return CopyOnDevice(driver, stream, to, from, size);
+    return CopyOnDevice(driver, stream, dstDevice, srcDevice, ByteCount);
   });
 }
 
-CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size,
-                           CUstream handle) {
-  return CallOnStream(__func__, handle, [&](Driver& driver, Stream& stream) {
-    return CopyOnDevice(driver, stream, to, from, size);
+CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice,
+                           size_t ByteCount, CUstream hStream) {
+  return CallOnStream(__func__, hStream, [&](Driver& driver, Stream& stream) {
+    return CopyOnDevice(driver, stream, dstDevice, srcDevice, ByteCount);
   });
 }
 
-CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context,
-                           CUdeviceptr from, CUcontext from_context,
-                           size_t size, CUstream handle) {
-  return CallOnStream(__func__, handle, [&](Driver& driver, Stream& stream) {
-    RETURN_IF_ERROR(driver.FindContext(to_context).status());
-    RETURN_IF_ERROR(driver.FindContext(from_context).status());
-    return CopyOnDevice(driver, stream, to, from, size);
+CUresult cuMemcpyPeerAsync(CUdeviceptr dstDevice, CUcontext dstContext,
+                           CUdeviceptr srcDevice, CUcontext srcContext,
+                           size_t ByteCount, CUstream hStream) {
+  return CallOnStream(__func__, hStream, [&](Driver& driver, Stream& stream) {
+    RETURN_IF_ERROR(driver.FindContext(dstContext).status());
+    RETURN_IF_ERROR(driver.FindContext(srcContext).status());
+    return CopyOnDevice(driver, stream, dstDevice, srcDevice, ByteCount);
   });
 }
 
-CUresult cuMemsetD8(CUdeviceptr to, uint8_t value, size_t count) {
-  return Fill(__func__, nullptr, to, value, count);
+CUresult cuMemsetD8(CUdeviceptr dstDevice, uint8_t uc, size_t N) {
+  return Fill(__func__, nullptr, dstDevice, uc, N);
 }
 
-CUresult cuMemsetD32(CUdeviceptr to, uint32_t value, size_t count) {
-  return Fill(__func__, nullptr, to, value, count);
+CUresult cuMemsetD32(CUdeviceptr dstDevice, uint32_t ui, size_t N) {
+  return Fill(__func__, nullptr, dstDevice, ui, N);
 }
 
-CUresult cuMemsetD8Async(CUdeviceptr to, uint8_t value, size_t count,
-                         CUstream stream) {
-  return Fill(__func__, stream, to, value, count);
+CUresult cuMemsetD8Async(CUdeviceptr dstDevice, uint8_t uc, size_t N,
+                         CUstream hStream) {
+  return Fill(__func__, hStream, dstDevice, uc, N);
 }
 
-CUresult cuMemsetD16Async(CUdeviceptr to, uint16_t value, size_t count,
-                          CUstream stream) {
-  return Fill(__func__, stream, to, value, count);
+CUresult cuMemsetD16Async(CUdeviceptr dstDevice, uint16_t us, size_t N,
+                          CUstream hStream) {
+  return Fill(__func__, hStream, dstDevice, us, N);
 }
 
-CUresult cuMemsetD32Async(CUdeviceptr to, uint32_t value, size_t count,
-                          CUstream stream) {
-  return Fill(__func__, stream, to, value, count);
+CUresult cuMemsetD32Async(CUdeviceptr dstDevice, uint32_t ui, size_t N,
+                          CUstream hStream) {
+  return Fill(__func__, hStream, dstDevice, ui, N);
 }
 
-CUresult cuMemsetD2D8Async(CUdeviceptr to, size_t pitch, uint8_t value,
-                           size_t width, size_t height, CUstream stream) {
-  return Fill(__func__, stream, to, value, width, height, pitch);
+CUresult cuMemsetD2D8Async(CUdeviceptr dstDevice, size_t dstPitch, uint8_t uc,
+                           size_t Width, size_t Height, CUstream hStream) {
+  return Fill(__func__, hStream, dstDevice, uc, Width, Height, dstPitch);
 }
 
-CUresult cuMemsetD2D16Async(CUdeviceptr to, size_t pitch, uint16_t value,
-                            size_t width, size_t height, CUstream stream) {
-  return Fill(__func__, stream, to, value, width, height, pitch);
+CUresult cuMemsetD2D16Async(CUdeviceptr dstDevice, size_t dstPitch, uint16_t us,
+                            size_t Width, size_t Height, CUstream hStream) {
+  return Fill(__func__, hStream, dstDevice, us, Width, Height, dstPitch);
 }
 
-CUresult cuMemsetD2D32Async(CUdeviceptr to, size_t pitch, uint32_t value,
-                            size_t width, size_t height, CUstream stream) {
-  return Fill(__func__, stream, to, value, width, height, pitch);
+CUresult cuMemsetD2D32Async(CUdeviceptr dstDevice, size_t dstPitch, uint32_t ui,
+                            size_t Width, size_t Height, CUstream hStream) {
+  return Fill(__func__, hStream, dstDevice, ui, Width, Height, dstPitch);
 }
 
 }  // extern "C"

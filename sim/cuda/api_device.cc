@@ -83,6 +83,7 @@ absl::Status UnsupportedLimit(CUlimit limit) {
 
 }  // namespace
 
+// Parameters have the names that cuda.h gives them.
 extern "C" {
 
 CUresult cuDeviceGetCount(int* count) {
@@ -96,64 +97,65 @@ CUresult cuDeviceGet(CUdevice* device, int ordinal) {
                       [&](Driver&, Device&) { return Give(device, ordinal); });
 }
 
-CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
-  return CallOnDevice(__func__, device, [&](Driver& driver, Device&) {
-    RETURN_IF_ERROR(Require(name && length > 0, "the name needs a buffer"));
-    std::snprintf(name, length, "omprr simulated sm_%d", driver.architecture);
+CUresult cuDeviceGetName(char* name, int len, CUdevice dev) {
+  return CallOnDevice(__func__, dev, [&](Driver& driver, Device&) {
+    RETURN_IF_ERROR(Require(name && len > 0, "the name needs a buffer"));
+    std::snprintf(name, len, "omprr simulated sm_%d", driver.architecture);
     return absl::OkStatus();
   });
 }
 
-CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
-  return CallOnDevice(__func__, device, [&](Driver&, Device&) {
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice dev) {
+  return CallOnDevice(__func__, dev, [&](Driver&, Device&) {
     CUuuid value = {"omprr-simulated"};
-    value.bytes[sizeof(value.bytes) - 1] = device;
+    value.bytes[sizeof(value.bytes) - 1] = dev;
     return Give(uuid, value);
   });
 }
 
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute,
-                              CUdevice device) {
-  return CallOnDevice(__func__, device, [&](Driver& driver, Device&) {
-    if (attribute < 1 || attribute >= CU_DEVICE_ATTRIBUTE_MAX) {
+CUresult cuDeviceGetAttribute(int* pi, CUdevice_attribute attrib,
+                              CUdevice dev) {
+  return CallOnDevice(__func__, dev, [&](Driver& driver, Device&) {
+    if (attrib < 1 || attrib >= CU_DEVICE_ATTRIBUTE_MAX) {
       return Error(CUDA_ERROR_INVALID_VALUE);
     }
-    return Give(value, AttributeOf(driver, device, attribute));
+    return Give(pi, AttributeOf(driver, dev, attrib));
   });
 }
 
-CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
-  return CallOnDevice(__func__, device, [&](Driver& driver, Device&) {
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice dev) {
+  return CallOnDevice(__func__, dev, [&](Driver& driver, Device&) {
     return Give(bytes, driver.settings.memory_limit);
   });
 }
 
-CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {
-  return CallOnDevice(__func__, device, [&](Driver& driver, Device&) {
-    RETURN_IF_ERROR(driver.FindDevice(peer).status());
-    return Give(can, 0);
+CUresult cuDeviceCanAccessPeer(int* canAccessPeer, CUdevice dev,
+                               CUdevice peerDev) {
+  return CallOnDevice(__func__, dev, [&](Driver& driver, Device&) {
+    RETURN_IF_ERROR(driver.FindDevice(peerDev).status());
+    return Give(canAccessPeer, 0);
   });
 }
 
-CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned /*flags*/) {
+CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned /*Flags*/) {
   return CallInContext(__func__, [&](Driver& driver, Context&) {
-    RETURN_IF_ERROR(driver.FindContext(peer).status());
+    RETURN_IF_ERROR(driver.FindContext(peerContext).status());
     return Error(CUDA_ERROR_PEER_ACCESS_UNSUPPORTED);
   });
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice ordinal) {
-  return CallOnDevice(__func__, ordinal, [&](Driver& driver, Device& device) {
-    RETURN_IF_ERROR(Give(context, Driver::HandleOfContext(ordinal)));
+CUresult cuDevicePrimaryCtxRetain(CUcontext* pctx, CUdevice dev) {
+  return CallOnDevice(__func__, dev, [&](Driver& driver, Device& device) {
+    RETURN_IF_ERROR(Give(pctx, Driver::HandleOfContext(dev)));
     if (device.retain_count++ == 0) {
-      device.context = std::make_unique<Context>(driver.memory, ordinal);
+      device.context = std::make_unique<Context>(driver.memory, dev);
     }
     return absl::OkStatus();
   });
 }
 
-CUresult cuDevicePrimaryCtxRelease(CUdevice ordinal) {
-  return CallOnDevice(__func__, ordinal, [&](Driver& driver, Device& device) {
+CUresult cuDevicePrimaryCtxRelease(CUdevice dev) {
+  return CallOnDevice(__func__, dev, [&](Driver& driver, Device& device) {
     if (device.retain_count == 0) {
       return Error(CUDA_ERROR_INVALID_CONTEXT, "the context is not retained");
     }
@@ -162,50 +164,49 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice ordinal) {
   });
 }
 
-CUresult cuDevicePrimaryCtxGetState(CUdevice ordinal, unsigned* flags,
+CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned* flags,
                                     int* active) {
-  return CallOnDevice(__func__, ordinal, [&](Driver&, Device& device) {
+  return CallOnDevice(__func__, dev, [&](Driver&, Device& device) {
     RETURN_IF_ERROR(Give(flags, device.flags));
     return Give(active, device.context != nullptr);
   });
 }
 
-CUresult cuDevicePrimaryCtxSetFlags(CUdevice ordinal, unsigned flags) {
-  return CallOnDevice(__func__, ordinal, [&](Driver&, Device& device) {
+CUresult cuDevicePrimaryCtxSetFlags(CUdevice dev, unsigned flags) {
+  return CallOnDevice(__func__, dev, [&](Driver&, Device& device) {
     RETURN_IF_ERROR(Require(flags <= CU_CTX_FLAGS_MASK, "unknown flags"));
     device.flags = flags;
     return absl::OkStatus();
   });
 }
 
-CUresult cuCtxSetCurrent(CUcontext context) {
+CUresult cuCtxSetCurrent(CUcontext ctx) {
   return Call(__func__, [&](Driver& driver) {
-    if (context != nullptr)
-      RETURN_IF_ERROR(driver.FindContext(context).status());
+    if (ctx != nullptr) RETURN_IF_ERROR(driver.FindContext(ctx).status());
     if (size_t& depth = driver.context_stack().depth; depth > 0) --depth;
-    return context != nullptr ? PushContext(driver, context) : absl::OkStatus();
+    return ctx != nullptr ? PushContext(driver, ctx) : absl::OkStatus();
   });
 }
 
-CUresult cuCtxGetCurrent(CUcontext* context) {
+CUresult cuCtxGetCurrent(CUcontext* pctx) {
   return Call(__func__, [&](Driver& driver) {
-    return Give(context, driver.CurrentHandle());
+    return Give(pctx, driver.CurrentHandle());
   });
 }
 
-CUresult cuCtxPushCurrent(CUcontext context) {
+CUresult cuCtxPushCurrent(CUcontext ctx) {
   return Call(__func__, [&](Driver& driver) {
-    RETURN_IF_ERROR(driver.FindContext(context).status());
-    return PushContext(driver, context);
+    RETURN_IF_ERROR(driver.FindContext(ctx).status());
+    return PushContext(driver, ctx);
   });
 }
 
-CUresult cuCtxPopCurrent(CUcontext* context) {
+CUresult cuCtxPopCurrent(CUcontext* pctx) {
   return Call(__func__, [&](Driver& driver) {
     if (driver.CurrentHandle() == nullptr) {
       return Error(CUDA_ERROR_INVALID_CONTEXT, "no context is current");
     }
-    if (context != nullptr) *context = driver.CurrentHandle();
+    if (pctx != nullptr) *pctx = driver.CurrentHandle();
     --driver.context_stack().depth;
     return absl::OkStatus();
   });
@@ -223,13 +224,13 @@ CUresult cuCtxSynchronize() {
   });
 }
 
-CUresult cuCtxGetLimit(size_t* value, CUlimit limit) {
+CUresult cuCtxGetLimit(size_t* pvalue, CUlimit limit) {
   return CallInContext(__func__, [&](Driver&, Context& context) {
     if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) {
-      return Give(value, context.heap().limit());
+      return Give(pvalue, context.heap().limit());
     }
     if (!context.limits().contains(limit)) return UnsupportedLimit(limit);
-    return Give(value, context.limits()[limit]);
+    return Give(pvalue, context.limits()[limit]);
   });
 }
 

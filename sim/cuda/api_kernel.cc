@@ -175,6 +175,7 @@ void RunKernel(Driver& driver, Context& context, const ptx::Launch& launch) {
 
 }  // namespace
 
+// Parameters have the names that cuda.h gives them.
 extern "C" {
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
@@ -184,79 +185,81 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
 }
 
 // The options steer a compiler that is not here, whose logs are empty.
-CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,
-                            CUjit_option* options, void** values) {
+CUresult cuModuleLoadDataEx(CUmodule* module, const void* image,
+                            unsigned numOptions, CUjit_option* options,
+                            void** optionValues) {
   return CallInContext(__func__, [&](Driver& driver, Context& context) {
-    RETURN_IF_ERROR(
-        Require(count == 0 || (options && values), "the options are null"));
-    for (unsigned i = 0; i < count; ++i) {
-      if (values[i] != nullptr && (options[i] == CU_JIT_INFO_LOG_BUFFER ||
-                                   options[i] == CU_JIT_ERROR_LOG_BUFFER)) {
-        *static_cast<char*>(values[i]) = '\0';
+    RETURN_IF_ERROR(Require(numOptions == 0 || (options && optionValues),
+                            "the options are null"));
+    for (unsigned i = 0; i < numOptions; ++i) {
+      if (optionValues[i] != nullptr &&
+          (options[i] == CU_JIT_INFO_LOG_BUFFER ||
+           options[i] == CU_JIT_ERROR_LOG_BUFFER)) {
+        *static_cast<char*>(optionValues[i]) = '\0';
       }
     }
     return LoadModule(driver, context, module, image);
   });
 }
 
-CUresult cuModuleUnload(CUmodule handle) {
+CUresult cuModuleUnload(CUmodule hmod) {
   return Call(__func__, [&](Driver& driver) {
-    ASSIGN_OR_RETURN(const LoadedModule* loaded, driver.modules.Find(handle));
+    ASSIGN_OR_RETURN(const LoadedModule* loaded, driver.modules.Find(hmod));
     RETURN_IF_ERROR(loaded->context->SynchronizeAll());
     std::erase_if(driver.kernels.objects, [&](const auto& entry) {
       return entry.second.module == loaded->module.get();
     });
-    driver.modules.objects.erase(handle);
+    driver.modules.objects.erase(hmod);
     return absl::OkStatus();
   });
 }
 
-CUresult cuModuleGetFunction(CUfunction* out, CUmodule handle,
+CUresult cuModuleGetFunction(CUfunction* hfunc, CUmodule hmod,
                              const char* name) {
   return CallInContext(__func__, [&](Driver& driver, Context&) {
-    ASSIGN_OR_RETURN(const LoadedModule* loaded, driver.modules.Find(handle));
-    RETURN_IF_ERROR(Require(out && name, "an argument is null"));
+    ASSIGN_OR_RETURN(const LoadedModule* loaded, driver.modules.Find(hmod));
+    RETURN_IF_ERROR(Require(hfunc && name, "an argument is null"));
     const ptx::Function* function = loaded->module->FindKernel(name);
     if (function == nullptr) return Error(CUDA_ERROR_NOT_FOUND);
     for (const auto& [known, kernel] : driver.kernels.objects) {
-      if (kernel.function == function) return Give(out, known);
+      if (kernel.function == function) return Give(hfunc, known);
     }
     const int shared = loaded->module->program().SharedBytesUsedBy(*function);
-    return Give(out, driver.kernels.Add({loaded->context, loaded->module.get(),
-                                         function, shared,
-                                         kDefaultSharedBytes - shared}));
+    return Give(hfunc, driver.kernels.Add(
+                           {loaded->context, loaded->module.get(), function,
+                            shared, kDefaultSharedBytes - shared}));
   });
 }
 
-CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* size, CUmodule handle,
+CUresult cuModuleGetGlobal(CUdeviceptr* dptr, size_t* bytes, CUmodule hmod,
                            const char* name) {
   return CallInContext(__func__, [&](Driver& driver, Context&) {
-    ASSIGN_OR_RETURN(const LoadedModule* loaded, driver.modules.Find(handle));
-    RETURN_IF_ERROR(Require(name && (address || size), "an argument is null"));
+    ASSIGN_OR_RETURN(const LoadedModule* loaded, driver.modules.Find(hmod));
+    RETURN_IF_ERROR(Require(name && (dptr || bytes), "an argument is null"));
     const Symbol* symbol = loaded->module->FindVariable(name);
     if (symbol == nullptr) return Error(CUDA_ERROR_NOT_FOUND);
-    if (address != nullptr) *address = symbol->address;
-    if (size != nullptr) *size = symbol->size;
+    if (dptr != nullptr) *dptr = symbol->address;
+    if (bytes != nullptr) *bytes = symbol->size;
     return absl::OkStatus();
   });
 }
 
-CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute,
-                            CUfunction handle) {
-  return CallOnKernel(__func__, handle, [&](Driver& driver, Kernel& kernel) {
-    ASSIGN_OR_RETURN(const int found, AttributeOf(driver, kernel, attribute));
-    return Give(value, found);
+CUresult cuFuncGetAttribute(int* pi, CUfunction_attribute attrib,
+                            CUfunction hfunc) {
+  return CallOnKernel(__func__, hfunc, [&](Driver& driver, Kernel& kernel) {
+    ASSIGN_OR_RETURN(const int found, AttributeOf(driver, kernel, attrib));
+    return Give(pi, found);
   });
 }
 
-CUresult cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute,
+CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib,
                             int value) {
-  return CallOnKernel(__func__, handle, [&](Driver&, Kernel& kernel) {
-    if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) {
+  return CallOnKernel(__func__, hfunc, [&](Driver&, Kernel& kernel) {
+    if (attrib == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) {
       return Require(value >= -1 && value <= 100, "expected a percentage");
     }
     RETURN_IF_ERROR(
-        Require(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+        Require(attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                 "the attribute cannot be set"));
     RETURN_IF_ERROR(Require(
         value >= 0 && value <= kMaxSharedBytes - kernel.static_shared_bytes,
@@ -266,37 +269,39 @@ CUresult cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute,
   });
 }
 
-CUresult cuFuncGetParamInfo(CUfunction handle, size_t index, size_t* offset,
-                            size_t* size) {
-  return CallOnKernel(__func__, handle, [&](Driver&, Kernel& kernel) {
+CUresult cuFuncGetParamInfo(CUfunction func, size_t paramIndex,
+                            size_t* paramOffset, size_t* paramSize) {
+  return CallOnKernel(__func__, func, [&](Driver&, Kernel& kernel) {
     const auto& parameters = kernel.function->kernel_parameters;
-    if (index >= parameters.size()) return Error(CUDA_ERROR_INVALID_VALUE);
-    if (size != nullptr) *size = parameters[index].size;
-    return Give(offset, parameters[index].offset);
+    if (paramIndex >= parameters.size()) return Error(CUDA_ERROR_INVALID_VALUE);
+    if (paramSize != nullptr) *paramSize = parameters[paramIndex].size;
+    return Give(paramOffset, parameters[paramIndex].offset);
   });
 }
 
 // Counts threads only: shared memory and registers do not limit the simulator.
 CUresult cuOccupancyMaxPotentialBlockSize(
-    int* grid, int* block, CUfunction handle,
-    CUoccupancyB2DSize /*shared_for_block*/, size_t /*shared*/,
-    int block_limit) {
-  return CallOnKernel(__func__, handle, [&](Driver&, Kernel& kernel) {
+    int* minGridSize, int* blockSize, CUfunction func,
+    CUoccupancyB2DSize /*blockSizeToDynamicSMemSize*/,
+    size_t /*dynamicSMemSize*/, int blockSizeLimit) {
+  return CallOnKernel(__func__, func, [&](Driver&, Kernel& kernel) {
     const int most = std::max(MaxThreads(kernel), 1);
-    const int threads = block_limit > 0 ? std::min(most, block_limit) : most;
-    RETURN_IF_ERROR(Give(block, threads));
-    return Give(grid,
+    const int threads =
+        blockSizeLimit > 0 ? std::min(most, blockSizeLimit) : most;
+    RETURN_IF_ERROR(Give(blockSize, threads));
+    return Give(minGridSize,
                 kMaxThreadsPerMultiprocessor / threads * kMultiprocessors);
   });
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
-                        unsigned grid_z, unsigned block_x, unsigned block_y,
-                        unsigned block_z, unsigned shared_bytes,
-                        CUstream handle, void** parameters, void** extra) {
+CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY,
+                        unsigned gridDimZ, unsigned blockDimX,
+                        unsigned blockDimY, unsigned blockDimZ,
+                        unsigned sharedMemBytes, CUstream hStream,
+                        void** kernelParams, void** extra) {
   // A stream names its context, so libomptarget's helper threads set none.
-  return CallOnStream(__func__, handle, [&](Driver& driver, Stream& stream) {
-    ASSIGN_OR_RETURN(const Kernel* kernel, driver.kernels.Find(function));
+  return CallOnStream(__func__, hStream, [&](Driver& driver, Stream& stream) {
+    ASSIGN_OR_RETURN(const Kernel* kernel, driver.kernels.Find(f));
     Context& context = stream.context();
     if (kernel->context != &context) {
       return Error(CUDA_ERROR_INVALID_HANDLE,
@@ -305,13 +310,13 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
     ptx::Launch launch{.program = &kernel->module->program(),
                        .kernel = kernel->function,
                        .heap = &context.heap(),
-                       .grid = {grid_x, grid_y, grid_z},
-                       .block = {block_x, block_y, block_z},
-                       .dynamic_shared_bytes = shared_bytes,
+                       .grid = {gridDimX, gridDimY, gridDimZ},
+                       .block = {blockDimX, blockDimY, blockDimZ},
+                       .dynamic_shared_bytes = sharedMemBytes,
                        .seed = driver.settings.seed};
     RETURN_IF_ERROR(CheckGeometry(*kernel, launch));
     ASSIGN_OR_RETURN(launch.parameters,
-                     CopyParameters(*kernel->function, parameters, extra));
+                     CopyParameters(*kernel->function, kernelParams, extra));
     context.Enqueue(stream, [&driver, &context, queued = std::move(launch)] {
       RunKernel(driver, context, queued);
     });

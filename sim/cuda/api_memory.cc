@@ -57,6 +57,7 @@ absl::Status CheckProperties(Driver& driver, const CUmemAllocationProp* prop) {
 
 }  // namespace
 
+// Parameters have the names that cuda.h gives them.
 extern "C" {
 
 CUresult cuMemGetInfo(size_t* free, size_t* total) {
@@ -67,72 +68,72 @@ CUresult cuMemGetInfo(size_t* free, size_t* total) {
   });
 }
 
-CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
+CUresult cuMemAlloc(CUdeviceptr* dptr, size_t bytesize) {
   return CallInContext(__func__, [&](Driver& driver, Context& context) {
-    return AllocateOnDevice(driver, context, address, size);
+    return AllocateOnDevice(driver, context, dptr, bytesize);
   });
 }
 
-CUresult cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream handle) {
-  return CallOnStream(__func__, handle, [&](Driver& driver, Stream& stream) {
-    return AllocateOnDevice(driver, stream.context(), address, size);
+CUresult cuMemAllocAsync(CUdeviceptr* dptr, size_t bytesize, CUstream hStream) {
+  return CallOnStream(__func__, hStream, [&](Driver& driver, Stream& stream) {
+    return AllocateOnDevice(driver, stream.context(), dptr, bytesize);
   });
 }
 
-CUresult cuMemAllocManaged(CUdeviceptr* address, size_t size, unsigned flags) {
+CUresult cuMemAllocManaged(CUdeviceptr* dptr, size_t bytesize, unsigned flags) {
   return CallInContext(__func__, [&](Driver& driver, Context& context) {
     RETURN_IF_ERROR(
         Require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST,
                 "unknown flags"));
-    RETURN_IF_ERROR(Give(address, 0));
-    ASSIGN_OR_RETURN(*address,
-                     AllocateOnHost(driver, context, size, /*pinned=*/false));
+    RETURN_IF_ERROR(Give(dptr, 0));
+    ASSIGN_OR_RETURN(
+        *dptr, AllocateOnHost(driver, context, bytesize, /*pinned=*/false));
     return absl::OkStatus();
   });
 }
 
-CUresult cuMemAllocHost(void** pointer, size_t size) {
+CUresult cuMemAllocHost(void** pp, size_t bytesize) {
   return CallInContext(__func__, [&](Driver& driver, Context& context) {
-    RETURN_IF_ERROR(Give(pointer, nullptr));
-    ASSIGN_OR_RETURN(const CUdeviceptr address,
-                     AllocateOnHost(driver, context, size, /*pinned=*/true));
-    return Give(pointer, reinterpret_cast<void*>(address));
+    RETURN_IF_ERROR(Give(pp, nullptr));
+    ASSIGN_OR_RETURN(
+        const CUdeviceptr address,
+        AllocateOnHost(driver, context, bytesize, /*pinned=*/true));
+    return Give(pp, reinterpret_cast<void*>(address));
   });
 }
 
-CUresult cuMemFree(CUdeviceptr address) {
+CUresult cuMemFree(CUdeviceptr dptr) {
   return CallInContext(__func__, [&](Driver& driver, Context&) {
-    return Free(driver, address, /*pinned=*/false);
+    return Free(driver, dptr, /*pinned=*/false);
   });
 }
 
-CUresult cuMemFreeHost(void* pointer) {
+CUresult cuMemFreeHost(void* p) {
   return CallInContext(__func__, [&](Driver& driver, Context&) {
-    return Free(driver, reinterpret_cast<CUdeviceptr>(pointer),
+    return Free(driver, reinterpret_cast<CUdeviceptr>(p),
                 /*pinned=*/true);
   });
 }
 
-CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
-  return CallOnStream(__func__, handle, [&](Driver& driver, Stream& stream) {
-    RETURN_IF_ERROR(CheckAllocated(driver, address, /*pinned=*/false));
-    driver.allocations.erase(address);
-    stream.context().Enqueue(stream, [&driver, address] {
-      driver.memory.Free(address).IgnoreError();
-    });
+CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream) {
+  return CallOnStream(__func__, hStream, [&](Driver& driver, Stream& stream) {
+    RETURN_IF_ERROR(CheckAllocated(driver, dptr, /*pinned=*/false));
+    driver.allocations.erase(dptr);
+    stream.context().Enqueue(
+        stream, [&driver, dptr] { driver.memory.Free(dptr).IgnoreError(); });
     return absl::OkStatus();
   });
 }
 
-CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* size,
-                              CUdeviceptr address) {
+CUresult cuMemGetAddressRange(CUdeviceptr* pbase, size_t* psize,
+                              CUdeviceptr dptr) {
   return CallInContext(__func__, [&](Driver& driver, Context&) {
-    const Region* region = driver.memory.FindRegion(address);
+    const Region* region = driver.memory.FindRegion(dptr);
     if (region == nullptr || region->kind == RegionKind::kHeap) {
       return Error(CUDA_ERROR_NOT_FOUND);
     }
-    if (base != nullptr) *base = region->address;
-    if (size != nullptr) *size = region->size;
+    if (pbase != nullptr) *pbase = region->address;
+    if (psize != nullptr) *psize = region->size;
     return absl::OkStatus();
   });
 }
@@ -148,20 +149,19 @@ CUresult cuMemGetAllocationGranularity(
   });
 }
 
-CUresult cuMemAddressReserve(CUdeviceptr* address, size_t size,
-                             size_t alignment, CUdeviceptr wanted,
-                             unsigned long long flags) {
+CUresult cuMemAddressReserve(CUdeviceptr* ptr, size_t size, size_t alignment,
+                             CUdeviceptr addr, unsigned long long flags) {
   return Call(__func__, [&](Driver& driver) {
     RETURN_IF_ERROR(Require(flags == 0, "the flags must be 0"));
-    RETURN_IF_ERROR(Give(address, 0));
-    ASSIGN_OR_RETURN(*address, driver.memory.Reserve(size, alignment, wanted));
+    RETURN_IF_ERROR(Give(ptr, 0));
+    ASSIGN_OR_RETURN(*ptr, driver.memory.Reserve(size, alignment, addr));
     return absl::OkStatus();
   });
 }
 
-CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
+CUresult cuMemAddressFree(CUdeviceptr ptr, size_t size) {
   return Call(__func__, [&](Driver& driver) {
-    return driver.memory.Unreserve(address, size);
+    return driver.memory.Unreserve(ptr, size);
   });
 }
 
@@ -185,7 +185,7 @@ CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
   });
 }
 
-CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
+CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset,
                   CUmemGenericAllocationHandle handle,
                   unsigned long long flags) {
   return Call(__func__, [&](Driver& driver) {
@@ -193,31 +193,30 @@ CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
         Require(offset == 0 && flags == 0, "the offset and flags must be 0"));
     ASSIGN_OR_RETURN(const PhysicalMemory* physical,
                      driver.physical.Find(handle));
-    return driver.memory.Map(address, size, *physical);
+    return driver.memory.Map(ptr, size, *physical);
   });
 }
 
 // Unlike cuMemFree, it does not wait for work that uses the memory.
-CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
-  return Call(__func__, [&](Driver& driver) {
-    return driver.memory.Unmap(address, size);
-  });
+CUresult cuMemUnmap(CUdeviceptr ptr, size_t size) {
+  return Call(__func__,
+              [&](Driver& driver) { return driver.memory.Unmap(ptr, size); });
 }
 
-CUresult cuMemSetAccess(CUdeviceptr address, size_t size,
-                        const CUmemAccessDesc* descriptions, size_t count) {
+CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size,
+                        const CUmemAccessDesc* desc, size_t count) {
   return Call(__func__, [&](Driver& driver) {
-    const Region* region = driver.memory.FindRegion(address);
+    const Region* region = driver.memory.FindRegion(ptr);
     RETURN_IF_ERROR(Require(region && region->kind == RegionKind::kMapping,
                             "the range must be mapped"));
-    RETURN_IF_ERROR(Require(descriptions && count > 0, "no access is given"));
-    for (const CUmemAccessDesc& access : std::span(descriptions, count)) {
+    RETURN_IF_ERROR(Require(desc && count > 0, "no access is given"));
+    for (const CUmemAccessDesc& access : std::span(desc, count)) {
       RETURN_IF_ERROR(CheckLocation(driver, access.location));
       const bool write = access.flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
       const bool read = write || access.flags == CU_MEM_ACCESS_FLAGS_PROT_READ;
       RETURN_IF_ERROR(Require(read || access.flags == 0, "unknown flags"));
-      RETURN_IF_ERROR(driver.memory.SetAccess(address, size, access.location.id,
-                                              read, write));
+      RETURN_IF_ERROR(
+          driver.memory.SetAccess(ptr, size, access.location.id, read, write));
     }
     return absl::OkStatus();
   });

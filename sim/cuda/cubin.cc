@@ -62,7 +62,10 @@ void ReadSymbols(Elf* elf, Elf_Scn* table, std::map<uint32_t, int> registers,
     if (name == nullptr || symbol.st_shndx == SHN_UNDEF) continue;
     const int type = GELF_ST_TYPE(symbol.st_info);
     if (type == STT_OBJECT || type == kCudaObject) {
-      cubin.variables.emplace(name);
+      if (GELF_ST_BIND(symbol.st_info) != STB_LOCAL) {
+        cubin.sizes_by_variable.erase(name);
+      }
+      cubin.sizes_by_variable.emplace(name, symbol.st_size);
     } else if (type == STT_FUNC && (symbol.st_other & kKernelFlag) != 0) {
       cubin.registers_by_kernel[name] = registers[i];
     }

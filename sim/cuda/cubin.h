@@ -1,9 +1,9 @@
 #ifndef OMPRR_SIM_CUDA_CUBIN_H_
 #define OMPRR_SIM_CUDA_CUBIN_H_
 
+#include <cstdint>
 #include <functional>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -18,7 +18,8 @@ struct Cubin {
 
   int architecture = 0;          // 90 for sm_90.
   std::vector<std::string> ptx;  // One for each translation unit.
-  std::set<std::string, std::less<>> variables;
+  // Units may have local variables of one name. This has the first's size.
+  std::map<std::string, uint64_t, std::less<>> sizes_by_variable;
   std::map<std::string, int, std::less<>> registers_by_kernel;
 };
 

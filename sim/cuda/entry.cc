@@ -152,17 +152,19 @@ CUresult CallOnStream(std::string_view function, CUstream stream,
   });
 }
 
+// Parameters have the names that cuda.h gives them.
 extern "C" {
 
-CUresult cuInit(unsigned flags) {
+CUresult cuInit(unsigned Flags) {
   return Enter(__func__, [&](Process& process) {
-    RETURN_IF_ERROR(Require(flags == 0, "the flags must be 0"));
+    RETURN_IF_ERROR(Require(Flags == 0, "the flags must be 0"));
     return process.driver ? CheckUsable(process) : Initialise(process);
   });
 }
 
-CUresult cuDriverGetVersion(int* version) {
-  return Enter(__func__, [&](Process&) { return Give(version, CUDA_VERSION); });
+CUresult cuDriverGetVersion(int* driverVersion) {
+  return Enter(__func__,
+               [&](Process&) { return Give(driverVersion, CUDA_VERSION); });
 }
 
 void* omprr_simulated_driver() { return &OwnProcess(); }

@@ -73,8 +73,17 @@ const ptx::Function* Module::FindKernel(std::string_view name) const {
 }
 
 const Symbol* Module::FindVariable(std::string_view name) const {
-  if (cubin_ && !cubin_->variables.contains(name)) return nullptr;
-  return program_->FindVariable(name);
+  const Symbol* preferred = program_->FindVariable(name);
+  if (!cubin_) return preferred;
+  const auto offered = cubin_->sizes_by_variable.find(name);
+  if (offered == cubin_->sizes_by_variable.end()) return nullptr;
+  if (preferred == nullptr || preferred->size == offered->second)
+    return preferred;
+  // The linker dropped that one, and kept another unit's of the same name.
+  for (const Symbol* symbol : program_->variables()) {
+    if (symbol->name == name && symbol->size == offered->second) return symbol;
+  }
+  return preferred;
 }
 
 int Module::RegistersUsedBy(const ptx::Function& kernel) const {

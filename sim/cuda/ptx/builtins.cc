@@ -113,7 +113,9 @@ class Formatter {
     specification += conversion;
     if (is_one_of("diouxXc")) return HostFormat(specification, Next<int32_t>());
     if (is_one_of("aAeEfFgG")) return HostFormat(specification, Next<double>());
-    if (conversion == 'p') return HostFormat(specification, Next<void*>());
+    if (conversion == 'p')
+      return HostFormat(specification,
+                        reinterpret_cast<void*>(Next<uint64_t>()));
     if (conversion != 's') return specification;
     // With a precision, the string need not be terminated.
     const size_t dot = specification.find('.');

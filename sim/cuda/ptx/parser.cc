@@ -33,9 +33,10 @@ std::optional<Literal> ParseNumber(std::string_view token) {
     base = 8;
   }
   if (token.ends_with('U')) token.remove_suffix(1);
-  const char* end = token.data() + token.size();
-  const auto result = std::from_chars(token.data(), end, literal.bits, base);
-  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  const auto result =
+      std::from_chars(token.begin(), token.end(), literal.bits, base);
+  if (result.ec != std::errc() || result.ptr != token.end())
+    return std::nullopt;
   return literal;
 }
 
@@ -311,7 +312,7 @@ class Parser {
   void ParseLabelOrStatement(int scope, FunctionSyntax& function) {
     Statement statement;
     statement.scope = scope;
-    const char* start = lexer_.Peek().data();
+    const char* start = lexer_.Peek().begin();
     if (lexer_.TakeIf("@")) statement.guard = ParseScalar();
     statement.opcode = Name();
     if (lexer_.TakeIf(":")) {
@@ -324,7 +325,7 @@ class Parser {
         statement.operands.push_back(ParseOperand());
       } while (lexer_.TakeIf(","));
     }
-    statement.text = std::string_view(start, lexer_.Peek().data());
+    statement.text = std::string_view(start, lexer_.Peek().begin());
     Expect(";");
     function.statements.push_back(std::move(statement));
   }
