@@ -104,7 +104,7 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool,
     ASSIGN_OR_RETURN(const Pool pool, runtime.pools.Find(memory_pool));
     ASSIGN_OR_RETURN(const uint64_t address,
                      runtime.pools.Allocate(pool, size));
-    return Give(ptr, address);
+    return Give(static_cast<void*>(ptr), address);
   });
 }
 
@@ -139,7 +139,7 @@ hsa_status_t hsa_amd_memory_lock(void* host_ptr, size_t size,
     for (const int agent : found) rights.Set(agent, true, true);
     ASSIGN_OR_RETURN(const uint64_t address,
                      runtime.pools.Lock(host_ptr, size, rights));
-    return Give(agent_ptr, address);
+    return Give(static_cast<void*>(agent_ptr), address);
   });
 }
 

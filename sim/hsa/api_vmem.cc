@@ -29,7 +29,7 @@ absl::Status Reserve(Runtime& runtime, void** out, uint64_t size,
                           "it takes a result pointer, and no flags"));
   ASSIGN_OR_RETURN(const uint64_t address,
                    runtime.memory.Reserve(size, alignment, wanted));
-  return Give(out, address);
+  return Give(static_cast<void*>(out), address);
 }
 
 }  // namespace

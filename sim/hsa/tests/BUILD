@@ -39,9 +39,8 @@ omp_program(
     copts = [
         "-ffp-contract=off",
         # Clang 19's OpenMP optimiser drops some of the expressions.
-        "-mllvm",
-        "-openmp-opt-disable",
-        "-Wno-unused-command-line-argument",
+        "-Xclang=-mllvm",
+        "-Xclang=-openmp-opt-disable",
     ],
     debug_info = "-g0",
     targets = ["gfx90a"],

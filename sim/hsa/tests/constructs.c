@@ -70,7 +70,8 @@ static void ReductionAndLock(void) {
   for (int i = 0; i < 10 * kCount; ++i) sum += i;
   EXPECT(sum == 49995000);
 
-  int entries = 0;
+  // Unless it is volatile, Clang 19 loads this before taking the lock.
+  volatile int entries = 0;
 #pragma omp target teams distribute parallel for map(entries) num_teams(3)
   for (int i = 0; i < kCount; ++i) {
 #pragma omp critical
