@@ -185,9 +185,11 @@ using namespace omprr::sim::hsa;
 hsa_status_t hsa_status_string(hsa_status_t status,
                                const char** status_string) {
   const char* text = DescribeCode(status);
-  return text == nullptr
-             ? HSA_STATUS_ERROR_INVALID_ARGUMENT
-             : CodeOf(Give(static_cast<void*>(status_string), text));
+  if (text == nullptr || status_string == nullptr) {
+    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  }
+  *status_string = text;
+  return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void* value) {

@@ -122,7 +122,6 @@ cc_test(
     deps = [
         ":program",
         ":wave",
-        "//base:status_matchers",
         "//third_party:gtest",
     ],
 )

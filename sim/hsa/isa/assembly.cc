@@ -165,9 +165,9 @@ int64_t Assembly::Number(std::string_view text) {
   const bool negative = absl::ConsumePrefix(&digits, "-");
   const int base = absl::ConsumePrefix(&digits, "0x") ? 16 : 10;
   uint64_t value = 0;
-  const char* end = digits.data() + digits.size();
-  const auto parsed = std::from_chars(digits.data(), end, value, base);
-  if (parsed.ec != std::errc() || parsed.ptr != end) Reject(text);
+  const auto parsed =
+      std::from_chars(digits.begin(), digits.end(), value, base);
+  if (parsed.ec != std::errc() || parsed.ptr != digits.end()) Reject(text);
   return static_cast<int64_t>(negative ? -value : value);
 }
 

@@ -66,8 +66,9 @@ void BackwardPermute(Wave& wave, const Instruction& instruction) {
 }
 
 void Swizzle(Wave& wave, const Instruction& instruction) {
-  Pull(wave, instruction, instruction.sources[0],
-       [&](int lane) { return instruction.permutation.source[lane]; });
+  Pull(wave, instruction, instruction.sources[0], [&](int lane) {
+    return static_cast<uint8_t>(instruction.permutation.source[lane]);
+  });
 }
 
 void ForwardPermute(Wave& wave, const Instruction& instruction) {

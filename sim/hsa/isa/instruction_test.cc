@@ -6,7 +6,7 @@
 #include <memory>
 #include <numeric>
 
-#include "base/status_matchers.h"
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "sim/hsa/isa/program.h"
 #include "sim/hsa/isa/wave.h"
@@ -29,9 +29,9 @@ class InstructionTest : public testing::Test {
 
   void Execute(std::initializer_list<const char*> lines) {
     for (const char* line : lines) {
-      ASSERT_OK_AND_ASSIGN(const Instruction instruction,
-                           DecodeInstruction(line));
-      instruction.execute(wave_, instruction);
+      const absl::StatusOr<Instruction> instruction = DecodeInstruction(line);
+      ASSERT_TRUE(instruction.ok()) << instruction.status();
+      instruction->execute(wave_, *instruction);
     }
   }
 
@@ -203,10 +203,12 @@ TEST_F(InstructionTest, LdsAndScratch) {
 }
 
 TEST_F(InstructionTest, AModifierIsNeverIgnored) {
-  EXPECT_THAT(DecodeInstruction("ds_add_u32 v1, v2 gds"),
-              FailsWith("ds_add_u32 with gds"));
-  EXPECT_THAT(DecodeInstruction("s_getreg_b32 s0, hwreg(HW_REG_HW_ID)"),
-              FailsWith("HW_REG_HW_ID"));
+  EXPECT_THAT(DecodeInstruction("ds_add_u32 v1, v2 gds").status().ToString(),
+              testing::HasSubstr("ds_add_u32 with gds"));
+  EXPECT_THAT(DecodeInstruction("s_getreg_b32 s0, hwreg(HW_REG_HW_ID)")
+                  .status()
+                  .ToString(),
+              testing::HasSubstr("HW_REG_HW_ID"));
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ LEVELS = {
         copts = ["-" + level],
         debug_info = debug_info,
         # Clang 19 crashes when it links AMDGPU code without optimisation.
-        linkopts = ["-Wl,--opt-level=O1"] if level == "O0" else [],
+        linkopts = ["-Wl,--opt-level=O2"] if level == "O0" else [],
         targets = ["gfx90a"],
     )
     for level, debug_info in LEVELS.items()
