@@ -1,5 +1,6 @@
 """Builds a program with Clang's OpenMP offloading."""
 
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@omprr_sdk//:paths.bzl", "SDK")
 
 _LLVM_19 = "/usr/lib/llvm-19"
@@ -36,9 +37,19 @@ def _offload_flags(targets):
             flags.append("--rocm-device-lib-path=%s/lib/amdgcn/bitcode" % SDK)
         else:
             fail("unknown offload target %r: use host, sm_NN or gfxNNN" % target)
-        triples.append(triple)
-        flags += ["-Xopenmp-target=" + triple, "-march=" + target]
+        if triple not in triples:
+            triples.append(triple)
+        flags += ["-Xopenmp-target=" + triple, "--offload-arch=" + target]
     return ["-fopenmp"] + (["-fopenmp-targets=" + ",".join(triples)] if triples else []) + flags
+
+def _targets(ctx):
+    """Replaces "cuda" and "hsa" with the architectures that //corpus:gpus names."""
+    gpus = ctx.attr._gpus[BuildSettingInfo].value.split(",")
+    prefixes = {"cuda": "sm_", "hsa": "gfx"}
+    targets = []
+    for target in ctx.attr.targets:
+        targets += [gpu for gpu in gpus if gpu.startswith(prefixes[target])] if target in prefixes else [target]
+    return targets
 
 def _omp_program_impl(ctx):
     toolchain = _TOOLCHAINS[ctx.attr.llvm]
@@ -49,7 +60,7 @@ def _omp_program_impl(ctx):
     args.add_all(["-O2", "-Wall", "-Wextra", "-Werror", "-Wno-unknown-cuda-version", "-iquote", "."])
     args.add_all(["-std=c++20"] if is_cxx else [])
     args.add_all(ctx.files.hdrs, map_each = _include_flag, uniquify = True)
-    args.add_all(_offload_flags(ctx.attr.targets) + toolchain.flags)
+    args.add_all(_offload_flags(_targets(ctx)) + toolchain.flags)
     args.add_all([ctx.attr.debug_info] + ctx.attr.copts)
     args.add_all(ctx.files.srcs)
     for library in ctx.files.libraries:
@@ -89,6 +100,7 @@ omp_program = rule(
         "linkopts": attr.string_list(),
         "llvm": attr.int(default = 19, values = _TOOLCHAINS.keys()),
         "srcs": attr.label_list(allow_files = [".c", ".cc"], mandatory = True),
-        "targets": attr.string_list(default = ["host"], doc = "Any of host, sm_NN and gfxNNN."),
+        "targets": attr.string_list(default = ["host"], doc = "Any of host, cuda, hsa, sm_NN and gfxNNN."),
+        "_gpus": attr.label(default = "//corpus:gpus"),
     },
 )

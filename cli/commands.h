@@ -46,6 +46,8 @@ struct ReplayArguments {
   std::string image;
   std::vector<std::string> kernel_map;
   std::vector<std::string> poison;
+  std::optional<int> teams;
+  std::optional<int> threads;
   int repetitions = 1;
   bool relocate = false;
   std::optional<double> timeout;

@@ -127,6 +127,7 @@ int Flags(const FlagsArguments& arguments) {
   }
   const std::string llvm = LlvmLibraries();
   if (triples->contains(kCudaTriple)) {
+    flags.emplace_back("-Wno-unsupported-target-opt");  // -fstandalone-debug
     // Ours comes first because it is CUDA 12, which libomptarget 19 needs.
     AddIfFound("--cuda-path=",
                FirstWith({InSdk("/cuda"), Variable("CUDA_HOME"),
@@ -149,11 +150,11 @@ int Flags(const FlagsArguments& arguments) {
                  {"-ffp-contract=off", "-D__nv_sqrtf=__nv_fsqrt_rn"});
   }
   // One set of flags then serves for compiling and for linking.
-  if (!llvm.empty()) {
-    flags.insert(flags.end(),
-                 {"--start-no-unused-arguments", "-Wl,-rpath," + llvm,
-                  "--end-no-unused-arguments"});
-  }
+  flags.emplace_back("--start-no-unused-arguments");
+  AddIfFound("-Wl,-rpath,", llvm, flags);
+  // Clang 19 crashes when it links AMDGPU code at a lower level.
+  if (triples->contains(kAmdTriple)) flags.emplace_back("-Wl,--opt-level=O2");
+  flags.emplace_back("--end-no-unused-arguments");
   PrintLine(absl::StrJoin(flags, " "));
   return kExitSuccess;
 }

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "base/status_macros.h"
 #include "cli/kernel_totals.h"
 #include "formats/kernel_name.h"
@@ -36,6 +37,13 @@ Json DeviceJson(const pb::Device& device) {
           {"architecture", device.architecture()},
           {"simulated", device.simulated()},
           {"facts", facts}};
+}
+
+Json GeometryJson(const pb::Geometry& geometry) {
+  if (!geometry.has_blocks()) return {};
+  return {{"blocks", geometry.blocks()},
+          {"threads", geometry.threads()},
+          {"dynamic_shared_bytes", geometry.dynamic_shared_bytes()}};
 }
 
 void AddKernel(const pb::Kernel& kernel, Json& json) {
@@ -94,6 +102,7 @@ Json EntryJson(const CaptureReader& capture, const HistoryEntry& entry) {
   json["thread_limit"] = IfPresent(clauses.threads() != 0, clauses.threads());
   json["trip_count"] =
       IfPresent(clauses.has_trip_count(), clauses.trip_count());
+  json["geometry"] = GeometryJson(launch.geometry());
   json["nowait"] = clauses.nowait();
   json["parameter_count"] = launch.parameter_count();
   json["bytes_read"] = IfPresent(entry.captured(), launch.bytes_read());
@@ -138,6 +147,9 @@ Json ReportJson(const CaptureReader& capture, const LaunchReport& report) {
   }
   json["notes"] = judgement.notes;
   json["device"] = DeviceJson(report.device);
+  json["geometry"] = GeometryJson(run.geometry());
+  json["approximate_instructions"] = std::vector<std::string>(
+      absl::StrSplit(run.approximate_instructions(), ',', absl::SkipEmpty()));
   json["moved_allocations"] = judgement.moved_allocations;
   json["guessed_pointers"] = judgement.guessed_pointers;
   json["seconds"] =

@@ -12,7 +12,12 @@
 namespace omprr::cli {
 namespace {
 
-std::string Geometry(const pb::Clauses& clauses) {
+std::string Geometry(const pb::Launch& launch) {
+  if (launch.has_geometry()) {
+    return absl::StrCat(launch.geometry().blocks(), " x ",
+                        launch.geometry().threads());
+  }
+  const pb::Clauses& clauses = launch.clauses();
   const auto chosen = [](int64_t number) {
     return number == 0 ? "auto" : absl::StrCat(std::max<int64_t>(number, 1));
   };
@@ -53,7 +58,7 @@ void PrintLaunches(const CaptureReader& capture) {
          launch.has_device_id()
              ? DeviceLabel(capture.devices()[launch.device_id()])
              : "-",
-         Geometry(launch.clauses()),
+         Geometry(launch),
          launch.clauses().has_trip_count()
              ? Grouped(launch.clauses().trip_count())
              : "-",

@@ -114,6 +114,18 @@ class CommandLine {
     command.add_flag("--json", json, "Print one JSON object");
   }
 
+  static void AddSimulate(CLI::App& command, bool& simulate) {
+    command.add_flag("--simulate", simulate,
+                     "Use the simulated CUDA and HSA drivers, not real GPUs");
+  }
+
+  static void AddCount(CLI::App& command, const char* name, auto& count,
+                       const char* help) {
+    AddValue(command, name, count, "N", help)
+        ->check(WholeNumber)
+        ->check(PositiveNumber);
+  }
+
   void AddRecord() {
     CLI::App& command = AddCommand(
         "record", "Run a program, given after --, and record its kernels",
@@ -126,6 +138,7 @@ class CommandLine {
         command, "-o,--output", record_.output, "CAPTURE",
         "Where to write (capture.omprr). %p is the process id, %r the rank");
     AddValue(command, "--device", record_.device, "SEL", kDeviceHelp);
+    AddSimulate(command, record_.simulate);
     AddValue(command, "--kernel", record_.kernel, "REGEX", kKernelHelp);
     AddValue(
         command, "--launches", record_.launches, "SPEC",
@@ -166,6 +179,7 @@ class CommandLine {
         [this] { return Replay(replay_); });
     AddCapture(command, replay_.capture);
     AddValue(command, "--device", replay_.device, "SEL", kDeviceHelp);
+    AddSimulate(command, replay_.simulate);
     AddValue(command, "--launch", replay_.launches, "N",
              "Only this launch of the history, from 0. May be repeated")
         ->check(WholeNumber);
@@ -179,10 +193,11 @@ class CommandLine {
     AddValue(
         command, "--poison", replay_.poison, "NAME",
         "Scramble this output first, so that the kernel must write all of it");
-    AddValue(command, "--repetitions", replay_.repetitions, "N",
-             "Run each launch this often, restoring its inputs each time")
-        ->check(WholeNumber)
-        ->check(PositiveNumber);
+    AddCount(command, "--num-teams", replay_.teams, "Launch this many teams");
+    AddCount(command, "--num-threads", replay_.threads,
+             "Allow each team this many threads");
+    AddCount(command, "--repetitions", replay_.repetitions,
+             "Run each launch this often, restoring its inputs each time");
     command.add_flag("--relocate", replay_.relocate,
                      "Move every allocation away from its recorded address");
     AddValue(
@@ -206,6 +221,7 @@ class CommandLine {
         "devices", "List the devices that can replay, and why others cannot",
         "Example:\n  omprr devices --json",
         [this] { return Devices(devices_); });
+    AddSimulate(command, devices_.simulate);
     AddJson(command, devices_.json);
   }
 

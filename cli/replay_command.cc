@@ -17,14 +17,16 @@ namespace omprr::cli {
 namespace {
 
 absl::StatusOr<ReplayOptions> ParseOptions(const ReplayArguments& arguments) {
-  ReplayOptions options = {
-      .plugins = InstalledPlugins(arguments.simulate),
-      .launches = arguments.launches,
-      .code = {.image = arguments.image, .poison = arguments.poison},
-      .relocate = arguments.relocate,
-      .repetitions = arguments.repetitions,
-      .timeout_seconds = arguments.timeout,
-      .result_path = arguments.output};
+  ReplayOptions options = {.plugins = InstalledPlugins(arguments.simulate),
+                           .launches = arguments.launches,
+                           .code = {.image = arguments.image,
+                                    .poison = arguments.poison,
+                                    .teams = arguments.teams,
+                                    .threads = arguments.threads},
+                           .relocate = arguments.relocate,
+                           .repetitions = arguments.repetitions,
+                           .timeout_seconds = arguments.timeout,
+                           .result_path = arguments.output};
   if (arguments.device.has_value()) {
     ASSIGN_OR_RETURN(options.device, DeviceSelector::Parse(*arguments.device));
   }

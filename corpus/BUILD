@@ -1,5 +1,6 @@
+load("@bazel_skylib//rules:common_settings.bzl", "string_flag")
 load("//bazel:omp_program.bzl", "omp_program")
-load(":corpus.bzl", "corpus_program")
+load(":corpus.bzl", "corpus_list", "corpus_program")
 
 package(default_visibility = ["//:__subpackages__"])
 
@@ -8,6 +9,13 @@ exports_files([
     "heat.c",
     "round_trip_test.sh",
 ])
+
+# The architectures of the GPU images: --//corpus:gpus=sm_80,sm_90,gfx942
+string_flag(
+    name = "gpus",
+    build_setting_default = "sm_90,gfx90a",
+    visibility = ["//visibility:public"],
+)
 
 corpus_program(
     name = "address_like_integers",
@@ -104,6 +112,7 @@ corpus_program(
 corpus_program(
     name = "library_functions",
     src = "library_functions.c",
+    backends = ["host"],
 )
 
 corpus_program(
@@ -160,6 +169,7 @@ corpus_program(
 corpus_program(
     name = "rounding_mode",
     src = "rounding_mode.c",
+    backends = ["host"],
 )
 
 corpus_program(
@@ -211,6 +221,28 @@ corpus_program(
     name = "zero_length_sections",
     src = "zero_length_sections.c",
 )
+
+corpus_program(
+    name = "bare_kernel",
+    src = "bare_kernel.c",
+    backends = [
+        "cuda",
+        "hsa",
+    ],
+    copts = ["-fopenmp-extensions"],
+)
+
+corpus_program(
+    name = "function_pointers",
+    src = "function_pointers.c",
+    # CUDA's driver does not tell where a function is. See gpu_test.sh.
+    backends = [
+        "host",
+        "hsa",
+    ],
+)
+
+corpus_list(name = "programs")
 
 # For the demo.
 omp_program(

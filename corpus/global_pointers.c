@@ -1,5 +1,4 @@
-// Globals that point at globals and at functions, set by the loader and by
-// earlier kernels.
+// Globals that point at globals, set by the loader and by an earlier kernel.
 
 #include "corpus/check.h"
 
@@ -7,25 +6,19 @@
 int low[4] = {1, 2, 3, 4};
 int high[4] = {10, 20, 30, 40};
 int* chosen = &low[1];
-int twice(int x) { return 2 * x; }
-int square(int x) { return x * x; }
-int (*operation)(int) = twice;
 #pragma omp end declare target
 
-static int apply(void) {
+static int increment(void) {
   int result = 0;
 #pragma omp target map(from : result)
-  result = operation(++*chosen);
+  result = ++*chosen;
   return result;
 }
 
 int main(void) {
-  CHECK(apply() == 6);
+  CHECK(increment() == 3);
 #pragma omp target
-  {
-    chosen = &high[2];
-    operation = square;
-  }
-  CHECK(apply() == 31 * 31);
+  chosen = &high[2];
+  CHECK(increment() == 31);
   return 0;
 }

@@ -65,6 +65,17 @@ cc_library(
 )
 
 cc_library(
+    name = "amd_metadata",
+    srcs = ["amd_metadata.cc"],
+    hdrs = ["amd_metadata.h"],
+    deps = [
+        ":elf_file",
+        "//base",
+        "//third_party:json",
+    ],
+)
+
+cc_library(
     name = "images",
     srcs = [
         "code_image.cc",
@@ -77,6 +88,7 @@ cc_library(
         "kernel_name.h",
     ],
     deps = [
+        ":amd_metadata",
         ":elf_file",
         "//base",
     ],

@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
+#include "formats/amd_metadata.h"
 #include "formats/elf_file.h"
 #include "formats/kernel_name.h"
 
@@ -41,19 +42,9 @@ std::string CudaArchitecture(const Elf64_Ehdr& header) {
   return absl::StrCat("sm_", (header.e_flags >> shift) & 0xff);
 }
 
-// The code object's metadata spells out the target, as in
-// "amdgcn-amd-amdhsa--gfx90a:xnack+", in a short MessagePack string.
 std::string AmdArchitecture(const ElfFile& elf) {
-  constexpr std::string_view kTriple = "amdgcn-amd-amdhsa--";
-  const ElfFile::Section* note = elf.FindSectionOfType(SHT_NOTE);
-  const size_t at =
-      note == nullptr ? std::string_view::npos : note->bytes.rfind(kTriple);
-  if (at == std::string_view::npos || at < 2) return "unknown";
-  const auto length = static_cast<uint8_t>(note->bytes[at - 1]);
-  const bool has_length_byte = note->bytes[at - 2] == '\xd9';
-  const std::string_view target =
-      note->bytes.substr(at, has_length_byte ? length : length & 0x1f);
-  return std::string(target.substr(std::min(target.size(), kTriple.size())));
+  const absl::StatusOr<AmdMetadata> metadata = ReadAmdMetadata(elf);
+  return metadata.ok() ? metadata->architecture : "unknown";
 }
 
 std::string Compiler(const ElfFile& elf) {

@@ -142,6 +142,10 @@ class DebugInfo::Reader {
                                                : Type::Kind::kReference;
         type.size = sizeof(uint64_t);
         return DescribePointee(die, type);
+      case DW_TAG_subroutine_type:
+        type.kind = Type::Kind::kFunction;
+        type.name = "function";
+        return;
       case DW_TAG_array_type:
         return DescribeArray(die, type);
       case DW_TAG_class_type:

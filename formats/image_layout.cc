@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
@@ -42,6 +43,26 @@ constexpr std::string_view kAllocators[] = {
     "_ZnamSt11align_val_t",
 };
 
+// A cubin keeps the compiler's constants among its variables.
+constexpr std::string_view kConstantPrefixes[] = {
+    ".str",          "$str",      "_ZTV",          "_ZTS",
+    "_ZTI",          "_ZTT",      "_ZTC",          "__const.",
+    "__cudart_",     "__func__.", "__FUNCTION__.", "__PRETTY_FUNCTION__.",
+    "switch.table.", "str.",
+};
+
+bool IsCompilerConstant(std::string_view name) {
+  return name == "str" ||
+         absl::c_any_of(kConstantPrefixes, [&](std::string_view prefix) {
+           return name.starts_with(prefix);
+         });
+}
+
+// PTX has no dots in its names.
+std::string WithDots(std::string_view name) {
+  return absl::StrReplaceAll(name, {{"_$_", "."}});
+}
+
 bool IsToolchainData(std::string_view name) {
   return absl::c_any_of(kToolchainPrefixes, [&](std::string_view prefix) {
     return name.starts_with(prefix);
@@ -66,16 +87,13 @@ bool HoldsState(const ElfFile& elf, const ElfFile::Section& section) {
 }
 
 std::optional<std::string_view> InitialValue(
-    const ElfFile::Section& section, const ImageSymbol& symbol,
-    const std::vector<uint64_t>& relocated) {
+    const ImageSymbol& symbol, const std::vector<uint64_t>& relocated) {
   const auto relocation = absl::c_lower_bound(relocated, symbol.value);
   if (relocation != relocated.end() &&
       *relocation - symbol.value < symbol.size) {
     return std::nullopt;
   }
-  const uint64_t offset = symbol.value - section.header.sh_addr;
-  if (!Fits(offset, symbol.size, section.bytes.size())) return "";  // .bss
-  return WithoutFinalZeros(section.bytes.substr(offset, symbol.size));
+  return WithoutFinalZeros(symbol.bytes);
 }
 
 void AddSymbols(const ElfFile& elf, const std::vector<ElfFile::Symbol>& table,
@@ -97,17 +115,23 @@ void AddSymbols(const ElfFile& elf, const std::vector<ElfFile::Symbol>& table,
                           .value = entry.entry.st_value,
                           .size = entry.entry.st_size,
                           .is_function = entry.type() == STT_FUNC};
+    const uint64_t offset = symbol.value - section.header.sh_addr;
+    if (Fits(offset, symbol.size, section.bytes.size())) {
+      symbol.bytes = section.bytes.substr(offset, symbol.size);
+    }
+    std::string key = WithDots(symbol.name);
     if (symbol.is_function) {
       if (!entry.is_local() && KernelName::Parse(entry.name).has_value()) {
         layout.kernels.push_back(symbol.name);
       }
-    } else if (HoldsState(elf, section) && !IsToolchainData(entry.name) &&
+    } else if (HoldsState(elf, section) && !IsToolchainData(key) &&
                variables.emplace(index, symbol.value)
                    .second) {  // Not an alias.
-      symbol.is_variable = true;
-      symbol.initial = InitialValue(section, symbol, relocated);
+      symbol.is_constant =
+          elf.header().e_machine == EM_CUDA && IsCompilerConstant(key);
+      symbol.is_variable = !symbol.is_constant;
+      symbol.initial = InitialValue(symbol, relocated);
     }
-    std::string key = symbol.name;
     if (entry.is_local() && uses[entry.name] > 1) {
       absl::StrAppend(&key, "@", entry.file);
     }
@@ -162,6 +186,8 @@ absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image) {
     if (!symbol.is_defined()) layout.imports.emplace_back(symbol.name);
     layout.uses_allocator |= absl::c_linear_search(kAllocators, symbol.name);
   }
+  // Its allocator is part of the device runtime, and leaves no import.
+  layout.uses_allocator |= elf.header().e_machine == EM_AMDGPU;
   for (const Elf64_Phdr& segment : elf.segments()) {
     layout.has_thread_locals |= segment.p_type == PT_TLS;
     if (segment.p_type == PT_LOAD && elf.header().e_type == ET_DYN) {
@@ -197,7 +223,7 @@ std::string VariableName(const std::string& symbol) {
   if (absl::ConsumeSuffix(&name, "_decl_tgt_ref_ptr")) {
     return absl::StrCat("&", Demangle(std::string(name)));
   }
-  return Demangle(symbol);
+  return Demangle(WithDots(symbol));
 }
 
 }  // namespace omprr

@@ -18,6 +18,10 @@ struct ImageSymbol {
   uint64_t value = 0;
   uint64_t size = 0;
   bool is_function = false;
+  // Its bytes in the image. Empty if they are zeros that the file leaves out.
+  std::string_view bytes;
+  // A string, a vtable or the like, in an image that is not in one piece.
+  bool is_constant = false;
   // The program's own writable data, as opposed to the toolchain's.
   bool is_variable = false;
   // What a variable holds at load, before any zeros that end it. It points into

@@ -130,6 +130,19 @@ Field FieldAt(const Type& type, int64_t offset, bool with_path) {
   return field;
 }
 
+bool HasPart(const Type& type, bool (*test)(const Type& part)) {
+  std::set<const Type*> seen;
+  for (std::vector<const Type*> pending = {&type}; !pending.empty();) {
+    const Type& part = ElementOf(*pending.back());
+    pending.pop_back();
+    if (!seen.insert(&part).second) continue;
+    if (part.members.empty() && test(part)) return true;
+    for (const Type::Member& member : part.members)
+      pending.push_back(member.type);
+  }
+  return false;
+}
+
 std::optional<std::string> LayoutDifference(const Type& before,
                                             const Type& after,
                                             int pointer_depth) {

@@ -12,7 +12,8 @@ namespace omprr {
 // other, and belong to the DebugInfo that they came from.
 struct Type {
   enum class Kind {
-    kVoid,  // Also functions, and whatever DWARF describes that omprr does not.
+    kVoid,  // Also whatever DWARF describes that omprr does not.
+    kFunction,
     kOpaque,  // A struct that is declared but not described.
     kSigned,
     kUnsigned,
@@ -66,6 +67,10 @@ struct Field {
 
 // `offset` counts from element 0, and may be negative.
 Field FieldAt(const Type& type, int64_t offset, bool with_path = false);
+
+// Whether any number or pointer within `type` passes the test. Pointers are not
+// followed.
+bool HasPart(const Type& type, bool (*test)(const Type& part));
 
 // Says how the layouts differ, or why they cannot be compared. Follows at most
 // `pointer_depth` pointers and references in a row.

@@ -99,6 +99,8 @@ cc_library(
 cc_binary(
     name = "libomprr_recorder.so",
     srcs = [
+        "device_description.cc",
+        "device_description.h",
         "foreign_pointers.h",
         "global_allocator.cc",
         "hooks.cc",
@@ -112,6 +114,8 @@ cc_binary(
         "recorder.h",
         "recording.cc",
         "recording.h",
+        "registration.cc",
+        "registration.h",
         "registry.cc",
         "registry.h",
         "snapshot.cc",
@@ -136,8 +140,10 @@ cc_binary(
         "//base",
         "//formats:capture",
         "//formats:images",
+        "//runtime:plugin_loader",
         "//runtime/host:cpu_state",
         "//runtime/omp:entries",
+        "//runtime/omp:geometry",
     ],
 )
 

@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/range_map.h"
-#include "formats/capture.pb.h"
+#include "formats/history.h"
 #include "recorder/loaded_libraries.h"
 
 namespace omprr {
@@ -23,16 +23,28 @@ class ForeignPointers {
     return mappings_.Containing(word) != nullptr;
   }
 
-  uint64_t lowest() const {
-    return mappings_.empty() ? UINT64_MAX : mappings_.begin()->first;
-  }
-  uint64_t highest() const {
-    return mappings_.empty() ? 0 : std::prev(mappings_.end())->second.end();
+  // Nothing tells where a GPU's heap is, except that it lies near the device's
+  // other memory.
+  void SuspectHeapAround(uint64_t lowest, uint64_t highest) {
+    if (lowest < kLowestDistinctAddress + kNear || lowest > highest) return;
+    heap_.Insert(lowest - kNear, highest - lowest + 2 * kNear, true);
   }
 
-  // `word` is a host address.
+  // For a word that is no device address.
+  bool IsForeign(uint64_t word) const {
+    // A pair of array indexes would have a small low half.
+    return IsHostAddress(word) ||
+           (heap_.Containing(word) != nullptr && word % 8 == 0 &&
+            static_cast<uint32_t>(word) >= 1 << 24);
+  }
+
+  const RangeMap<bool>& ranges() const { return mappings_; }
+  const RangeMap<bool>& heap() const { return heap_; }
+
+  // `word` is foreign.
   void Add(uint64_t word, const std::string& holder) {
-    const auto& mapping = *mappings_.Containing(word);
+    const auto& mapping =
+        *(IsHostAddress(word) ? mappings_ : heap_).Containing(word);
     const bool is_new_mapping = sampled_mappings_[mapping.begin]++ == 0;
     if (!is_new_mapping &&
         (list_.size() >= kMostInAll ||
@@ -47,11 +59,13 @@ class ForeignPointers {
   }
 
  private:
+  static constexpr uint64_t kNear = uint64_t{1} << 36;
   static constexpr int kMostPerHolder = 8;
   static constexpr int kMostInAll = 256;
 
   List& list_;
   RangeMap<bool> mappings_ = ReadHostMappings();
+  RangeMap<bool> heap_;
   absl::flat_hash_map<uint64_t, uint64_t> sampled_mappings_;
   absl::flat_hash_map<std::pair<std::string, uint64_t>, uint64_t> samples_;
 };

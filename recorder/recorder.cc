@@ -2,17 +2,15 @@
 
 #include <chrono>
 #include <cstdlib>
-#include <span>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/bytes.h"
 #include "base/text.h"
+#include "recorder/device_description.h"
 #include "recorder/notes.h"
 #include "recorder/output_file.h"
 #include "recorder/snapshot.h"
-#include "runtime/host/description.h"
 #include "runtime/host/thread_state.h"
 
 namespace omprr {
@@ -28,17 +26,6 @@ thread_local int operation_depth = 0;
 std::string JoinSession() {
   setenv(kSessionVariable, NewSessionName().c_str(), /*replace=*/0);
   return std::getenv(kSessionVariable);
-}
-
-// `type` is what OMPT calls the device.
-pb::Device DescribeDevice(std::string_view type) {
-  if (!type.starts_with("sm_") && !type.starts_with("gfx")) {
-    return DescribeHost();
-  }
-  pb::Device device;
-  device.set_backend(type.starts_with("sm_") ? "cuda" : "hsa");
-  device.set_architecture(std::string(type));
-  return device;
 }
 
 void AddOverlapCaveat(Snapshot::Caveats& caveats) {
@@ -72,6 +59,7 @@ void Recorder::WarnOnce(const std::string& message) {
 void Recorder::Register(omp::BinaryDescriptor* descriptor) {
   std::call_once(runtime_found_, [&] {
     runtime_.emplace(*guest_.real);
+    offload_settings_ = omp::Settings::Read(OpenMpEnvironment());
     PrepareOmpt(runtime_->library(), guest_.start_tool, guest_.directory);
   });
   absl::StatusOr<std::shared_ptr<ProgramModule>> module =
@@ -84,21 +72,10 @@ void Recorder::Register(omp::BinaryDescriptor* descriptor) {
   }
   {
     const std::lock_guard lock(mutex_);
-    Registration& registration = registrations_[descriptor] = {*module};
-    // libomptarget offers only the devices that it has an image for.
-    for (const ProgramModule::Image& image : (*module)->images) {
-      const std::string& backend = image.description.backend;
-      if (!settings_.device.has_value() || backend.empty() ||
-          settings_.device->Allows(backend)) {
-        registration.images.push_back(*image.registered);
-      }
-    }
-    if (registration.images.size() < (*module)->images.size()) {
-      registration.descriptor = *descriptor;
-      registration.descriptor.image_count = registration.images.size();
-      registration.descriptor.images = registration.images.data();
-      descriptor = &registration.descriptor;
-    }
+    descriptor =
+        registrations_
+            .try_emplace(descriptor, *descriptor, *module, settings_.device)
+            .first->second.descriptor();
     for (const omp::Entry& entry : (*module)->table.entries) {
       if (entry.kind != omp::Entry::Kind::kKernel) continue;
       KernelState& kernel = kernel_storage_.emplace_back(KernelState{*module});
@@ -117,7 +94,7 @@ void Recorder::ChooseDefaultDevice() {
     if (default_device_chosen_) return;
     for (const auto& [number, device] : devices_) {
       const std::optional<int> rank = settings_.device->Rank(
-          device->description.backend(), device->description.index());
+          device->outline.backend(), device->outline.index());
       if (rank.has_value() && (!best.has_value() || *rank < best->first)) {
         best = {*rank, number};
       }
@@ -139,16 +116,14 @@ void Recorder::Unregister(omp::BinaryDescriptor* descriptor) {
     const std::lock_guard lock(mutex_);
     gone = registrations_.extract(descriptor);
     if (!gone.empty()) {
-      Registration& registration = gone.mapped();
-      if (registration.descriptor.entries_begin != nullptr) {
-        descriptor = &registration.descriptor;
-      }
+      const Registration& registration = gone.mapped();
+      descriptor = registration.descriptor();
       absl::erase_if(kernels_, [&](const auto& kernel) {
-        return kernel.second->module == registration.module;
+        return kernel.second->module == registration.module();
       });
       for (const auto& [number, device] : devices_) {
         std::erase_if(device->images, [&](const auto& image) {
-          return image->module() == registration.module;
+          return image->module() == registration.module();
         });
       }
     }
@@ -174,6 +149,20 @@ int Recorder::FindImage(const DeviceState& device,
   return -1;
 }
 
+void Recorder::Describe(DeviceState& device) {
+  device.description = device.outline;
+  if (device.outline.backend() == "host") return;
+  const absl::StatusOr<pb::Device> gpu = DescribeGpu(
+      device.outline, device.earlier_of_its_architecture, guest_.directory);
+  if (gpu.ok()) {
+    device.description = *gpu;
+  } else {
+    WarnOnce(absl::StrCat(
+        "cannot identify a GPU, so the capture calls it simulated: ",
+        gpu.status().message()));
+  }
+}
+
 std::optional<Recorder::Plan> Recorder::PlanLaunch(const KernelCall& call) {
   std::unique_lock lock(mutex_);
   const auto found = kernels_.find(AddressOf(call.kernel));
@@ -189,6 +178,11 @@ std::optional<Recorder::Plan> Recorder::PlanLaunch(const KernelCall& call) {
     }
     lock.lock();
     plan.device = FindDevice(call.device);
+  }
+  if (plan.device != nullptr) {
+    lock.unlock();
+    std::call_once(plan.device->described, [&] { Describe(*plan.device); });
+    lock.lock();
   }
   if (!kernel.matches_filter.has_value()) {
     const std::string_view file = omp::FirstField(
@@ -206,7 +200,13 @@ std::optional<Recorder::Plan> Recorder::PlanLaunch(const KernelCall& call) {
   const int image =
       plan.device == nullptr ? -1 : FindImage(*plan.device, *kernel.module);
   if (image < 0) return plan;
-  entry.set_image_hash(plan.device->images[image]->image().hash);
+  const ProgramModule::Image& code = plan.device->images[image]->image();
+  entry.set_image_hash(code.hash);
+  if (plan.device->description.has_limits() && code.layout.ok()) {
+    *entry.mutable_geometry() = omp::ChooseGeometry(
+        omp::KernelEnvironment::Of(*code.layout, kernel.description.symbol()),
+        entry.clauses(), plan.device->description, offload_settings_);
+  }
   if (*kernel.matches_filter &&
       capturing_.value_or(settings_.launches.Contains(entry.ordinal()))) {
     plan.images = plan.device->images;
@@ -443,14 +443,18 @@ void Recorder::AfterFork(bool in_child) {
 }
 
 void Recorder::DeviceStarted(int device, std::string_view type) {
-  pb::Device description = DescribeDevice(type);
   const std::lock_guard lock(mutex_);
-  description.set_index(absl::c_count_if(devices_, [&](const auto& other) {
-    return other.first < device &&
-           other.second->description.backend() == description.backend();
-  }));
-  devices_[device] =
-      &device_storage_.emplace_back(DeviceState{std::move(description)});
+  DeviceState& state = device_storage_.emplace_back();
+  state.outline = DescribeDevice(type);
+  state.outline.set_index(0);
+  for (const auto& [number, other] : devices_) {
+    if (number >= device || other->outline.backend() != state.outline.backend())
+      continue;
+    state.outline.set_index(state.outline.index() + 1);
+    state.earlier_of_its_architecture +=
+        other->outline.architecture() == state.outline.architecture();
+  }
+  devices_[device] = &state;
 }
 
 void Recorder::DeviceStopped(int device) {
@@ -463,11 +467,11 @@ void Recorder::ImageLoaded(int device, const char* image) {
   DeviceState* state = FindDevice(device);
   if (state == nullptr) return;
   for (const auto& [descriptor, registration] : registrations_) {
-    const auto& images = registration.module->images;
+    const auto& images = registration.module()->images;
     for (size_t i = 0; i < images.size(); ++i) {
       if (images[i].bytes.data() == image) {
         state->images.push_back(
-            std::make_shared<LoadedImage>(registration.module, i));
+            std::make_shared<LoadedImage>(registration.module(), i));
       }
     }
   }

@@ -17,9 +17,10 @@
 #include "recorder/hooks.h"
 #include "recorder/ompt_tool.h"
 #include "recorder/recording.h"
-#include "recorder/registry.h"
+#include "recorder/registration.h"
 #include "recorder/settings.h"
 #include "recorder/split_launch.h"
+#include "runtime/omp/geometry.h"
 
 namespace omprr {
 
@@ -63,7 +64,11 @@ class Recorder final : public DeviceEvents {
 
  private:
   struct DeviceState {
+    pb::Device outline;
+    // Complete before the device's first launch.
     pb::Device description;
+    std::once_flag described;
+    int earlier_of_its_architecture = 0;
     DeviceMemory memory;
     std::vector<std::shared_ptr<LoadedImage>> images;
   };
@@ -73,13 +78,6 @@ class Recorder final : public DeviceEvents {
     pb::Kernel description;
     uint64_t launches = 0;
     std::optional<bool> matches_filter;
-  };
-
-  struct Registration {
-    std::shared_ptr<const ProgramModule> module;
-    // What libomptarget was given: only the images that --device allows.
-    omp::BinaryDescriptor descriptor;
-    std::vector<omp::DeviceImage> images;
   };
 
   // What is known of a launch before it runs.
@@ -99,6 +97,7 @@ class Recorder final : public DeviceEvents {
                    const pb::Inputs* inputs, const pb::Outputs* outputs);
   void NoteAttachments(int device, const omp::MapList& maps);
   void ChooseDefaultDevice();
+  void Describe(DeviceState& device);
   int DeviceNumber(int64_t requested) const;
   void WarnOnce(const std::string& message);
 
@@ -111,6 +110,7 @@ class Recorder final : public DeviceEvents {
   const std::string session_;
   std::once_flag runtime_found_;
   std::optional<OffloadRuntime> runtime_;
+  omp::Settings offload_settings_;
   Gate* gate_;
   std::atomic<bool> stopped_ = false;
 

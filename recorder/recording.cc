@@ -32,12 +32,8 @@ pb::Process DescribeProcess(const OffloadRuntime& runtime,
            absl::StripSuffix(command, std::string_view("\0", 1)), '\0')) {
     process.add_command(std::string(word));
   }
-  // Under RTLD_DEEPBIND, plain `environ` may be a copy that libc has abandoned.
-  char** variable =
-      *static_cast<char***>(dlsym(dlopen(nullptr, RTLD_LAZY), "environ"));
-  for (; variable != nullptr && *variable != nullptr; ++variable) {
-    if (IsOpenMpVariable(*variable)) process.add_environment(*variable);
-  }
+  for (std::string& variable : OpenMpEnvironment())
+    process.add_environment(std::move(variable));
   if (rlimit stack = {}; getrlimit(RLIMIT_STACK, &stack) == 0) {
     process.set_stack_limit(stack.rlim_cur);
   }
@@ -45,6 +41,17 @@ pb::Process DescribeProcess(const OffloadRuntime& runtime,
 }
 
 }  // namespace
+
+std::vector<std::string> OpenMpEnvironment() {
+  std::vector<std::string> found;
+  // Under RTLD_DEEPBIND, plain `environ` may be a copy that libc has abandoned.
+  char** variable =
+      *static_cast<char***>(dlsym(dlopen(nullptr, RTLD_LAZY), "environ"));
+  for (; variable != nullptr && *variable != nullptr; ++variable) {
+    if (IsOpenMpVariable(*variable)) found.emplace_back(*variable);
+  }
+  return found;
+}
 
 CaptureWriter* Recording::Open(const OffloadRuntime& runtime) {
   if (!stopped_ && !writer_.has_value()) {

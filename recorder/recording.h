@@ -7,12 +7,16 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "formats/capture_writer.h"
 #include "recorder/registry.h"
 
 namespace omprr {
+
+// OpenMP's variables in this process, each as NAME=value.
+std::vector<std::string> OpenMpEnvironment();
 
 // One process's capture file. It is created at the first launch, so a run that
 // launches nothing replaces nothing. After an error, of which the user is told

@@ -4,10 +4,10 @@
 
 #include <span>
 
+#include "absl/container/flat_hash_map.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
 #include "formats/chunk.h"
-#include "formats/image_layout.h"
 #include "recorder/loaded_libraries.h"
 
 namespace omprr {
@@ -24,7 +24,7 @@ absl::StatusOr<std::shared_ptr<ProgramModule>> ProgramModule::Read(
        std::span(descriptor.images, descriptor.image_count)) {
     const std::string_view bytes(image.start, image.end);
     module->images.push_back(
-        {&image, bytes, DescribeImage(bytes), Hash64(bytes)});
+        {bytes, DescribeImage(bytes), Hash64(bytes), ReadImageLayout(bytes)});
   }
   return module;
 }
@@ -40,7 +40,7 @@ const ImageState& LoadedImage::State(const OffloadRuntime& runtime,
                                      int device) {
   if (state_.has_value()) return *state_;
   ImageState& state = state_.emplace();
-  const absl::StatusOr<ImageLayout> layout = ReadImageLayout(image().bytes);
+  const absl::StatusOr<ImageLayout>& layout = image().layout;
   if (!layout.ok()) {
     state.hidden.emplace_back("any variables, since it is not machine code");
     return state;
@@ -52,7 +52,10 @@ const ImageState& LoadedImage::State(const OffloadRuntime& runtime,
 
   absl::flat_hash_map<std::string_view, uint64_t> host_addresses;
   state.base = base_in_process_;
-  for (const omp::Entry& entry : module_->table.entries) {
+  std::vector<omp::Entry> entries = image().added_entries;
+  entries.insert(entries.end(), module_->table.entries.begin(),
+                 module_->table.entries.end());
+  for (const omp::Entry& entry : entries) {
     if (entry.kind != omp::Entry::Kind::kVariable) continue;
     host_addresses[entry.name] = entry.address;
     // One variable gives away the base of an image that is in one piece.
@@ -67,14 +70,17 @@ const ImageState& LoadedImage::State(const OffloadRuntime& runtime,
   if (state.base.has_value()) state.span = layout->span;
 
   for (const auto& [key, symbol] : layout->symbols) {
-    if (!symbol.is_variable) continue;
-    const auto entry = host_addresses.find(key);
+    if (!symbol.is_variable && !symbol.is_constant) continue;
+    const auto entry = host_addresses.find(symbol.name);
     const uint64_t host = entry == host_addresses.end() ? 0 : entry->second;
     const uint64_t address = state.base.has_value()
                                  ? *state.base + symbol.value
                                  : runtime.MappedAddress(device, host);
     std::string name = VariableName(symbol.name);
-    if (address == 0 || address == host) {
+    const bool is_located = address != 0 && address != host;
+    if (symbol.is_constant) {
+      if (is_located) state.imports.Insert(address, symbol.size, key);
+    } else if (!is_located) {
       state.hidden.push_back(std::move(name));
     } else {
       state.variables.push_back(
@@ -91,7 +97,7 @@ const ImageState& LoadedImage::State(const OffloadRuntime& runtime,
       if (address == nullptr && own != nullptr) {
         address = dlsym(own, name.c_str());
       }
-      if (address != nullptr) state.imports[AddressOf(address)] = name;
+      if (address != nullptr) state.imports.Insert(AddressOf(address), 0, name);
     }
     if (own != nullptr) dlclose(own);
     dlerror();  // The program must not find our failed look-ups there.

@@ -11,10 +11,10 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "formats/capture.pb.h"
+#include "base/range_map.h"
 #include "formats/code_image.h"
+#include "formats/image_layout.h"
 #include "recorder/offload_runtime.h"
 #include "runtime/omp/abi.h"
 #include "runtime/omp/entries.h"
@@ -24,10 +24,12 @@ namespace omprr {
 // An executable or a shared library. Its views last until it is unregistered.
 struct ProgramModule {
   struct Image {
-    const omp::DeviceImage* registered;
     std::string_view bytes;
     ImageDescription description;
     uint64_t hash;
+    absl::StatusOr<ImageLayout> layout;
+    // See Registration.
+    std::vector<omp::Entry> added_entries;
   };
 
   static absl::StatusOr<std::shared_ptr<ProgramModule>> Read(
@@ -53,7 +55,8 @@ struct ImageState {
   std::vector<Variable> variables;
   // What exists on the device, but could not be located.
   std::vector<std::string> hidden;
-  absl::flat_hash_map<uint64_t, std::string> imports;
+  // Other things that a loader can find by name. A function has size 0.
+  RangeMap<std::string> imports;
   bool uses_allocator = false;
 };
 

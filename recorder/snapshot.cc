@@ -43,12 +43,21 @@ const ImageState& Snapshot::StateOf(int image) const {
 void Snapshot::ResetForeign(ForeignPointers::List& list, Caveats& caveats) {
   caveats_ = &caveats;
   foreign_.emplace(list);
-  lowest_ = std::min(foreign_->lowest(), source_.memory.lowest());
-  uint64_t highest = std::max(foreign_->highest(), source_.memory.highest());
-  for (const auto& [begin, range] : image_ranges_) {
-    lowest_ = std::min(lowest_, begin);
-    highest = std::max(highest, range.end());
+  lowest_ = source_.memory.lowest();
+  uint64_t highest = source_.memory.highest();
+  const auto include = [&](const auto& ranges) {
+    for (const auto& [begin, range] : ranges) {
+      lowest_ = std::min(lowest_, begin);
+      highest = std::max(highest, range.end());
+    }
+  };
+  include(image_ranges_);
+  include(StateOf(0).imports);
+  if (!IsOnCpu() && StateOf(0).uses_allocator) {
+    foreign_->SuspectHeapAround(lowest_, highest);
   }
+  include(foreign_->ranges());
+  include(foreign_->heap());
   width_ = highest - lowest_;
 }
 
@@ -220,14 +229,14 @@ bool Snapshot::Follow(uint64_t word, const std::string& holder) {
 
 bool Snapshot::AddImport(uint64_t word, Imports& list) {
   for (const auto& [image, added] : added_images_) {
-    const auto& imports = StateOf(image).imports;
-    const auto found = imports.find(word);
-    if (found == imports.end()) continue;
-    if (added_imports_.insert(word).second) {
+    const auto* found = StateOf(image).imports.ContainingOrEndingAt(word);
+    if (found == nullptr) continue;
+    if (added_imports_.insert(found->begin).second) {
       pb::Import& import = *list.Add();
       import.set_image(added);
-      import.set_symbol(found->second);
-      import.set_address(word);
+      import.set_symbol(found->value);
+      import.set_address(found->begin);
+      import.set_size(found->size);
     }
     return true;
   }
@@ -257,11 +266,13 @@ std::optional<pb::Target> Snapshot::TargetOf(uint64_t value, uint64_t pointee,
 
 void Snapshot::NoteForeign(uint64_t word, const std::string& holder,
                            bool is_certain) {
-  if (adding_unreachable_ || !foreign_->IsHostAddress(word)) return;
+  if (adding_unreachable_ || !foreign_->IsForeign(word)) return;
   foreign_->Add(word, holder);
   if (!is_certain && word < kLowestDistinctAddress) return;
-  AddCaveat(StateOf(0).uses_allocator && !is_certain ? pb::Caveat::DEVICE_HEAP
-                                                     : pb::Caveat::HOST_POINTER,
+  const bool may_be_heap =
+      IsOnCpu() ? StateOf(0).uses_allocator : !foreign_->IsHostAddress(word);
+  AddCaveat(may_be_heap && !is_certain ? pb::Caveat::DEVICE_HEAP
+                                       : pb::Caveat::HOST_POINTER,
             holder);
 }
 
@@ -352,7 +363,7 @@ absl::Status Snapshot::StoreRegion(uint32_t index, CaptureWriter& writer) {
                     ++address_like_words;
                   } else if (written) {
                     NoteForeign(word, region.name(), false);
-                  } else if (foreign_->IsHostAddress(word)) {
+                  } else if (foreign_->IsForeign(word)) {
                     // Most likely left over from the memory's last use.
                     foreign_->Add(word, region.name());
                   }
@@ -405,7 +416,7 @@ absl::Status Snapshot::FindNewPointers(uint32_t index, uint64_t offset,
   ForEachWord(region.address() + offset, chunk, [&](size_t at, uint64_t word) {
     if (MayBeAddress(word) &&
         (word >= kLowestDistinctAddress || uses_allocator) &&
-        foreign_->IsHostAddress(word) && !IsDeviceAddress(word)) {
+        foreign_->IsForeign(word) && !IsDeviceAddress(word)) {
       positions.push_back(at);
     }
   });
@@ -418,7 +429,7 @@ absl::Status Snapshot::FindNewPointers(uint32_t index, uint64_t offset,
     if (word == Load<uint64_t>(&before[at])) continue;
     if (AddImport(word, *outputs_.mutable_imports())) continue;
     foreign_->Add(word, region.name());
-    if (uses_allocator) {
+    if (uses_allocator && (IsOnCpu() || !foreign_->IsHostAddress(word))) {
       AddCaveat(pb::Caveat::DEVICE_HEAP, region.name());
       source_.memory.Written(region.address());
     }

@@ -62,6 +62,9 @@ class Snapshot {
   };
 
   const ImageState& StateOf(int image) const;
+  bool IsOnCpu() const {
+    return source_.images[0]->image().description.backend == "host";
+  }
   void AddParameter(const SplitLaunch::Parameter& parameter, int position);
   void AddImage(int image);
   uint32_t AddAllocation(const DeviceMemory::Allocation& allocation,

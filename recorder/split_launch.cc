@@ -32,6 +32,13 @@ pb::Clauses KernelCall::Clauses() const {
   if (arguments.dynamic_shared_bytes != 0) {
     clauses.set_dynamic_shared_bytes(arguments.dynamic_shared_bytes);
   }
+  const uint32_t more[] = {arguments.teams[1], arguments.teams[2],
+                           arguments.thread_limit[1],
+                           arguments.thread_limit[2]};
+  if (std::ranges::max(more) > 1) {
+    for (const uint32_t size : more)
+      clauses.add_more_dimensions(std::max(size, 1U));
+  }
   if (arguments.flags & omp::kLaunchNowait) clauses.set_nowait(true);
   return clauses;
 }

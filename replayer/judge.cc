@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "base/bytes.h"
 #include "base/text.h"
 #include "replayer/fault_site.h"
 
@@ -131,6 +132,10 @@ class Trial {
         attempt.placement->has_untranslatable()) {
       return Conclude(attempt, pb::INCOMPLETE, Untranslatable(attempt));
     }
+    if (attempt.placement.has_value() && plan_.inputs_in_doubt &&
+        plan_.entry->completion.has_value()) {
+      return Conclude(attempt, pb::INCOMPLETE, *plan_.doubt);
+    }
     if (absl::IsDeadlineExceeded(status)) {
       return Conclude(
           attempt, pb::FAILED,
@@ -142,7 +147,18 @@ class Trial {
     }
     if (!BadAddress(attempt).has_value()) {
       if (!attempt.death.has_value()) {
-        return Conclude(attempt, pb::FAILED, std::string(status.message()));
+        // A GPU's driver does not say what the kernel touched.
+        const auto& caveats = plan_.entry->launch.caveats();
+        const auto heap = std::ranges::find(caveats, pb::Caveat::DEVICE_HEAP,
+                                            &pb::Caveat::kind);
+        if (attempt.placement.has_value() && heap != caveats.end() &&
+            MayHoldAddress(heap->subject())) {
+          return Conclude(
+              attempt, pb::INCOMPLETE,
+              absl::StrCat(DescribeCaveat(*heap), "; ", status.message()));
+        }
+        return Conclude(attempt, pb::FAILED,
+                        absl::StrCat(status.message(), as_recorded));
       }
       return Conclude(attempt, pb::FAILED,
                       absl::StrCat(attempt.placement.has_value()
@@ -165,6 +181,17 @@ class Trial {
                      DescribeBadAddress(plan_, attempt, other), as_recorded));
   }
 
+  // The recorder knows no types, and can take numbers for an address.
+  bool MayHoldAddress(const std::string& name) const {
+    const auto variable =
+        std::ranges::find(plan_.variables, name, &LaunchPlan::Variable::name);
+    return variable == plan_.variables.end() || variable->type == nullptr ||
+           HasPart(*variable->type, [](const Type& part) {
+             return !part.is_number() || part.size == 1 ||
+                    (part.size == kWordSize && part.kind != Type::Kind::kFloat);
+           });
+  }
+
   Judgement ConfirmMatch(const Attempt& attempt) {
     for (int run = 2; run <= options_.repetitions; ++run) {
       const Attempt again = Run(attempt.request);
@@ -184,7 +211,8 @@ class Trial {
     }
     // An allocator may well hand out the same address twice.
     for (const pb::Caveat& caveat : plan_.entry->completion->caveats()) {
-      if (caveat.kind() == pb::Caveat::DEVICE_HEAP) {
+      if (caveat.kind() == pb::Caveat::DEVICE_HEAP &&
+          MayHoldAddress(caveat.subject())) {
         return Conclude(attempt, pb::INCOMPLETE, DescribeCaveat(caveat));
       }
     }
@@ -198,12 +226,8 @@ class Trial {
     if (attempt.placement->has_untranslatable()) {
       return Conclude(attempt, pb::INCOMPLETE, Untranslatable(attempt));
     }
-    // The inputs may have been wrong, so the difference proves nothing.
-    if (absl::c_any_of(plan_.entry->launch.caveats(), [](const pb::Caveat& c) {
-          return c.kind() == pb::Caveat::HIDDEN_STATE;
-        })) {
+    if (plan_.inputs_in_doubt)
       return Conclude(attempt, pb::INCOMPLETE, *plan_.doubt);
-    }
     // In place, a host pointer can land in the rest of a captured page.
     if (!options_.relocate && !plan_.inputs.foreign_pointers().empty()) {
       if (auto missing = MissingMemory(RunPlacedOtherwise(attempt))) {
@@ -241,6 +265,11 @@ class Trial {
     const bool is_same_code =
         plan_.images[0].code->hash == plan_.entry->launch.image_hash();
     Judgement judgement = Conclude(attempt, pb::DIFFERENT);
+    if (!attempt.run->approximate_instructions().empty()) {
+      judgement.notes.push_back(absl::StrCat(
+          "on hardware the last bits may be other than these, because of ",
+          attempt.run->approximate_instructions()));
+    }
     request.set_other_filler(true);
     const Attempt other_filler = Run(request);
     if (!SameOutputs(attempt, other_filler)) {

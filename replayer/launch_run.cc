@@ -179,30 +179,34 @@ absl::Status LaunchRun::MapFunctionsOutsideImages() {
   const auto map_imports = [&](const auto& imports) {
     for (const pb::Import& import : imports) {
       if (import.image() >= programs_.size()) continue;
+      const ImageSymbol* own =
+          plan_.images[import.image()].code->layout.Find(import.symbol());
       const absl::StatusOr<uint64_t> address =
-          programs_[import.image()]->module().FindSymbol(import.symbol());
-      if (address.ok()) {
+          own != nullptr
+              ? SymbolAddress(import.image(), *own)
+              : programs_[import.image()]->module().FindSymbol(import.symbol());
+      // Another build may number its strings otherwise.
+      if (!address.ok() || (!plan_.images[import.image()].is_same() &&
+                            import.symbol().starts_with(".str"))) {
+        replaced_images_.Insert(import.address(), import.size() + 1, true);
+      } else if (import.size() == 0) {
         map_.AddValue(import.address(), *address, -1);
       } else {
-        replaced_images_.Insert(import.address(), 1, true);
+        map_.AddRange(import.address(), import.size(), *address, -1);
       }
     }
   };
   map_imports(plan_.inputs.imports());
   if (plan_.expected.has_value()) map_imports(plan_.expected->imports());
 
-  // The host's copy of an indirect function is not here, so use the device's.
-  for (size_t image = 0; image < programs_.size(); ++image) {
-    for (const auto& function :
-         plan_.images[image].module->indirect_functions()) {
-      const ImageSymbol* holder = FindIndirectFunction(
-          plan_.images[image].code->layout, function.symbol());
-      if (holder == nullptr) continue;
-      ASSIGN_OR_RETURN(const uint64_t slot, SymbolAddress(image, *holder));
-      char address[kWordSize];
-      RETURN_IF_ERROR(device_.Read(slot, address));
-      map_.AddValue(function.host_address(), Load<uint64_t>(address), -1);
-    }
+  // A GPU kernel looks up an indirect function's host address. A CPU kernel
+  // just calls it, so here it must become the address of the image's copy.
+  if (plan_.images[0].code->description.backend != "host")
+    return absl::OkStatus();
+  for (omp::Program* program : programs_) {
+    ASSIGN_OR_RETURN(const auto functions, program->IndirectFunctions());
+    for (const auto& [host, device] : functions)
+      map_.AddValue(host, device, -1);
   }
   return absl::OkStatus();
 }
@@ -296,16 +300,19 @@ absl::Status LaunchRun::RestoreRegion(int index) {
 }
 
 absl::Status LaunchRun::Launch() {
-  const pb::Inputs& inputs = plan_.inputs;
   ASSIGN_OR_RETURN(
-      const std::chrono::nanoseconds elapsed,
+      const omp::Execution execution,
       programs_[0]->Run({.symbol = plan_.kernel.symbol(),
                          .abi_version = plan_.kernel.abi_version(),
+                         .clauses = plan_.clauses,
                          .parameters = parameters_,
-                         .thread_state = inputs.has_thread_state()
-                                             ? &inputs.thread_state()
+                         .thread_state = plan_.thread_state.has_value()
+                                             ? &*plan_.thread_state
                                              : nullptr}));
-  run_.set_duration_nanoseconds(elapsed.count());
+  run_.set_duration_nanoseconds(execution.elapsed.count());
+  if (execution.geometry.has_value())
+    *run_.mutable_geometry() = *execution.geometry;
+  run_.set_approximate_instructions(device_.ApproximateInstructions());
   return absl::OkStatus();
 }
 

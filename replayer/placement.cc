@@ -82,13 +82,14 @@ std::vector<Placement::Cluster> Placement::Group(
 absl::Status Placement::Move(const Cluster& cluster) {
   for (;;) {
     ASSIGN_OR_RETURN(std::unique_ptr<Buffer> buffer,
-                     device_->Allocate(cluster.pages.size));
-    if (!recorded_map_.Overlapping(buffer->address(), cluster.pages.size)) {
+                     device_->Allocate(cluster.pages.size, kPageSize));
+    if (!recorded_map_.Overlapping(buffer->address(), cluster.pages.size) &&
+        distances_.insert(buffer->address() - cluster.pages.address).second) {
       Adopt(cluster, std::move(buffer));
       return absl::OkStatus();
     }
-    // There an old pointer could not be told from a new one. Holding on to the
-    // buffer makes the device offer another.
+    // There an old pointer could not be told from a new one, or one variable's
+    // from another's. Holding on to the buffer makes the device offer another.
     gaps_.push_back({buffer->address(), cluster.pages.size});
     buffers_.push_back(std::move(buffer));
   }

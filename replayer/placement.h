@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -53,6 +54,7 @@ class Placement {
   std::vector<Range> recorded_;
   RangeMap<bool> recorded_map_;
   std::vector<uint64_t> addresses_;
+  std::set<uint64_t> distances_;
   std::vector<Range> gaps_;
   std::vector<std::unique_ptr<Buffer>> buffers_;
 };

@@ -51,6 +51,24 @@ std::optional<pb::Target> TargetOf(const pb::Parameter& parameter,
   return std::nullopt;
 }
 
+// Without a base, nothing tells where the recorded image's functions were.
+void DoubtFunctionPointers(LaunchPlan& plan) {
+  if (plan.inputs.images(0).has_base()) return;
+  for (const LaunchPlan::Variable& variable : plan.variables) {
+    if (variable.type != nullptr &&
+        HasPart(*variable.type, [](const Type& part) {
+          return part.is_address() &&
+                 part.element->kind == Type::Kind::kFunction;
+        })) {
+      plan.doubt =
+          absl::StrCat(variable.name,
+                       " holds a function pointer, and the driver does not "
+                       "tell where the recorded device's functions were");
+      plan.inputs_in_doubt = true;
+    }
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<Planner> Planner::Create(CaptureReader& capture,
@@ -105,6 +123,7 @@ absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
     if (caveat.kind() == pb::Caveat::HIDDEN_STATE ||
         caveat.kind() == pb::Caveat::OVERLAPPED) {
       plan.doubt = DescribeCaveat(caveat);
+      plan.inputs_in_doubt = true;
     }
   }
 
@@ -132,7 +151,9 @@ absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
                        plan.substitute->Parameters(plan.kernel.symbol())));
   }
 
+  ChooseGeometry(device, plan);
   RETURN_IF_ERROR(AssignTypes(signature, plan));
+  DoubtFunctionPointers(plan);
   for (uint32_t image = 0; image < plan.images.size(); ++image) {
     RETURN_IF_ERROR(MatchGlobals(image, plan));
   }
@@ -164,6 +185,32 @@ absl::Status Planner::ChooseKernel(ModuleCode& recorded, LaunchPlan& plan) {
   plan.kernel.set_symbol(match->second->symbol);
   plan.kernel.set_file(rebuilt_->SourceFile(plan.kernel.symbol()));
   return absl::OkStatus();
+}
+
+void Planner::ChooseGeometry(const pb::Device& device, LaunchPlan& plan) const {
+  const pb::Launch& launch = plan.entry->launch;
+  const pb::Device& recorded = capture_->devices()[launch.device_id()];
+  if (recorded.backend() == device.backend() && recorded.has_limits()) {
+    plan.like_device = &recorded;
+  }
+  plan.clauses = launch.clauses();
+  if (plan.inputs.has_thread_state())
+    plan.thread_state = plan.inputs.thread_state();
+  if (!options_.teams.has_value() && !options_.threads.has_value()) return;
+
+  // A region without a teams construct would run once in each team.
+  if (options_.teams.has_value() && plan.clauses.teams() >= 0) {
+    plan.clauses.set_teams(*options_.teams);
+  }
+  if (options_.threads.has_value()) plan.clauses.set_threads(*options_.threads);
+  pb::ThreadState& state = plan.thread_state.has_value()
+                               ? *plan.thread_state
+                               : plan.thread_state.emplace();
+  if (options_.teams.has_value()) state.set_max_teams(*options_.teams);
+  if (options_.threads.has_value()) {
+    state.set_max_threads(*options_.threads);
+    state.set_teams_thread_limit(*options_.threads);
+  }
 }
 
 absl::Status Planner::ChooseImages(const pb::Device& device, LaunchPlan& plan) {

@@ -50,15 +50,24 @@ struct LaunchPlan {
   std::vector<const Type*> parameter_types;
   // For each of the kernel's parameters, an index into inputs.parameters.
   std::vector<int> parameter_order;
+  pb::Clauses clauses;
+  std::optional<pb::ThreadState> thread_state;
+  // Whose limits fix the geometry: the recorded device, if it is of this kind.
+  const pb::Device* like_device = nullptr;
   std::vector<std::string> notes;
   // Why matching outputs would prove too little.
   std::optional<std::string> doubt;
+  // The doubt is about the inputs, so a mismatch or a fault proves nothing
+  // either.
+  bool inputs_in_doubt = false;
 };
 
 struct PlanOptions {
   std::string image;                                         // --image
   std::vector<std::pair<std::string, std::string>> kernels;  // --map-kernel
   std::vector<std::string> poison;                           // --poison
+  std::optional<int> teams;                                  // --num-teams
+  std::optional<int> threads;                                // --num-threads
 };
 
 // Caches code, so plans last only as long as it does.
@@ -79,6 +88,7 @@ class Planner {
 
   absl::StatusOr<ModuleCode*> Code(uint32_t module_id);
   absl::Status ChooseKernel(ModuleCode& recorded, LaunchPlan& plan);
+  void ChooseGeometry(const pb::Device& device, LaunchPlan& plan) const;
   absl::Status ChooseImages(const pb::Device& device, LaunchPlan& plan);
   absl::Status AssignTypes(const Signature& signature, LaunchPlan& plan);
   absl::Status MatchGlobals(uint32_t image, LaunchPlan& plan);

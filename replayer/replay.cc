@@ -218,7 +218,8 @@ class Session {
                                : entry.launch.kernel_id()]
                 .symbol() &&
         device.architecture() == recorded.architecture() &&
-        device.simulated() == recorded.simulated();
+        device.simulated() == recorded.simulated() &&
+        !options_.code.teams.has_value() && !options_.code.threads.has_value();
     if (is_as_recorded ||
         kernels_with_effect_.contains(entry.launch.kernel_id())) {
       judgement.notes.emplace_back("the launch changed nothing");

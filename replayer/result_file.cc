@@ -86,6 +86,7 @@ absl::Status ResultFile::Add(const HistoryEntry& entry, const LaunchPlan* plan,
   launch.clear_image_hash();
   launch.clear_inputs_offset();
   launch.clear_poisoned();
+  launch.clear_geometry();
 
   pb::Completion completion;
   completion.set_index(launch.index());
@@ -95,10 +96,15 @@ absl::Status ResultFile::Add(const HistoryEntry& entry, const LaunchPlan* plan,
     *completion.mutable_caveats() = entry.completion->caveats();
   }
 
+  pb::Inputs used;
   const pb::Inputs* inputs = nullptr;
   const pb::Outputs* outputs = nullptr;
   if (plan != nullptr && !judgement.damaged) {
-    inputs = &plan->inputs;
+    used = plan->inputs;
+    if (plan->thread_state.has_value())
+      *used.mutable_thread_state() = *plan->thread_state;
+    inputs = &used;
+    *launch.mutable_clauses() = plan->clauses;
     launch.set_image_hash(plan->images[0].code->hash);
     if (plan->substitute != nullptr) {
       launch.set_substitute_kernel_id(SubstituteId(*plan));
@@ -108,6 +114,8 @@ absl::Status ResultFile::Add(const HistoryEntry& entry, const LaunchPlan* plan,
     }
     if (judgement.run.has_value()) {
       outputs = &judgement.run->outputs();
+      if (judgement.run->has_geometry())
+        *launch.mutable_geometry() = judgement.run->geometry();
       completion.set_duration_nanoseconds(
           judgement.run->duration_nanoseconds());
     }

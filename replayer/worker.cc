@@ -81,11 +81,22 @@ class Server {
   }
 
  private:
-  absl::StatusOr<omp::Program*> Load(const LaunchPlan::Image& image) {
-    std::unique_ptr<omp::Program>& program = programs_[image.code];
+  absl::StatusOr<omp::Program*> Load(const LaunchPlan::Image& image,
+                                     const pb::Device* like_device) {
+    std::unique_ptr<omp::Program>& program =
+        programs_[{image.code, like_device}];
     if (program == nullptr) {
-      ASSIGN_OR_RETURN(program,
-                       omp::Program::Load(*device_, image.code->bytes));
+      const auto& environment = capture_.process().environment();
+      ASSIGN_OR_RETURN(
+          program,
+          omp::Program::Load(
+              *device_,
+              {.bytes = image.code->bytes,
+               .layout = &image.code->layout,
+               .device = like_device == nullptr ? description_ : *like_device,
+               .settings = omp::Settings::Read(
+                   {environment.begin(), environment.end()}),
+               .module = image.module}));
     }
     return program.get();
   }
@@ -100,7 +111,7 @@ class Server {
         planner_.Plan(*capture_.FindLaunch(request.launch()), description_));
     std::vector<omp::Program*> programs;
     for (const LaunchPlan::Image& image : plan.images) {
-      ASSIGN_OR_RETURN(programs.emplace_back(), Load(image));
+      ASSIGN_OR_RETURN(programs.emplace_back(), Load(image, plan.like_device));
     }
     pb::Event event;
     event.set_loaded(true);
@@ -129,7 +140,9 @@ class Server {
   Channel& channel_;
   std::unique_ptr<Backend> backend_;
   std::unique_ptr<Device> device_;
-  std::map<const ModuleCode::Image*, std::unique_ptr<omp::Program>> programs_;
+  std::map<std::pair<const ModuleCode::Image*, const pb::Device*>,
+           std::unique_ptr<omp::Program>>
+      programs_;
 };
 
 }  // namespace

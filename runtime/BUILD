@@ -26,6 +26,16 @@ cc_library(
 )
 
 cc_library(
+    name = "driver_library",
+    srcs = ["driver_library.cc"],
+    hdrs = [
+        "cleanup_stack.h",
+        "driver_library.h",
+    ],
+    deps = [":device"],
+)
+
+cc_library(
     name = "selection",
     srcs = [
         "device_selector.cc",
@@ -70,7 +80,11 @@ cc_test(
         srcs = ["conformance_kernels.c"],
         targets = [target],
     )
-    for target in ["host"]
+    for target in [
+        "host",
+        "sm_90",
+        "gfx90a",
+    ]
 ]
 
 cc_library(

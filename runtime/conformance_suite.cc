@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "base/bytes.h"
 #include "base/file.h"
 #include "base/status_matchers.h"
@@ -22,17 +24,28 @@ namespace {
 using testing::ElementsAre;
 
 // Clear of heaps, libraries and sanitizers.
-constexpr uint64_t kFreeAddress = 0x2400'0000'0000;
+constexpr uint64_t kFreeAddress = 0x3000'0000'0000;
 
 std::string Setting(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
 
-class ConformanceTest : public testing::Test {
- protected:
-  void SetUp() override { ASSERT_OK(Open()); }
+class PluginUnderTest {
+ public:
+  // Uses every part of the plugin once.
+  absl::Status RunWholeJob() {
+    RETURN_IF_ERROR(Open());
+    ASSIGN_OR_RETURN(const auto placed,
+                     device_->AllocateAt(kFreeAddress, device_->granule()));
+    ASSIGN_OR_RETURN(const auto total, device_->Allocate(8, 8));
+    RETURN_IF_ERROR(device_->Write(total->address(), AsBytes(int64_t{0})));
+    RETURN_IF_ERROR(RunKernel("sum", {total->address()}).status());
+    char result[8];
+    return device_->Read(total->address(), result);
+  }
 
+ protected:
   absl::Status Open() {
     ASSIGN_OR_RETURN(backend_,
                      LoadBackend(name_, {"prefix/lib/omprr", name_ != "host"}));
@@ -50,17 +63,22 @@ class ConformanceTest : public testing::Test {
   const pb::Device& description() const { return backend_->devices()[0]; }
 
   absl::StatusOr<std::unique_ptr<omp::Program>> Load(std::string_view image) {
-    return omp::Program::Load(*device_, image);
+    return omp::Program::Load(
+        *device_,
+        {.bytes = image, .layout = &layout_, .device = description()});
   }
 
-  absl::StatusOr<std::chrono::nanoseconds> Run(
-      const std::string& function, std::vector<uint64_t> parameters) {
+  absl::StatusOr<omp::Execution> RunKernel(const std::string& function,
+                                           std::vector<uint64_t> parameters) {
+    pb::Clauses clauses;
+    clauses.set_teams(function == "ramp" || function == "sum" ? 3 : -1);
     std::string symbol = function;
     for (const std::string& kernel : layout_.kernels) {
       if (KernelName::Of(kernel).function == function) symbol = kernel;
     }
     return program_->Run({.symbol = symbol,
                           .abi_version = 3,
+                          .clauses = clauses,
                           .parameters = std::move(parameters)});
   }
 
@@ -82,6 +100,10 @@ class ConformanceTest : public testing::Test {
   std::unique_ptr<omp::Program> program_;
 };
 
+class ConformanceTest : public testing::Test, protected PluginUnderTest {
+  void SetUp() override { ASSERT_OK(Open()); }
+};
+
 TEST_F(ConformanceTest, DescribesItsDevices) {
   EXPECT_EQ(description().backend(), name_);
   EXPECT_EQ(description().index(), 0);
@@ -93,7 +115,7 @@ TEST_F(ConformanceTest, DescribesItsDevices) {
 
 TEST_F(ConformanceTest, CopiesAnyRangeOfABuffer) {
   constexpr size_t kSize = (3 << 20) + 7;
-  ASSERT_OK_AND_ASSIGN(const auto buffer, device_->Allocate(kSize));
+  ASSERT_OK_AND_ASSIGN(const auto buffer, device_->Allocate(kSize, kPageSize));
   EXPECT_EQ(buffer->address() % kPageSize, 0);
   std::vector<char> bytes(kSize);
   std::iota(bytes.begin(), bytes.end(), 0);
@@ -105,15 +127,15 @@ TEST_F(ConformanceTest, CopiesAnyRangeOfABuffer) {
 }
 
 TEST_F(ConformanceTest, ReportsALackOfMemory) {
-  EXPECT_TRUE(
-      absl::IsResourceExhausted(device_->Allocate(uint64_t{1} << 50).status()));
+  EXPECT_TRUE(absl::IsResourceExhausted(
+      device_->Allocate(uint64_t{1} << 50, 8).status()));
 }
 
 TEST_F(ConformanceTest, GrantsAnAddressExactlyOrRefusesIt) {
   const uint64_t size = 2 * device_->granule();
   ASSERT_OK_AND_ASSIGN(auto first, device_->AllocateAt(kFreeAddress, size));
   EXPECT_EQ(first->address(), kFreeAddress);
-  ASSERT_OK(Run("ramp", {2, kFreeAddress + size - 8, 9}));
+  ASSERT_OK(RunKernel("ramp", {2, kFreeAddress + size - 8, 9}));
   EXPECT_THAT(Read<int>(kFreeAddress + size - 8, 2), ElementsAre(0, 9));
 
   EXPECT_TRUE(absl::IsUnavailable(
@@ -123,32 +145,34 @@ TEST_F(ConformanceTest, GrantsAnAddressExactlyOrRefusesIt) {
 }
 
 TEST_F(ConformanceTest, RunsAKernelWithoutParameters) {
-  ASSERT_OK(Run("empty", {}));
+  ASSERT_OK(RunKernel("empty", {}));
 }
 
 TEST_F(ConformanceTest, RunsEveryIterationAndTimesIt) {
   constexpr int kCount = 5000;
-  ASSERT_OK_AND_ASSIGN(const auto out, device_->Allocate(kCount * sizeof(int)));
-  ASSERT_OK_AND_ASSIGN(const auto elapsed,
-                       Run("ramp", {kCount, out->address(), 1}));
+  ASSERT_OK_AND_ASSIGN(const auto out,
+                       device_->Allocate(kCount * sizeof(int), 8));
+  ASSERT_OK_AND_ASSIGN(const auto execution,
+                       RunKernel("ramp", {kCount, out->address(), 1}));
   std::vector<int> expected(kCount);
   std::iota(expected.begin(), expected.end(), 0);
   EXPECT_EQ(Read<int>(out->address(), kCount), expected);
-  EXPECT_GT(elapsed.count(), 0);
+  EXPECT_GT(execution.elapsed.count(), 0);
 }
 
 TEST_F(ConformanceTest, PassesManyParametersInOrder) {
-  ASSERT_OK_AND_ASSIGN(const auto out, device_->Allocate(64));
-  ASSERT_OK(Run("many", {out->address(), 1, 2, 3, 4, 5, 6, 7, ~uint64_t{0}}));
+  ASSERT_OK_AND_ASSIGN(const auto out, device_->Allocate(64, 8));
+  ASSERT_OK(
+      RunKernel("many", {out->address(), 1, 2, 3, 4, 5, 6, 7, ~uint64_t{0}}));
   EXPECT_THAT(Read<int64_t>(out->address(), 8),
               ElementsAre(1, 2, 3, 4, 5, 6, 7, -1));
 }
 
 TEST_F(ConformanceTest, ReducesAcrossTeamsMoreThanOnce) {
-  ASSERT_OK_AND_ASSIGN(const auto total, device_->Allocate(8));
+  ASSERT_OK_AND_ASSIGN(const auto total, device_->Allocate(8, 8));
   ASSERT_OK(device_->Write(total->address(), AsBytes(int64_t{0})));
-  ASSERT_OK(Run("sum", {total->address()}));
-  ASSERT_OK(Run("sum", {total->address()}));
+  ASSERT_OK(RunKernel("sum", {total->address()}));
+  ASSERT_OK(RunKernel("sum", {total->address()}));
   EXPECT_THAT(Read<int64_t>(total->address(), 1), ElementsAre(999'000));
 }
 
@@ -157,7 +181,7 @@ TEST_F(ConformanceTest, GivesEachModuleItsOwnVariables) {
                        program_->module().FindSymbol("exported"));
   EXPECT_THAT(Read<int64_t>(own, 1), ElementsAre(41));
   ASSERT_OK(device_->Write(own, AsBytes(int64_t{100})));
-  ASSERT_OK(Run("bump", {}));
+  ASSERT_OK(RunKernel("bump", {}));
   EXPECT_THAT(Read<int64_t>(own, 1), ElementsAre(101));
   if (const std::optional<uint64_t> base = program_->module().base()) {
     EXPECT_EQ(*base + layout_.Find("exported")->value, own);
@@ -171,7 +195,7 @@ TEST_F(ConformanceTest, GivesEachModuleItsOwnVariables) {
 
 TEST_F(ConformanceTest, NamesWhatIsMissing) {
   EXPECT_THAT(program_->module().FindSymbol("absent"), FailsWith("absent"));
-  EXPECT_THAT(Run("absent", {}), FailsWith("absent"));
+  EXPECT_THAT(RunKernel("absent", {}), FailsWith("absent"));
 }
 
 TEST_F(ConformanceTest, RefusesWhatIsNoImage) {
@@ -179,10 +203,27 @@ TEST_F(ConformanceTest, RefusesWhatIsNoImage) {
   EXPECT_FALSE(Load(image_.substr(0, image_.size() / 2)).ok());
 }
 
+// Makes each of a simulated driver's calls fail in turn. The CPU has no driver.
+TEST(InjectedFailureTest, NamesTheCall) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  for (const std::string_view call :
+       absl::StrSplit(Setting("CONFORMANCE_CALLS"), ' ', absl::SkipEmpty())) {
+    const auto attempt = [&] {
+      setenv("OMPRR_SIM_FAIL", std::string(call).c_str(), 1);
+      const absl::Status status = PluginUnderTest().RunWholeJob();
+      std::fprintf(stderr, "plugin: %s\n", status.ToString().c_str());
+      std::_Exit(status.ok());
+    };
+    EXPECT_EXIT(attempt(), testing::ExitedWithCode(0),
+                absl::StrCat("plugin: .*", call));
+  }
+}
+
 TEST_F(ConformanceTest, NeverHidesAFault) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   // The process either gets the signal, or the error.
-  EXPECT_DEATH(if (!Run("ramp", {1, kFreeAddress, 1}).ok()) std::abort(), "");
+  EXPECT_DEATH(if (!RunKernel("ramp", {1, kFreeAddress, 1}).ok()) std::abort(),
+               "");
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 // here is thread-safe, and every call blocks until its work is done. Buffers
 // and modules must go before their device, and devices before their backend.
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <memory>
@@ -30,6 +31,10 @@ struct KernelLaunch {
   std::string symbol;
   // Every argument of an OpenMP kernel is one 64-bit word.
   std::vector<uint64_t> arguments;
+  // For a GPU.
+  std::array<uint32_t, 3> blocks = {1, 1, 1};
+  std::array<uint32_t, 3> threads = {1, 1, 1};
+  uint32_t dynamic_shared_bytes = 0;
   // For the CPU, whose kernels start their own threads. May be null.
   const pb::ThreadState* thread_state = nullptr;
 };
@@ -45,6 +50,11 @@ class Module {
   // What was added to the symbols' values, if the image is in one piece.
   virtual std::optional<uint64_t> base() const = 0;
 
+  // The most threads in a block that the kernel's registers allow.
+  virtual uint32_t MaxThreads(const std::string& /*kernel*/) {
+    return UINT32_MAX;
+  }
+
   // Returns the kernel's running time. After a fault the device is unusable,
   // and on the CPU the process gets the signal.
   virtual absl::StatusOr<std::chrono::nanoseconds> Launch(
@@ -58,8 +68,9 @@ class Device {
   virtual absl::StatusOr<std::unique_ptr<Module>> Load(
       std::string_view image) = 0;
 
-  // Starts on a page boundary.
-  virtual absl::StatusOr<std::unique_ptr<Buffer>> Allocate(uint64_t size) = 0;
+  // The alignment is at most a page.
+  virtual absl::StatusOr<std::unique_ptr<Buffer>> Allocate(
+      uint64_t size, uint64_t alignment) = 0;
 
   // At exactly `address`, or fails with Unavailable. The address and the size
   // are multiples of granule().
@@ -70,6 +81,15 @@ class Device {
   // The range lies within one buffer, or one variable of a module.
   virtual absl::Status Write(uint64_t address, std::string_view bytes) = 0;
   virtual absl::Status Read(uint64_t address, std::span<char> bytes) = 0;
+
+  // For each thread's stack and for the heap, where the driver provides them. 0
+  // keeps the default.
+  virtual absl::Status SetSizes(uint64_t /*stack*/, uint64_t /*heap*/) {
+    return absl::OkStatus();
+  }
+
+  // Those that a simulator ran in the last launch, with commas between.
+  virtual std::string ApproximateInstructions() { return ""; }
 };
 
 // One vendor's driver.
@@ -81,6 +101,13 @@ class Backend {
   virtual const std::vector<pb::Device>& devices() const = 0;
   virtual absl::StatusOr<std::unique_ptr<Device>> Open(uint32_t index) = 0;
 };
+
+inline void AddFact(pb::Device& device, const char* name,
+                    const std::string& value) {
+  pb::Device::Fact& fact = *device.add_facts();
+  fact.set_name(name);
+  fact.set_value(value);
+}
 
 struct BackendOptions {
   // A folder to take the driver from, in place of the system's.

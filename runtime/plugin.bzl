@@ -20,20 +20,25 @@ def device_plugin(name, deps):
         deps = deps,
     )
 
-def conformance_test(name, backend, target, env = {}):
+def conformance_test(name, backend, target, driver_calls = []):
     """Runs the conformance suite on a backend, as it is installed.
 
     Args:
       name: The test's name.
       backend: "host", or a GPU backend, which is then simulated.
       target: What the test kernels are compiled for.
-      env: More environment variables.
+      driver_calls: Those that the plugin cannot do without. Each is made to fail.
     """
     kernels = "//runtime:conformance_kernels_" + target
     native.cc_test(
         name = name,
         size = "small",
         data = ["//:omprr", kernels],
-        env = dict(env, CONFORMANCE_BACKEND = backend, CONFORMANCE_KERNELS = "$(rootpath %s)" % kernels),
+        args = [] if driver_calls else ["--gtest_filter=-InjectedFailureTest.*"],
+        env = {
+            "CONFORMANCE_BACKEND": backend,
+            "CONFORMANCE_CALLS": " ".join(driver_calls),
+            "CONFORMANCE_KERNELS": "$(rootpath %s)" % kernels,
+        },
         deps = ["//runtime:conformance_suite"],
     )

@@ -77,7 +77,7 @@ test_launches_and_kernel_choose_what_is_captured() {
   expect_captured 1,3,4
   record --launches all --kernel '^diff'
   expect_captured 0,1,2,3,4
-  record --kernel 'heat\.c:24'
+  record --kernel 'heat\.c:25'
   expect_captured 5
   OMPRR_KERNEL=diffuse OMPRR_LAUNCHES=5 record
   expect_captured 4

@@ -14,6 +14,7 @@ cc_library(
     visibility = ["//recorder:__pkg__"],
     deps = [
         "//formats:capture_proto",
+        "//runtime:device",
         "//runtime/omp:abi",
         "//third_party:abseil",
     ],

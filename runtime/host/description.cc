@@ -11,6 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "runtime/device.h"
 
 // glibc's own view of the CPU, which GLIBC_TUNABLES can narrow. It decides
 // which exp, sin and pow run. The header is C only.
@@ -58,14 +59,9 @@ pb::Device DescribeHost() {
   device.set_index(0);
   device.set_architecture("x86_64");
   device.set_name(ProcessorName());
-  const auto add_fact = [&](const char* name, const std::string& value) {
-    pb::Device::Fact& fact = *device.add_facts();
-    fact.set_name(name);
-    fact.set_value(value);
-  };
-  add_fact("libm", absl::StrCat("glibc ", gnu_get_libc_version()));
-  add_fact("CPU features", Features());
-  add_fact("processors", absl::StrCat(ProcessorCount()));
+  AddFact(device, "libm", absl::StrCat("glibc ", gnu_get_libc_version()));
+  AddFact(device, "CPU features", Features());
+  AddFact(device, "processors", absl::StrCat(ProcessorCount()));
   return device;
 }
 

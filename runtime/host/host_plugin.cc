@@ -45,7 +45,8 @@ class HostDevice : public Device {
     return LoadHostModule(image);
   }
 
-  absl::StatusOr<std::unique_ptr<Buffer>> Allocate(uint64_t size) override {
+  absl::StatusOr<std::unique_ptr<Buffer>> Allocate(
+      uint64_t size, uint64_t /*alignment*/) override {
     const uint64_t total = size + 2 * kGuardSize;
     void* start =
         mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

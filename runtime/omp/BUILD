@@ -17,22 +17,38 @@ cc_library(
 )
 
 cc_library(
+    name = "geometry",
+    srcs = ["geometry.cc"],
+    hdrs = ["geometry.h"],
+    deps = [
+        "//base",
+        "//formats:capture_proto",
+        "//formats:images",
+    ],
+)
+
+cc_library(
     name = "program",
     srcs = ["program.cc"],
     hdrs = ["program.h"],
     deps = [
         ":abi",
+        ":geometry",
         "//base",
         "//runtime:device",
     ],
 )
 
 cc_test(
-    name = "entries_test",
+    name = "omp_test",
     size = "small",
-    srcs = ["entries_test.cc"],
+    srcs = [
+        "entries_test.cc",
+        "geometry_test.cc",
+    ],
     deps = [
         ":entries",
+        ":geometry",
         "//base:status_matchers",
     ],
 )

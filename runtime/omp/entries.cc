@@ -80,6 +80,18 @@ absl::StatusOr<EntryTable> ReadEntryTable(std::string_view bytes) {
   return table;
 }
 
+std::string EncodeEntry(std::string_view table, const Entry& entry) {
+  if (!HasNewLayout(table)) {
+    return std::string(
+        AsBytes(OldEntry{entry.address, entry.name.data(), entry.size}));
+  }
+  return std::string(AsBytes(NewEntry{.version = 1,
+                                      .language = kOpenMp,
+                                      .address = entry.address,
+                                      .name = entry.name.data(),
+                                      .size = entry.size}));
+}
+
 std::string_view FirstField(const char* text) {
   if (text == nullptr) return "";
   std::string_view field = absl::StripPrefix(text, ";");

@@ -2,6 +2,7 @@
 #define OMPRR_RUNTIME_OMP_ENTRIES_H_
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -28,6 +29,10 @@ struct EntryTable {
 // Reads the table that a module registers, in LLVM 19's layout or the later
 // one.
 absl::StatusOr<EntryTable> ReadEntryTable(std::string_view bytes);
+
+// A variable's entry, in the layout of `table`. Its name must end in a NUL.
+// With no address and no size, libomptarget passes over it.
+std::string EncodeEntry(std::string_view table, const Entry& entry);
 
 // The first field of a source location or a map name, or "" if it is unknown.
 std::string_view FirstField(const char* text);

@@ -1,6 +1,11 @@
 #include "runtime/omp/program.h"
 
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "base/bytes.h"
 #include "base/status_macros.h"
 #include "runtime/omp/abi.h"
 
@@ -10,17 +15,175 @@ namespace {
 // What a kernel gets when it needs no launch environment.
 constexpr uint64_t kNoLaunchEnvironment = ~uint64_t{0};
 
+constexpr char kHeapVariable[] = "__omp_rtl_device_memory_pool";
+constexpr uint64_t kDefaultHeapSize = 512 << 20;
+
+struct DeviceEnvironment {
+  uint32_t debug_kind;
+  uint32_t device_count;
+  uint32_t device_number;
+  uint32_t dynamic_shared_bytes;
+  uint64_t clock_hertz;
+  // Pairs of a host and a device address, in order.
+  uint64_t indirect_call_table;
+  uint64_t indirect_call_count;
+  uint64_t hardware_parallelism;
+};
+
+struct LaunchEnvironment {
+  uint32_t teams_done;
+  uint32_t iteration;
+  uint64_t reduction_buffer;
+};
+
+struct Heap {
+  uint64_t cursor;
+  uint64_t size;
+};
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Program>> Program::Load(Device& device,
-                                                       std::string_view image) {
-  std::unique_ptr<Program> program(new Program());
-  ASSIGN_OR_RETURN(program->module_, device.Load(image));
+                                                       Source source) {
+  std::unique_ptr<Program> program(new Program(device, std::move(source)));
+  const Settings& settings = program->source_.settings;
+  RETURN_IF_ERROR(device.SetSizes(settings.stack_size, settings.heap_size));
+  ASSIGN_OR_RETURN(program->module_, device.Load(program->source_.bytes));
+  if (!program->source_.device.has_limits()) return program;
+
+  RETURN_IF_ERROR(program->WriteDeviceEnvironment());
+  RETURN_IF_ERROR(program->CreateHeap());
+  RETURN_IF_ERROR(
+      WithContext("in the image's constructors", program->RunConstructors()));
+  if (!program->heap_state_.empty()) {
+    ASSIGN_OR_RETURN(const uint64_t heap,
+                     program->module_->FindSymbol(kHeapVariable));
+    RETURN_IF_ERROR(device.Read(heap, program->heap_state_));
+  }
   return program;
 }
 
-absl::StatusOr<std::chrono::nanoseconds> Program::Run(
-    const Invocation& invocation) {
+absl::Status Program::WriteVariable(const std::string& name,
+                                    std::string_view bytes) {
+  const ImageSymbol* symbol = source_.layout->Find(name);
+  if (symbol == nullptr) return absl::OkStatus();
+  if (symbol->size != bytes.size()) {
+    return absl::UnimplementedError(
+        absl::StrCat(name, " has a layout that is unknown; use a newer omprr"));
+  }
+  ASSIGN_OR_RETURN(const uint64_t address, module_->FindSymbol(name));
+  return device_.Write(address, bytes);
+}
+
+absl::StatusOr<uint64_t> Program::Upload(std::string_view bytes,
+                                         Buffers& owner) {
+  ASSIGN_OR_RETURN(owner.emplace_back(),
+                   device_.Allocate(bytes.size(), kWordSize));
+  RETURN_IF_ERROR(device_.Write(owner.back()->address(), bytes));
+  return owner.back()->address();
+}
+
+absl::StatusOr<std::map<uint64_t, uint64_t>> Program::IndirectFunctions() {
+  std::map<uint64_t, uint64_t> functions;
+  if (source_.module == nullptr) return functions;
+  for (const auto& function : source_.module->indirect_functions()) {
+    const ImageSymbol* holder =
+        FindIndirectFunction(*source_.layout, function.symbol());
+    if (holder == nullptr) continue;
+    char address[kWordSize];
+    ASSIGN_OR_RETURN(const uint64_t slot, module_->FindSymbol(holder->name));
+    RETURN_IF_ERROR(device_.Read(slot, address));
+    functions[function.host_address()] = omprr::Load<uint64_t>(address);
+  }
+  return functions;
+}
+
+absl::Status Program::WriteDeviceEnvironment() {
+  ASSIGN_OR_RETURN(const auto functions, IndirectFunctions());
+  std::string pairs;
+  for (const auto& [host, device] : functions)
+    absl::StrAppend(&pairs, AsBytes(host), AsBytes(device));
+  uint64_t table = 0;
+  if (!pairs.empty()) {
+    ASSIGN_OR_RETURN(table, Upload(pairs, buffers_));
+  }
+  const pb::GpuLimits& limits = source_.device.limits();
+  return WriteVariable(
+      "__omp_rtl_device_environment",
+      AsBytes(DeviceEnvironment{
+          .debug_kind = source_.settings.debug_kind,
+          .device_count = limits.device_count(),
+          .device_number = source_.device.index(),
+          .dynamic_shared_bytes = source_.settings.shared_memory_size,
+          .clock_hertz = limits.clock_hertz(),
+          .indirect_call_table = table,
+          .indirect_call_count = functions.size(),
+          .hardware_parallelism =
+              uint64_t{limits.compute_units()} * limits.warps_per_unit()}));
+}
+
+// LLVM 19's malloc on AMD GPUs moves a cursor through memory that the host
+// gives it. CUDA's driver has a heap of its own.
+absl::Status Program::CreateHeap() {
+  if (source_.device.backend() != "hsa" ||
+      source_.layout->Find(kHeapVariable) == nullptr) {
+    return absl::OkStatus();
+  }
+  const uint64_t size = source_.settings.heap_size > 0
+                            ? source_.settings.heap_size
+                            : kDefaultHeapSize;
+  ASSIGN_OR_RETURN(buffers_.emplace_back(), device_.Allocate(size, kWordSize));
+  heap_state_ = AsBytes(Heap{buffers_.back()->address(), size});
+  constexpr uint64_t kNoStatistics[] = {0, 0, ~uint64_t{0}, 0};
+  RETURN_IF_ERROR(WriteVariable("__omp_rtl_device_memory_pool_tracker",
+                                AsBytes(kNoStatistics)));
+  return WriteVariable(kHeapVariable, heap_state_);
+}
+
+absl::Status Program::RunConstructors() {
+  if (source_.layout->Find("amdgcn.device.init") != nullptr) {
+    return module_->Launch({.symbol = "amdgcn.device.init"}).status();
+  }
+  // NVIDIA's linker makes no array of them, so each has a variable whose name
+  // ends in its priority.
+  std::multimap<uint32_t, std::string> by_priority;
+  for (const auto& [key, symbol] : source_.layout->symbols) {
+    uint32_t priority = 0;
+    if (key.starts_with("__init_array_object_") &&
+        absl::SimpleAtoi(key.substr(key.rfind('_') + 1), &priority)) {
+      by_priority.emplace(priority, symbol.name);
+    }
+  }
+  if (by_priority.empty()) return absl::OkStatus();
+  std::string functions;
+  for (const auto& [priority, name] : by_priority) {
+    char function[kWordSize];
+    ASSIGN_OR_RETURN(const uint64_t address, module_->FindSymbol(name));
+    RETURN_IF_ERROR(device_.Read(address, function));
+    functions.append(function, kWordSize);
+  }
+  ASSIGN_OR_RETURN(const uint64_t start, Upload(functions, buffers_));
+  RETURN_IF_ERROR(WriteVariable("__init_array_start", AsBytes(start)));
+  RETURN_IF_ERROR(
+      WriteVariable("__init_array_end", AsBytes(start + functions.size())));
+  return module_->Launch({.symbol = "nvptx$device$init"}).status();
+}
+
+absl::StatusOr<uint64_t> Program::CreateLaunchEnvironment(
+    const KernelEnvironment& kernel, Buffers& owner) {
+  if (kernel.reduction_data_size <= 0 || kernel.reduction_buffer_length <= 0) {
+    return kNoLaunchEnvironment;
+  }
+  ASSIGN_OR_RETURN(owner.emplace_back(),
+                   device_.Allocate(int64_t{kernel.reduction_data_size} *
+                                        kernel.reduction_buffer_length,
+                                    kWordSize));
+  return Upload(
+      AsBytes(LaunchEnvironment{.reduction_buffer = owner.back()->address()}),
+      owner);
+}
+
+absl::StatusOr<Execution> Program::Run(const Invocation& invocation) {
   const KernelAbi* abi = FindKernelAbi(invocation.abi_version);
   if (abi == nullptr) {
     return absl::UnimplementedError(
@@ -30,10 +193,33 @@ absl::StatusOr<std::chrono::nanoseconds> Program::Run(
   KernelLaunch launch = {.symbol = invocation.symbol,
                          .arguments = invocation.parameters,
                          .thread_state = invocation.thread_state};
+  Execution execution = {};
+  uint64_t environment = kNoLaunchEnvironment;
+  Buffers scratch;
+  if (source_.device.has_limits()) {
+    const auto kernel =
+        KernelEnvironment::Of(*source_.layout, invocation.symbol);
+    const pb::Geometry& geometry = execution.geometry.emplace(ChooseGeometry(
+        kernel, invocation.clauses, source_.device, source_.settings,
+        module_->MaxThreads(invocation.symbol)));
+    launch.blocks[0] = geometry.blocks();
+    launch.threads[0] = geometry.threads();
+    launch.dynamic_shared_bytes = geometry.dynamic_shared_bytes();
+    if (const auto& more = invocation.clauses.more_dimensions();
+        more.size() == 4) {
+      std::copy_n(more.begin(), 2, &launch.blocks[1]);
+      std::copy_n(more.begin() + 2, 2, &launch.threads[1]);
+    }
+    ASSIGN_OR_RETURN(environment, CreateLaunchEnvironment(kernel, scratch));
+    // Nothing is ever freed there, so a long replay would run out.
+    if (!heap_state_.empty())
+      RETURN_IF_ERROR(WriteVariable(kHeapVariable, heap_state_));
+  }
   launch.arguments.insert(abi->environment_is_last ? launch.arguments.end()
                                                    : launch.arguments.begin(),
-                          kNoLaunchEnvironment);
-  return module_->Launch(launch);
+                          environment);
+  ASSIGN_OR_RETURN(execution.elapsed, module_->Launch(launch));
+  return execution;
 }
 
 }  // namespace omprr::omp

@@ -1,0 +1,52 @@
+load("//runtime:plugin.bzl", "conformance_test", "device_plugin")
+
+cc_library(
+    name = "plugin",
+    srcs = [
+        "cuda_plugin.cc",
+        "driver.cc",
+        "driver.h",
+    ],
+    deps = [
+        "//base",
+        "//formats:elf_file",
+        "//runtime:device",
+        "//runtime:driver_library",
+        "//third_party:cuda_headers",
+    ],
+    alwayslink = True,
+)
+
+device_plugin(
+    name = "cuda",
+    deps = [":plugin"],
+)
+
+conformance_test(
+    name = "conformance_test",
+    backend = "cuda",
+    driver_calls = [
+        "cuCtxSetCurrent",
+        "cuCtxSynchronize",
+        "cuDeviceGet",
+        "cuDeviceGetAttribute",
+        "cuDeviceGetCount",
+        "cuDevicePrimaryCtxRetain",
+        "cuEventCreate",
+        "cuEventElapsedTime",
+        "cuEventRecord",
+        "cuInit",
+        "cuLaunchKernel",
+        "cuMemAddressReserve",
+        "cuMemAlloc",
+        "cuMemCreate",
+        "cuMemMap",
+        "cuMemSetAccess",
+        "cuMemcpyDtoH",
+        "cuMemcpyHtoD",
+        "cuModuleGetFunction",
+        "cuModuleGetGlobal",
+        "cuModuleLoadData",
+    ],
+    target = "sm_90",
+)

@@ -1,0 +1,343 @@
+// NVIDIA GPUs through the Driver API. Each device uses its primary context and
+// the null stream, and every call waits for its work.
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "base/bytes.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "formats/elf_file.h"
+#include "runtime/cleanup_stack.h"
+#include "runtime/cuda/driver.h"
+#include "runtime/device.h"
+
+namespace omprr {
+namespace cuda {
+namespace {
+
+// What cuMemAlloc guarantees.
+constexpr uint64_t kAllocationAlignment = 256;
+// A kernel must opt in to this much dynamic shared memory or more.
+constexpr uint32_t kLargeSharedMemory = 48 << 10;
+
+// Another device may have been used since, so each operation starts with Use.
+struct Context {
+  absl::Status Use() const {
+    return CUDA_CALL(driver, cuCtxSetCurrent, handle);
+  }
+
+  // Adds a step that runs in this context.
+  template <typename Step>
+  void OnCleanup(CleanupStack& cleanup, Step step) const {
+    cleanup.Add([this, step] {
+      if (Use().ok()) step(driver);
+    });
+  }
+
+  const Driver& driver;
+  CUcontext handle = nullptr;
+};
+
+class CudaModule : public Module {
+ public:
+  explicit CudaModule(const Context& context)
+      : context_(context), driver_(context.driver) {}
+
+  absl::Status Load(std::string_view image) {
+    // The driver takes no length, so it would read past the end of a cut image.
+    RETURN_IF_ERROR(ElfFile::Parse(image).status());
+    RETURN_IF_ERROR(context_.Use());
+    RETURN_IF_ERROR(CUDA_CALL(driver_, cuModuleLoadData, &module_,
+                              std::string(image).c_str()));
+    context_.OnCleanup(cleanup_,
+                       [this](const Driver& d) { d.cuModuleUnload(module_); });
+    for (CUevent& event : events_) {
+      RETURN_IF_ERROR(
+          CUDA_CALL(driver_, cuEventCreate, &event, CU_EVENT_DEFAULT));
+      context_.OnCleanup(cleanup_,
+                         [event](const Driver& d) { d.cuEventDestroy(event); });
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<uint64_t> FindSymbol(const std::string& name) override {
+    RETURN_IF_ERROR(context_.Use());
+    CUdeviceptr address = 0;
+    size_t size = 0;
+    RETURN_IF_ERROR(
+        WithContext(name, CUDA_CALL(driver_, cuModuleGetGlobal, &address, &size,
+                                    module_, name.c_str())));
+    return address;
+  }
+
+  std::optional<uint64_t> base() const override { return std::nullopt; }
+
+  uint32_t MaxThreads(const std::string& kernel) override {
+    const absl::StatusOr<CUfunction> function = FindKernel(kernel);
+    int threads = 0;
+    // Launch reports a missing kernel, or too many threads.
+    return function.ok() &&
+                   driver_.cuFuncGetAttribute(
+                       &threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                       *function) == CUDA_SUCCESS
+               ? threads
+               : UINT32_MAX;
+  }
+
+  absl::StatusOr<std::chrono::nanoseconds> Launch(
+      const KernelLaunch& launch) override {
+    ASSIGN_OR_RETURN(CUfunction function, FindKernel(launch.symbol));
+    if (launch.dynamic_shared_bytes >= kLargeSharedMemory) {
+      RETURN_IF_ERROR(CUDA_CALL(driver_, cuFuncSetAttribute, function,
+                                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                launch.dynamic_shared_bytes));
+    }
+    // As one buffer, whose size the driver checks against the kernel's.
+    std::vector<uint64_t> arguments = launch.arguments;
+    size_t size = arguments.size() * kWordSize;
+    void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, arguments.data(),
+                     CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+    RETURN_IF_ERROR(CUDA_CALL(driver_, cuEventRecord, events_[0], nullptr));
+    RETURN_IF_ERROR(CUDA_CALL(
+        driver_, cuLaunchKernel, function, launch.blocks[0], launch.blocks[1],
+        launch.blocks[2], launch.threads[0], launch.threads[1],
+        launch.threads[2], launch.dynamic_shared_bytes, nullptr, nullptr,
+        arguments.empty() ? nullptr : extra));
+    // A fault can surface in either of these.
+    absl::Status status =
+        CUDA_CALL(driver_, cuEventRecord, events_[1], nullptr);
+    status.Update(
+        driver_.Check(driver_.cuCtxSynchronize(), "cuCtxSynchronize"));
+    RETURN_IF_ERROR(WithContext("the kernel failed", status));
+    float milliseconds = 0;
+    RETURN_IF_ERROR(CUDA_CALL(driver_, cuEventElapsedTime, &milliseconds,
+                              events_[0], events_[1]));
+    return std::chrono::nanoseconds(static_cast<int64_t>(milliseconds * 1e6));
+  }
+
+ private:
+  absl::StatusOr<CUfunction> FindKernel(const std::string& name) {
+    RETURN_IF_ERROR(context_.Use());
+    CUfunction function = nullptr;
+    RETURN_IF_ERROR(
+        WithContext(name, CUDA_CALL(driver_, cuModuleGetFunction, &function,
+                                    module_, name.c_str())));
+    return function;
+  }
+
+  const Context& context_;
+  const Driver& driver_;
+  CUmodule module_ = nullptr;
+  CUevent events_[2] = {};
+  CleanupStack cleanup_;
+};
+
+class CudaDevice : public Device {
+ public:
+  explicit CudaDevice(const Driver& driver)
+      : driver_(driver), context_{driver} {}
+
+  absl::Status Open(int index) {
+    CUdevice device = 0;
+    RETURN_IF_ERROR(CUDA_CALL(driver_, cuDeviceGet, &device, index));
+    RETURN_IF_ERROR(
+        CUDA_CALL(driver_, cuDevicePrimaryCtxRetain, &context_.handle, device));
+    cleanup_.Add([this, device] { driver_.cuDevicePrimaryCtxRelease(device); });
+    RETURN_IF_ERROR(context_.Use());
+    memory_.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+    memory_.location = {CU_MEM_LOCATION_TYPE_DEVICE, index};
+    int supported = 0;
+    RETURN_IF_ERROR(CUDA_CALL(
+        driver_, cuDeviceGetAttribute, &supported,
+        CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, device));
+    can_place_ = supported != 0 &&
+                 driver_.cuMemGetAllocationGranularity(
+                     &granule_, &memory_, CU_MEM_ALLOC_GRANULARITY_MINIMUM) ==
+                     CUDA_SUCCESS;
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::unique_ptr<Module>> Load(
+      std::string_view image) override {
+    auto module = std::make_unique<CudaModule>(context_);
+    RETURN_IF_ERROR(module->Load(image));
+    return module;
+  }
+
+  absl::StatusOr<std::unique_ptr<Buffer>> Allocate(
+      uint64_t size, uint64_t alignment) override {
+    RETURN_IF_ERROR(context_.Use());
+    CUdeviceptr address = 0;
+    RETURN_IF_ERROR(
+        CUDA_CALL(driver_, cuMemAlloc, &address,
+                  size + (alignment > kAllocationAlignment ? alignment : 0)));
+    auto buffer = std::make_unique<DriverBuffer>();
+    context_.OnCleanup(buffer->cleanup,
+                       [address](const Driver& d) { d.cuMemFree(address); });
+    buffer->start = RoundUp(address, alignment);
+    return buffer;
+  }
+
+  absl::StatusOr<std::unique_ptr<Buffer>> AllocateAt(uint64_t address,
+                                                     uint64_t size) override {
+    if (!can_place_)
+      return absl::UnavailableError(
+          "the device has no virtual memory management");
+    RETURN_IF_ERROR(context_.Use());
+    auto buffer = std::make_unique<DriverBuffer>();
+    // Whatever goes wrong here, ordinary memory may still be had.
+    const absl::Status status = MapAt(address, size, buffer->cleanup);
+    if (!status.ok()) return absl::UnavailableError(status.message());
+    buffer->start = address;
+    return buffer;
+  }
+
+  uint64_t granule() const override { return granule_; }
+
+  absl::Status Write(uint64_t address, std::string_view bytes) override {
+    RETURN_IF_ERROR(context_.Use());
+    return CUDA_CALL(driver_, cuMemcpyHtoD, address, bytes.data(),
+                     bytes.size());
+  }
+
+  absl::Status Read(uint64_t address, std::span<char> bytes) override {
+    RETURN_IF_ERROR(context_.Use());
+    return CUDA_CALL(driver_, cuMemcpyDtoH, bytes.data(), address,
+                     bytes.size());
+  }
+
+  absl::Status SetSizes(uint64_t stack, uint64_t heap) override {
+    // The heap's size cannot be set again once a kernel has used it.
+    if (std::exchange(sizes_set_, true)) return absl::OkStatus();
+    RETURN_IF_ERROR(context_.Use());
+    if (stack > 0)
+      RETURN_IF_ERROR(
+          CUDA_CALL(driver_, cuCtxSetLimit, CU_LIMIT_STACK_SIZE, stack));
+    if (heap > 0)
+      RETURN_IF_ERROR(
+          CUDA_CALL(driver_, cuCtxSetLimit, CU_LIMIT_MALLOC_HEAP_SIZE, heap));
+    return absl::OkStatus();
+  }
+
+  std::string ApproximateInstructions() override {
+    return driver_.library.ApproximateInstructions();
+  }
+
+ private:
+  absl::Status MapAt(uint64_t address, uint64_t size, CleanupStack& cleanup) {
+    CUdeviceptr granted = 0;
+    RETURN_IF_ERROR(
+        CUDA_CALL(driver_, cuMemAddressReserve, &granted, size, 0, address, 0));
+    context_.OnCleanup(
+        cleanup, [=](const Driver& d) { d.cuMemAddressFree(granted, size); });
+    // The address is only a hint.
+    if (granted != address) {
+      return absl::UnavailableError(
+          absl::StrCat("address ", HexAddress(address), " was not granted"));
+    }
+    CUmemGenericAllocationHandle memory = 0;
+    RETURN_IF_ERROR(
+        CUDA_CALL(driver_, cuMemCreate, &memory, size, &memory_, 0));
+    context_.OnCleanup(cleanup,
+                       [=](const Driver& d) { d.cuMemRelease(memory); });
+    RETURN_IF_ERROR(CUDA_CALL(driver_, cuMemMap, granted, size, 0, memory, 0));
+    context_.OnCleanup(cleanup, [=](const Driver& d) {
+      d.cuCtxSynchronize();  // A copy may still be on its way there.
+      d.cuMemUnmap(granted, size);
+    });
+    const CUmemAccessDesc access = {memory_.location,
+                                    CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    return CUDA_CALL(driver_, cuMemSetAccess, granted, size, &access, 1);
+  }
+
+  const Driver& driver_;
+  Context context_;
+  CUmemAllocationProp memory_ = {};
+  size_t granule_ = kPageSize;
+  bool can_place_ = false;
+  bool sizes_set_ = false;
+  CleanupStack cleanup_;
+};
+
+absl::StatusOr<pb::Device> Describe(const Driver& driver, int index,
+                                    int count) {
+  CUdevice device = 0;
+  char name[256] = {};
+  int version = 0;
+  RETURN_IF_ERROR(CUDA_CALL(driver, cuDeviceGet, &device, index));
+  RETURN_IF_ERROR(
+      CUDA_CALL(driver, cuDeviceGetName, name, sizeof(name) - 1, device));
+  RETURN_IF_ERROR(CUDA_CALL(driver, cuDriverGetVersion, &version));
+  absl::Status status;
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 1;
+    status.Update(
+        CUDA_CALL(driver, cuDeviceGetAttribute, &value, which, device));
+    return value;
+  };
+  pb::Device description;
+  description.set_backend("cuda");
+  description.set_index(index);
+  description.set_name(name);
+  description.set_simulated(driver.library.is_simulated());
+  description.set_architecture(absl::StrCat(
+      "sm_", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+      attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)));
+  AddFact(description, "driver",
+          absl::StrCat("CUDA ", version / 1000, ".", version % 1000 / 10));
+  pb::GpuLimits& limits = *description.mutable_limits();
+  limits.set_warp_size(attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE));
+  limits.set_max_threads(attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X));
+  limits.set_max_blocks(attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X));
+  limits.set_compute_units(attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+  limits.set_warps_per_unit(
+      attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) /
+      limits.warp_size());
+  limits.set_clock_hertz(1'000'000'000);  // Of %globaltimer.
+  limits.set_device_count(count);
+  RETURN_IF_ERROR(status);
+  return description;
+}
+
+class CudaBackend : public Backend {
+ public:
+  absl::Status Start(const BackendOptions& options) {
+    ASSIGN_OR_RETURN(driver_, Driver::Open(options));
+    int count = 0;
+    RETURN_IF_ERROR(CUDA_CALL(*driver_, cuDeviceGetCount, &count));
+    if (count == 0) return absl::UnavailableError("the driver finds no GPU");
+    for (int index = 0; index < count; ++index) {
+      ASSIGN_OR_RETURN(devices_.emplace_back(),
+                       Describe(*driver_, index, count));
+    }
+    return absl::OkStatus();
+  }
+
+  const std::vector<pb::Device>& devices() const override { return devices_; }
+
+  absl::StatusOr<std::unique_ptr<Device>> Open(uint32_t index) override {
+    if (index >= devices_.size())
+      return absl::NotFoundError(absl::StrCat("there is no cuda:", index));
+    auto device = std::make_unique<CudaDevice>(*driver_);
+    RETURN_IF_ERROR(device->Open(index));
+    return device;
+  }
+
+ private:
+  std::unique_ptr<Driver> driver_;
+  std::vector<pb::Device> devices_;
+};
+
+}  // namespace
+}  // namespace cuda
+
+absl::StatusOr<std::unique_ptr<Backend>> CreateBackend(
+    const BackendOptions& options) {
+  auto backend = std::make_unique<cuda::CudaBackend>();
+  RETURN_IF_ERROR(backend->Start(options));
+  return backend;
+}
+
+}  // namespace omprr
