@@ -49,3 +49,10 @@ sh_binary(
     ],
     visibility = ["//cli/tests:__pkg__"],
 )
+
+filegroup(
+    name = "tree",
+    srcs = [":omprr"],
+    output_group = "tree",
+    visibility = ["//ci:__pkg__"],
+)

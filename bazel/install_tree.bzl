@@ -21,7 +21,7 @@ def _install_tree_impl(ctx):
         files = depset([executable]),
         executable = executable,
         runfiles = ctx.runfiles(outputs.values()),
-    ), OutputGroupInfo(**{
+    ), OutputGroupInfo(tree = depset(outputs.values()), **{
         path.rpartition("/")[2].replace(".", "_"): depset([output])
         for path, output in outputs.items()
     })]

@@ -6,6 +6,7 @@ package(default_visibility = ["//:__subpackages__"])
 
 exports_files([
     "check.h",
+    "function_pointers.c",
     "heat.c",
     "round_trip_test.sh",
 ])
@@ -235,7 +236,7 @@ corpus_program(
 corpus_program(
     name = "function_pointers",
     src = "function_pointers.c",
-    # CUDA's driver does not tell where a function is. See gpu_test.sh.
+    # CUDA's driver does not tell where a function is. See docs/gpus.md.
     backends = [
         "host",
         "hsa",

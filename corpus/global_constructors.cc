@@ -10,7 +10,9 @@ class Powers {
  public:
   Powers() noexcept : next_(values_) {
     int power = 1;
-    for (int& value : values_) value = power *= seed;
+    // Clang 19 compiles a range-based loop here into nothing on NVPTX.
+    // NOLINTNEXTLINE(modernize-loop-convert)
+    for (int i = 0; i < 6; ++i) values_[i] = power *= seed;
   }
 
   int Take() { return *next_++; }

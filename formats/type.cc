@@ -143,6 +143,14 @@ bool HasPart(const Type& type, bool (*test)(const Type& part)) {
   return false;
 }
 
+bool MayHoldAddress(const Type& type) {
+  // An array of char can hold anything.
+  return HasPart(type, [](const Type& part) {
+    return !part.is_number() || part.size == 1 ||
+           (part.size == sizeof(uint64_t) && part.kind != Type::Kind::kFloat);
+  });
+}
+
 std::optional<std::string> LayoutDifference(const Type& before,
                                             const Type& after,
                                             int pointer_depth) {

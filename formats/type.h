@@ -72,6 +72,9 @@ Field FieldAt(const Type& type, int64_t offset, bool with_path = false);
 // followed.
 bool HasPart(const Type& type, bool (*test)(const Type& part));
 
+// False if it is made only of floating-point numbers and short integers.
+bool MayHoldAddress(const Type& type);
+
 // Says how the layouts differ, or why they cannot be compared. Follows at most
 // `pointer_depth` pointers and references in a row.
 std::optional<std::string> LayoutDifference(const Type& before,

@@ -32,10 +32,8 @@ class ForeignPointers {
 
   // For a word that is no device address.
   bool IsForeign(uint64_t word) const {
-    // A pair of array indexes would have a small low half.
     return IsHostAddress(word) ||
-           (heap_.Containing(word) != nullptr && word % 8 == 0 &&
-            static_cast<uint32_t>(word) >= 1 << 24);
+           (heap_.Containing(word) != nullptr && word % 8 == 0);
   }
 
   const RangeMap<bool>& ranges() const { return mappings_; }
@@ -59,7 +57,7 @@ class ForeignPointers {
   }
 
  private:
-  static constexpr uint64_t kNear = uint64_t{1} << 36;
+  static constexpr uint64_t kNear = uint64_t{1} << 34;
   static constexpr int kMostPerHolder = 8;
   static constexpr int kMostInAll = 256;
 

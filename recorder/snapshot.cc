@@ -414,9 +414,12 @@ absl::Status Snapshot::FindNewPointers(uint32_t index, uint64_t offset,
   const bool uses_allocator = StateOf(0).uses_allocator;
   std::vector<size_t> positions;
   ForEachWord(region.address() + offset, chunk, [&](size_t at, uint64_t word) {
-    if (MayBeAddress(word) &&
-        (word >= kLowestDistinctAddress || uses_allocator) &&
-        foreign_->IsForeign(word) && !IsDeviceAddress(word)) {
+    if (!MayBeAddress(word) || IsDeviceAddress(word) ||
+        AddImport(word, *outputs_.mutable_imports())) {
+      return;
+    }
+    if ((word >= kLowestDistinctAddress || uses_allocator) &&
+        foreign_->IsForeign(word)) {
       positions.push_back(at);
     }
   });
@@ -427,7 +430,6 @@ absl::Status Snapshot::FindNewPointers(uint32_t index, uint64_t offset,
   for (const size_t at : positions) {
     const auto word = Load<uint64_t>(&chunk[at]);
     if (word == Load<uint64_t>(&before[at])) continue;
-    if (AddImport(word, *outputs_.mutable_imports())) continue;
     foreign_->Add(word, region.name());
     if (uses_allocator && (IsOnCpu() || !foreign_->IsHostAddress(word))) {
       AddCaveat(pb::Caveat::DEVICE_HEAP, region.name());

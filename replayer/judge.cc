@@ -5,7 +5,6 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "base/bytes.h"
 #include "base/text.h"
 #include "replayer/fault_site.h"
 
@@ -186,10 +185,7 @@ class Trial {
     const auto variable =
         std::ranges::find(plan_.variables, name, &LaunchPlan::Variable::name);
     return variable == plan_.variables.end() || variable->type == nullptr ||
-           HasPart(*variable->type, [](const Type& part) {
-             return !part.is_number() || part.size == 1 ||
-                    (part.size == kWordSize && part.kind != Type::Kind::kFloat);
-           });
+           omprr::MayHoldAddress(*variable->type);
   }
 
   Judgement ConfirmMatch(const Attempt& attempt) {

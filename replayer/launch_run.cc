@@ -281,12 +281,8 @@ absl::Status LaunchRun::RestoreRegion(int index) {
                 !replaced_images_.Containing(word)) {
               return;
             }
-            const Type* type =
-                variable.type == nullptr
-                    ? nullptr
-                    : FieldAt(*variable.type, offset + at - variable.origin)
-                          .type;
-            Store(&buffer_[at], Translate(word, type, variable.name));
+            Store(&buffer_[at],
+                  Translate(word, TypeAt(index, offset + at), variable.name));
           });
     }
     ForEachAttachment(region, offset, chunk.size(),
@@ -380,15 +376,24 @@ absl::Status LaunchRun::VerifyRegion(
 }
 
 // Whether the recorded kernel stored an address that no replay could repeat.
-bool LaunchRun::IsOpaque(uint64_t recorded) const {
+bool LaunchRun::IsOpaque(uint64_t recorded, const Type* type) const {
   if (map_.Forward(recorded).has_value()) return false;
-  return replaced_images_.Containing(recorded) != nullptr ||
-         (plan_.expected.has_value() &&
-          absl::c_any_of(plan_.expected->foreign_pointers(),
-                         [&](const auto& p) {
-                           return p.mapping_begin() <= recorded &&
-                                  recorded < p.mapping_end();
-                         }));
+  if (replaced_images_.Containing(recorded) != nullptr) return true;
+  if (!plan_.expected.has_value() ||
+      (type != nullptr && !MayHoldAddress(*type)))
+    return false;
+  return absl::c_any_of(plan_.expected->foreign_pointers(),
+                        [&](const auto& pointer) {
+                          return pointer.mapping_begin() <= recorded &&
+                                 recorded < pointer.mapping_end();
+                        });
+}
+
+const Type* LaunchRun::TypeAt(int index, uint64_t offset) const {
+  const LaunchPlan::Variable& variable = plan_.variables[index];
+  return variable.type == nullptr
+             ? nullptr
+             : FieldAt(*variable.type, offset - variable.origin).type;
 }
 
 // Gives pointers the values that they would have had in the recorded run.
@@ -409,7 +414,7 @@ void LaunchRun::UndoRelocation(int index, uint64_t offset,
     const auto recorded = Load<uint64_t>(&expected[at]);
     if (map_.Match(recorded, word)) {
       word = recorded;
-    } else if (word != 0 && IsOpaque(recorded)) {
+    } else if (word != 0 && IsOpaque(recorded, TypeAt(index, offset + at))) {
       run_.set_opaque_pointer(plan_.variables[index].name);
       word = recorded;
     } else {

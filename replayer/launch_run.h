@@ -48,7 +48,9 @@ class LaunchRun {
       int index, const std::function<absl::Status(std::string_view)>& store);
   void UndoRelocation(int index, uint64_t offset, std::string_view expected,
                       std::string& actual);
-  bool IsOpaque(uint64_t recorded) const;
+  bool IsOpaque(uint64_t recorded, const Type* type) const;
+  // Of the number or pointer there, if it is known.
+  const Type* TypeAt(int index, uint64_t offset) const;
 
   CaptureReader& capture_;
   LaunchPlan plan_;

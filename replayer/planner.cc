@@ -53,7 +53,10 @@ std::optional<pb::Target> TargetOf(const pb::Parameter& parameter,
 
 // Without a base, nothing tells where the recorded image's functions were.
 void DoubtFunctionPointers(LaunchPlan& plan) {
-  if (plan.inputs.images(0).has_base()) return;
+  // Indirect functions go by their host addresses, which need no translation.
+  if (plan.inputs.images(0).has_base() ||
+      plan.images[0].module->indirect_functions_size() > 0)
+    return;
   for (const LaunchPlan::Variable& variable : plan.variables) {
     if (variable.type != nullptr &&
         HasPart(*variable.type, [](const Type& part) {

@@ -1,3 +1,4 @@
+load("@omprr_sdk//:paths.bzl", "SDK")
 load("//bazel:omp_program.bzl", "omp_program")
 
 package(default_testonly = True)
@@ -102,3 +103,49 @@ sh_test(
         "//ci:shell_test",
     ],
 )
+
+GPU_PROGRAMS = {
+    "function_pointers": ("//corpus:function_pointers.c", []),
+    "gpu_subject": ("gpu_subject.c", []),
+    "gpu_subject_edited": (
+        "gpu_subject.c",
+        ["-DEDITED"],
+    ),
+}
+
+[
+    omp_program(
+        name = name,
+        srcs = [source],
+        hdrs = ["//corpus:check.h"],
+        copts = copts,
+        targets = [
+            "host",
+            "sm_90",
+            "gfx90a",
+        ],
+    )
+    for name, (source, copts) in GPU_PROGRAMS.items()
+]
+
+[
+    sh_test(
+        name = backend + "_test",
+        size = "small",
+        srcs = ["gpu_test.sh"],
+        args = [
+            backend,
+            SDK,
+        ],
+        data = GPU_PROGRAMS.keys() + [
+            ":subject",
+            "//ci:shell_test",
+            "//corpus:kernel_built_tree",
+            "//corpus:team_geometry",
+        ],
+    )
+    for backend in [
+        "cuda",
+        "hsa",
+    ]
+]

@@ -14,7 +14,8 @@ namespace omprr::cuda {
 // cuda.h turns each name into its current version, here and in every call.
 #define OMPRR_CUDA_FUNCTIONS(X)                                               \
   X(cuCtxSetCurrent)                                                          \
-  X(cuCtxSetLimit) X(cuCtxSynchronize) X(cuDeviceGet) X(cuDeviceGetAttribute) \
+  X(cuCtxSetLimit)                                                            \
+  X(cuCtxSynchronize) X(cuDeviceGet) X(cuDeviceGetAttribute)                  \
       X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDevicePrimaryCtxRelease)     \
           X(cuDevicePrimaryCtxRetain) X(cuDriverGetVersion) X(cuEventCreate)  \
               X(cuEventDestroy) X(cuEventElapsedTime) X(cuEventRecord) X(     \

@@ -17,10 +17,11 @@ namespace omprr::hsa {
 
 #define OMPRR_HSA_FUNCTIONS(X)                                                 \
   X(hsa_agent_get_info)                                                        \
-  X(hsa_agent_iterate_isas) X(hsa_amd_agent_iterate_memory_pools) X(           \
-      hsa_amd_agents_allow_access) X(hsa_amd_memory_async_copy)                \
-      X(hsa_amd_memory_pool_allocate) X(hsa_amd_memory_pool_free) X(           \
-          hsa_amd_memory_pool_get_info) X(hsa_amd_profiling_get_dispatch_time) \
+  X(hsa_agent_iterate_isas)                                                    \
+  X(hsa_amd_agent_iterate_memory_pools) X(hsa_amd_agents_allow_access) X(      \
+      hsa_amd_memory_async_copy) X(hsa_amd_memory_pool_allocate)               \
+      X(hsa_amd_memory_pool_free) X(hsa_amd_memory_pool_get_info) X(           \
+          hsa_amd_profiling_get_dispatch_time)                                 \
           X(hsa_amd_profiling_set_profiler_enabled) X(                         \
               hsa_amd_register_system_event_handler)                           \
               X(hsa_code_object_reader_create_from_memory) X(                  \
@@ -40,11 +41,11 @@ namespace omprr::hsa {
                                                           hsa_system_get_info)
 
 // From ROCm 6.0.
-#define OMPRR_HSA_VMEM_FUNCTIONS(X)                             \
-  X(hsa_amd_vmem_address_free)                                  \
-  X(hsa_amd_vmem_address_reserve) X(hsa_amd_vmem_handle_create) \
-      X(hsa_amd_vmem_handle_release) X(hsa_amd_vmem_map)        \
-          X(hsa_amd_vmem_set_access) X(hsa_amd_vmem_unmap)
+#define OMPRR_HSA_VMEM_FUNCTIONS(X)                            \
+  X(hsa_amd_vmem_address_free)                                 \
+  X(hsa_amd_vmem_address_reserve)                              \
+  X(hsa_amd_vmem_handle_create) X(hsa_amd_vmem_handle_release) \
+      X(hsa_amd_vmem_map) X(hsa_amd_vmem_set_access) X(hsa_amd_vmem_unmap)
 
 // The runtime, started for as long as this exists.
 struct Driver {
