@@ -38,6 +38,10 @@ absl::Status ExportSettings(const RecordArguments& arguments) {
   RETURN_IF_ERROR(
       pass("--ranks", "OMPRR_RANKS", arguments.ranks,
            [](const auto& text) { return NumberSet::Parse(text, 0); }));
+  // libomptarget would choose the CPU, and nothing would be simulated.
+  if (arguments.simulate && std::getenv("OMP_DEFAULT_DEVICE") == nullptr) {
+    setenv("OMPRR_DEVICE", "*:gpu;host", /*replace=*/0);
+  }
   if (arguments.all_memory) setenv("OMPRR_ALL_MEMORY", "1", 1);
   for (const std::string& word : arguments.command) {
     if (IsSameFile(arguments.output, word) && !CaptureReader::Open(word).ok()) {

@@ -147,14 +147,11 @@ class Trial {
     if (!BadAddress(attempt).has_value()) {
       if (!attempt.death.has_value()) {
         // A GPU's driver does not say what the kernel touched.
-        const auto& caveats = plan_.entry->launch.caveats();
-        const auto heap = std::ranges::find(caveats, pb::Caveat::DEVICE_HEAP,
-                                            &pb::Caveat::kind);
-        if (attempt.placement.has_value() && heap != caveats.end() &&
-            MayHoldAddress(heap->subject())) {
-          return Conclude(
-              attempt, pb::INCOMPLETE,
-              absl::StrCat(DescribeCaveat(*heap), "; ", status.message()));
+        if (const auto cause = UncapturedTarget();
+            cause.has_value() && attempt.placement.has_value() &&
+            plan_.entry->completion.has_value()) {
+          return Conclude(attempt, pb::INCOMPLETE,
+                          absl::StrCat(*cause, "; ", status.message()));
         }
         return Conclude(attempt, pb::FAILED,
                         absl::StrCat(status.message(), as_recorded));
@@ -186,6 +183,18 @@ class Trial {
         std::ranges::find(plan_.variables, name, &LaunchPlan::Variable::name);
     return variable == plan_.variables.end() || variable->type == nullptr ||
            omprr::MayHoldAddress(*variable->type);
+  }
+
+  // What the recorder saw that could lead the kernel out of the captured
+  // memory.
+  std::optional<std::string> UncapturedTarget() const {
+    for (const pb::Caveat& caveat : plan_.entry->launch.caveats()) {
+      if (caveat.kind() == pb::Caveat::DEVICE_HEAP &&
+          MayHoldAddress(caveat.subject())) {
+        return DescribeCaveat(caveat);
+      }
+    }
+    return std::nullopt;
   }
 
   Judgement ConfirmMatch(const Attempt& attempt) {
@@ -275,7 +284,9 @@ class Trial {
       judgement.reason =
           "the kernel reads outside its variables, and its result depends on "
           "what lies there";
-      if (is_same_code) judgement.verdict = pb::INCOMPLETE;
+      const std::optional<std::string> cause = UncapturedTarget();
+      if (cause.has_value()) absl::StrAppend(&judgement.reason, "; ", *cause);
+      if (is_same_code || cause.has_value()) judgement.verdict = pb::INCOMPLETE;
     } else if (std::ranges::all_of(attempt.run->differences(),
                                    &pb::Difference::only_padding)) {
       judgement.reason =

@@ -60,6 +60,23 @@ test_a_gpu_among_other_devices() {
   replay 0
 }
 
+test_simulate_alone_prefers_a_gpu() {
+  local other=CUDA
+  [[ $backend == hsa ]] || other=HSA
+  env "OMPRR_SIM_${other}_DEVICES=0" omprr record --simulate -o run.omprr -- "$here/gpu_subject"
+  replay 0
+  expect_json ".device.backend == \"$backend\""
+}
+
+test_a_capture_replays_on_the_other_backends() {
+  record 0 "$data/corpus/kernel_built_tree"
+  local other
+  for other in host cuda hsa; do
+    replay 0 --device "$other"
+    expect_json ".device.backend == \"$other\""
+  done
+}
+
 test_swapped_operands_differ() {
   record_mode 0 none
   replay 1 --image "$here/gpu_subject_edited"

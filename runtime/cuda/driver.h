@@ -12,23 +12,44 @@
 namespace omprr::cuda {
 
 // cuda.h turns each name into its current version, here and in every call.
-#define OMPRR_CUDA_FUNCTIONS(X)                                               \
-  X(cuCtxSetCurrent)                                                          \
-  X(cuCtxSetLimit)                                                            \
-  X(cuCtxSynchronize) X(cuDeviceGet) X(cuDeviceGetAttribute)                  \
-      X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDevicePrimaryCtxRelease)     \
-          X(cuDevicePrimaryCtxRetain) X(cuDriverGetVersion) X(cuEventCreate)  \
-              X(cuEventDestroy) X(cuEventElapsedTime) X(cuEventRecord) X(     \
-                  cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuGetErrorName) \
-                  X(cuInit) X(cuLaunchKernel) X(cuMemAddressFree)             \
-                      X(cuMemAddressReserve) X(cuMemAlloc) X(cuMemCreate)     \
-                          X(cuMemFree) X(cuMemGetAllocationGranularity)       \
-                              X(cuMemMap) X(cuMemRelease) X(cuMemSetAccess)   \
-                                  X(cuMemUnmap) X(cuMemcpyDtoH)               \
-                                      X(cuMemcpyHtoD) X(cuModuleGetFunction)  \
-                                          X(cuModuleGetGlobal)                \
-                                              X(cuModuleLoadData)             \
-                                                  X(cuModuleUnload)
+// clang-format off
+#define OMPRR_CUDA_FUNCTIONS(X) \
+  X(cuCtxSetCurrent) \
+  X(cuCtxSetLimit) \
+  X(cuCtxSynchronize) \
+  X(cuDeviceGet) \
+  X(cuDeviceGetAttribute) \
+  X(cuDeviceGetCount) \
+  X(cuDeviceGetName) \
+  X(cuDevicePrimaryCtxRelease) \
+  X(cuDevicePrimaryCtxRetain) \
+  X(cuDriverGetVersion) \
+  X(cuEventCreate) \
+  X(cuEventDestroy) \
+  X(cuEventElapsedTime) \
+  X(cuEventRecord) \
+  X(cuFuncGetAttribute) \
+  X(cuFuncSetAttribute) \
+  X(cuGetErrorName) \
+  X(cuInit) \
+  X(cuLaunchKernel) \
+  X(cuMemAddressFree) \
+  X(cuMemAddressReserve) \
+  X(cuMemAlloc) \
+  X(cuMemCreate) \
+  X(cuMemFree) \
+  X(cuMemGetAllocationGranularity) \
+  X(cuMemMap) \
+  X(cuMemRelease) \
+  X(cuMemSetAccess) \
+  X(cuMemUnmap) \
+  X(cuMemcpyDtoH) \
+  X(cuMemcpyHtoD) \
+  X(cuModuleGetFunction) \
+  X(cuModuleGetGlobal) \
+  X(cuModuleLoadData) \
+  X(cuModuleUnload)
+// clang-format on
 
 struct Driver {
   static absl::StatusOr<std::unique_ptr<Driver>> Open(

@@ -15,37 +15,53 @@
 
 namespace omprr::hsa {
 
-#define OMPRR_HSA_FUNCTIONS(X)                                                 \
-  X(hsa_agent_get_info)                                                        \
-  X(hsa_agent_iterate_isas)                                                    \
-  X(hsa_amd_agent_iterate_memory_pools) X(hsa_amd_agents_allow_access) X(      \
-      hsa_amd_memory_async_copy) X(hsa_amd_memory_pool_allocate)               \
-      X(hsa_amd_memory_pool_free) X(hsa_amd_memory_pool_get_info) X(           \
-          hsa_amd_profiling_get_dispatch_time)                                 \
-          X(hsa_amd_profiling_set_profiler_enabled) X(                         \
-              hsa_amd_register_system_event_handler)                           \
-              X(hsa_code_object_reader_create_from_memory) X(                  \
-                  hsa_code_object_reader_destroy) X(hsa_executable_create_alt) \
-                  X(hsa_executable_destroy) X(hsa_executable_freeze)           \
-                      X(hsa_executable_get_symbol_by_name)                     \
-                          X(hsa_executable_load_agent_code_object)             \
-                              X(hsa_executable_symbol_get_info) X(hsa_init) X( \
-                                  hsa_isa_get_info_alt) X(hsa_iterate_agents)  \
-                                  X(hsa_queue_add_write_index_relaxed) X(      \
-                                      hsa_queue_create) X(hsa_queue_destroy)   \
-                                      X(hsa_shut_down) X(hsa_signal_create)    \
-                                          X(hsa_signal_destroy)                \
-                                              X(hsa_signal_store_screlease)    \
-                                                  X(hsa_signal_wait_scacquire) \
-                                                      X(hsa_status_string) X(  \
-                                                          hsa_system_get_info)
+// clang-format off
+#define OMPRR_HSA_FUNCTIONS(X) \
+  X(hsa_agent_get_info) \
+  X(hsa_agent_iterate_isas) \
+  X(hsa_amd_agent_iterate_memory_pools) \
+  X(hsa_amd_agents_allow_access) \
+  X(hsa_amd_memory_async_copy) \
+  X(hsa_amd_memory_pool_allocate) \
+  X(hsa_amd_memory_pool_free) \
+  X(hsa_amd_memory_pool_get_info) \
+  X(hsa_amd_profiling_get_dispatch_time) \
+  X(hsa_amd_profiling_set_profiler_enabled) \
+  X(hsa_amd_register_system_event_handler) \
+  X(hsa_code_object_reader_create_from_memory) \
+  X(hsa_code_object_reader_destroy) \
+  X(hsa_executable_create_alt) \
+  X(hsa_executable_destroy) \
+  X(hsa_executable_freeze) \
+  X(hsa_executable_get_symbol_by_name) \
+  X(hsa_executable_load_agent_code_object) \
+  X(hsa_executable_symbol_get_info) \
+  X(hsa_init) \
+  X(hsa_isa_get_info_alt) \
+  X(hsa_iterate_agents) \
+  X(hsa_queue_add_write_index_relaxed) \
+  X(hsa_queue_create) \
+  X(hsa_queue_destroy) \
+  X(hsa_shut_down) \
+  X(hsa_signal_create) \
+  X(hsa_signal_destroy) \
+  X(hsa_signal_store_screlease) \
+  X(hsa_signal_wait_scacquire) \
+  X(hsa_status_string) \
+  X(hsa_system_get_info)
+// clang-format on
 
 // From ROCm 6.0.
-#define OMPRR_HSA_VMEM_FUNCTIONS(X)                            \
-  X(hsa_amd_vmem_address_free)                                 \
-  X(hsa_amd_vmem_address_reserve)                              \
-  X(hsa_amd_vmem_handle_create) X(hsa_amd_vmem_handle_release) \
-      X(hsa_amd_vmem_map) X(hsa_amd_vmem_set_access) X(hsa_amd_vmem_unmap)
+// clang-format off
+#define OMPRR_HSA_VMEM_FUNCTIONS(X) \
+  X(hsa_amd_vmem_address_free) \
+  X(hsa_amd_vmem_address_reserve) \
+  X(hsa_amd_vmem_handle_create) \
+  X(hsa_amd_vmem_handle_release) \
+  X(hsa_amd_vmem_map) \
+  X(hsa_amd_vmem_set_access) \
+  X(hsa_amd_vmem_unmap)
+// clang-format on
 
 // The runtime, started for as long as this exists.
 struct Driver {
