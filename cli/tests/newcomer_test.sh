@@ -24,7 +24,7 @@ test_an_installed_tree_stands_alone() {
   export PATH="$PWD/moved here/bin:/usr/bin:/bin"
   [[ -z $(find 'moved here' -type l) && -f 'moved here/include/omprr.h' ]]
   # Nothing may lead back to the checkout, or to a cache.
-  find 'moved here' -name '*.so' -o -name omprr -type f | xargs -d '\n' llvm-readelf-19 --dynamic >stdout
+  find 'moved here/bin' 'moved here/lib' -type f -exec llvm-readelf-19 --dynamic {} + >stdout
   if grep -E 'RUNPATH|RPATH' stdout | grep -v -F '[/usr/lib/'; then fail "it depends on the build"; fi
 
   compile heat
