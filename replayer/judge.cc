@@ -288,7 +288,9 @@ class Trial {
       if (cause.has_value()) absl::StrAppend(&judgement.reason, "; ", *cause);
       if (is_same_code || cause.has_value()) judgement.verdict = pb::INCOMPLETE;
     } else if (std::ranges::all_of(attempt.run->differences(),
-                                   &pb::Difference::only_padding)) {
+                                   [](const pb::Difference& d) {
+                                     return d.kind() == pb::Difference::PADDING;
+                                   })) {
       judgement.reason =
           "only struct padding differs, which the kernel leaves undefined";
     } else if (std::ranges::any_of(plan_.variables,

@@ -78,9 +78,9 @@ TEST(DifferenceFinderTest, TellsPaddingFromMembers) {
       .kind = Type::Kind::kStruct, .size = 2, .members = {{"c", 0, &byte}}};
   DifferenceFinder finder("x", &padded, 0);
   finder.Compare(0, "a.", "a?");
-  EXPECT_TRUE(finder.result()->only_padding());
+  EXPECT_EQ(finder.result()->kind(), pb::Difference::PADDING);
   finder.Compare(2, "a.", "b.");
-  EXPECT_FALSE(finder.result()->only_padding());
+  EXPECT_EQ(finder.result()->kind(), pb::Difference::GROSS);
 }
 
 }  // namespace

@@ -10,3 +10,16 @@ cc_library(
         "//replayer:replay_proto",
     ],
 )
+
+cc_library(
+    name = "comparison",
+    hdrs = ["comparison.h"],
+    visibility = [
+        "//cli:__pkg__",
+        "//replayer:__subpackages__",
+    ],
+    deps = [
+        "//formats:capture",
+        "//replayer:replay_proto",
+    ],
+)

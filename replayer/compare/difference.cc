@@ -74,7 +74,7 @@ DifferenceFinder::DifferenceFinder(std::string name, const Type* type,
                                    int64_t origin)
     : type_(type), origin_(origin) {
   difference_.set_variable(std::move(name));
-  difference_.set_only_padding(true);
+  difference_.set_kind(pb::Difference::PADDING);
   if (type != nullptr) difference_.set_type(ElementOf(*type).name);
 }
 
@@ -99,7 +99,7 @@ void DifferenceFinder::Compare(uint64_t offset, std::string_view recorded,
 
     if (difference_.count() == 0) DescribeFirst(position, old_value, new_value);
     difference_.set_count(difference_.count() + 1);
-    if (!field.is_padding) difference_.set_only_padding(false);
+    if (!field.is_padding) difference_.set_kind(pb::Difference::GROSS);
     if (field.type != nullptr && field.type->kind == Type::Kind::kFloat) {
       if (const auto ulp = UlpDistance(old_value, new_value)) {
         difference_.set_max_ulp(std::max(difference_.max_ulp(), *ulp));

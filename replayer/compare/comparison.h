@@ -1,0 +1,68 @@
+#ifndef OMPRR_REPLAYER_COMPARE_COMPARISON_H_
+#define OMPRR_REPLAYER_COMPARE_COMPARISON_H_
+
+// The outcome of comparing launches across devices: all that a report shows.
+// Every text in it may come from a user's program.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "formats/history.h"
+#include "replayer/replay.pb.h"
+
+namespace omprr {
+
+struct Comparison {
+  // One device's outputs: a capture, a result, or the shards of a result.
+  struct Column {
+    // "cuda:0 (simulated)". No two are the same.
+    std::string title;
+    pb::Device device;
+    std::vector<std::string> files;
+  };
+
+  struct Cell {
+    pb::Verdict verdict = pb::IDENTICAL;
+    // The policy expects the verdict, so it is no failure.
+    bool expected = false;
+    std::string reason;
+    // "recorded" is the reference's value, and "replayed" this column's.
+    std::vector<pb::Difference> differences;
+
+    bool passes() const {
+      return expected || verdict == pb::IDENTICAL ||
+             verdict == pb::WITHIN_TOLERANCE || verdict == pb::SKIPPED;
+    }
+  };
+
+  struct Row {
+    uint64_t index = 0;
+    pb::Kernel kernel;
+    std::string label;
+    // One for each of `columns`.
+    std::vector<Cell> cells;
+  };
+
+  // What the others are compared with.
+  Column reference;
+  std::vector<Column> columns;
+  // By increasing index.
+  std::vector<Row> rows;
+
+  // Sentences to lead with: the first divergence, the first NaN or infinity.
+  std::vector<std::string> headlines;
+  // A --require that is not met, or a file that is not whole. Each is a failure.
+  std::vector<std::string> problems;
+  // Such as a policy rule that matched nothing.
+  std::vector<std::string> notes;
+
+  // The reference's whole history, captured or not. `kernels` is by kernel id.
+  std::vector<std::string> command;
+  std::vector<HistoryEntry> history;
+  std::vector<pb::Kernel> kernels;
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_REPLAYER_COMPARE_COMPARISON_H_
