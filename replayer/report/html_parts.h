@@ -1,0 +1,30 @@
+#ifndef OMPRR_REPLAYER_REPORT_HTML_PARTS_H_
+#define OMPRR_REPLAYER_REPORT_HTML_PARTS_H_
+
+// Pieces that several sections of the HTML report use.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "replayer/compare/comparison.h"
+
+namespace omprr {
+
+// The verdict as a symbol and words, so that it needs no colour.
+std::string VerdictBadge(const Comparison::Cell& cell);
+
+// The kernel's name and source line.
+std::string KernelHeading(const pb::Kernel& kernel);
+
+// Says what a cap left out. Empty if `count` is 0.
+std::string LeftOut(uint64_t count, std::string_view singular,
+                    std::string_view plural = {});
+
+// A table that scrolls sideways, rather than widen the page.
+std::string Table(const std::string& id, const std::string& header_cells,
+                  const std::string& rows);
+
+}  // namespace omprr
+
+#endif  // OMPRR_REPLAYER_REPORT_HTML_PARTS_H_
