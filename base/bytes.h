@@ -18,6 +18,12 @@ T Load(const char* bytes) {
   return value;
 }
 
+// From the start of `bytes`, which are long enough.
+template <typename T>
+T Load(std::string_view bytes) {
+  return Load<T>(&bytes.front());
+}
+
 template <typename T>
 void Store(char* bytes, const T& value) {
   std::memcpy(bytes, &value, sizeof(T));

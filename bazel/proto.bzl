@@ -1,6 +1,6 @@
 """Compiles a .proto file with the protoc that matches the packaged library."""
 
-def lite_proto_library(name, src, imports = [], deps = [], **kwargs):
+def proto_messages(name, src, imports = [], deps = [], runtime = "protobuf_lite", **kwargs):
     """A cc_library of the messages in `src`.
 
     Args:
@@ -8,6 +8,7 @@ def lite_proto_library(name, src, imports = [], deps = [], **kwargs):
       src: A .proto file in this package.
       imports: The .proto files that it imports.
       deps: The libraries of those files.
+      runtime: "protobuf" for messages that are read as text.
       **kwargs: Passed to the cc_library.
     """
     stem = src.removesuffix(".proto")
@@ -21,6 +22,6 @@ def lite_proto_library(name, src, imports = [], deps = [], **kwargs):
         name = name,
         srcs = [stem + ".pb.cc"],
         hdrs = [stem + ".pb.h"],
-        deps = deps + [Label("//third_party:protobuf_lite")],
+        deps = deps + [Label("//third_party:" + runtime)],
         **kwargs
     )

@@ -6,7 +6,10 @@ cc_library(
 cc_library(
     name = "commands",
     srcs = [
+        "compare_command.cc",
         "devices_command.cc",
+        "difference_output.cc",
+        "difference_output.h",
         "flags_command.cc",
         "json_output.cc",
         "json_output.h",
@@ -25,6 +28,9 @@ cc_library(
         "//recorder:recorded_run",
         "//recorder:setup",
         "//replayer",
+        "//replayer/compare",
+        "//replayer/compare:explanation",
+        "//replayer/report",
         "//third_party:json",
     ],
 )

@@ -26,6 +26,7 @@ struct RecordArguments {
   std::optional<std::string> launches;
   std::optional<std::string> ranks;
   bool all_memory = false;
+  bool hashes = false;
   bool simulate = false;
   std::vector<std::string> command;
 };
@@ -51,12 +52,26 @@ struct ReplayArguments {
   int repetitions = 1;
   bool relocate = false;
   std::optional<double> timeout;
+  std::string policy;
+  std::string shard = "0/1";
   std::string output;
   bool json = false;
 };
 int Replay(const ReplayArguments& arguments);
 
-int Check(const std::string& capture);
+struct CompareArguments {
+  std::vector<std::string> files;
+  bool runs = false;
+  std::string required;
+  bool require_hardware = false;
+  std::string policy;
+  bool json = false;
+  std::string junit;
+  std::string html;
+};
+int Compare(const CompareArguments& arguments);
+
+int Check(const std::string& path);
 
 struct DevicesArguments {
   bool simulate = false;

@@ -8,6 +8,7 @@
 #include "base/status_macros.h"
 #include "cli/kernel_totals.h"
 #include "formats/kernel_name.h"
+#include "replayer/compare/explanation.h"
 
 namespace omprr::cli {
 namespace {
@@ -132,19 +133,44 @@ Json DifferenceJson(const pb::Difference& difference) {
       {"first_member", difference.first_path()},
       {"recorded", difference.recorded()},
       {"replayed", difference.replayed()},
+      {"kind", KindName(difference.kind())},
+      {"hint", difference.hint()},
+      {"beyond_tolerance", difference.beyond_tolerance()},
+      {"expected_because", IfPresent(difference.has_expected_because(),
+                                     difference.expected_because())},
+      {"worst_index", difference.worst_index()},
+      {"worst_member", difference.worst_path()},
+      {"worst_recorded", difference.worst_recorded()},
+      {"worst_replayed", difference.worst_replayed()},
+      {"max_absolute_error", IfPresent(difference.has_max_absolute_error(),
+                                       difference.max_absolute_error())},
+      {"max_relative_error", IfPresent(difference.has_max_relative_error(),
+                                       difference.max_relative_error())},
       {"max_ulp", IfPresent(difference.has_max_ulp(), difference.max_ulp())}};
+}
+
+// For a Judgement or a Comparison::Cell.
+template <typename Outcome>
+void AddOutcome(const Outcome& outcome, Json& json) {
+  json["verdict"] = VerdictName(outcome.verdict);
+  json["expected"] = outcome.expected;
+  json["reason"] = IfPresent(!outcome.reason.empty(), outcome.reason);
+  Json& differences = json["differences"] = Json::array();
+  for (const pb::Difference& difference : outcome.differences)
+    differences.push_back(DifferenceJson(difference));
+}
+
+Json ColumnJson(const Comparison::Column& column) {
+  return {{"title", column.title},
+          {"device", DeviceJson(column.device)},
+          {"files", column.files}};
 }
 
 Json ReportJson(const CaptureReader& capture, const LaunchReport& report) {
   const Judgement& judgement = report.judgement;
   const pb::Run run = judgement.run.value_or(pb::Run());
   Json json = LaunchJson(capture, report.entry->launch);
-  json["verdict"] = VerdictName(judgement.verdict);
-  json["reason"] = IfPresent(!judgement.reason.empty(), judgement.reason);
-  Json& differences = json["differences"] = Json::array();
-  for (const pb::Difference& difference : run.differences()) {
-    differences.push_back(DifferenceJson(difference));
-  }
+  AddOutcome(judgement, json);
   json["notes"] = judgement.notes;
   json["device"] = DeviceJson(report.device);
   json["geometry"] = GeometryJson(run.geometry());
@@ -217,10 +243,67 @@ void PrintReplayJson(const CaptureReader& capture, const ReplayReport& report,
                         ? Json()
                         : DeviceJson(report.launches[0].device)},
          {"launches", launches},
+         {"headlines", report.headlines},
          {"verified", report.VerifiedCount()},
          {"total", capture.history().size()},
          {"differences_in_setup", report.differences_in_setup},
          {"error", IfPresent(!error.ok(), error.message())}});
+}
+
+void PrintComparisonJson(const Comparison& comparison) {
+  Json columns = Json::array();
+  for (const Comparison::Column& column : comparison.columns)
+    columns.push_back(ColumnJson(column));
+  Json launches = Json::array();
+  for (const Comparison::Row& row : comparison.rows) {
+    if (row.cells.empty()) continue;
+    Json json = {{"index", row.index}};
+    AddKernel(row.kernel, json);
+    json["label"] = IfPresent(!row.label.empty(), row.label);
+    AddOutcome(
+        *std::ranges::max_element(row.cells, {}, &Comparison::Cell::severity),
+        json);
+    Json& results = json["results"] = Json::array();
+    for (size_t i = 0; i < row.cells.size(); ++i) {
+      AddOutcome(
+          row.cells[i],
+          results.emplace_back(Json{{"title", comparison.columns[i].title}}));
+    }
+    launches.push_back(std::move(json));
+  }
+  Print({{"headlines", comparison.headlines},
+         {"reference", ColumnJson(comparison.reference)},
+         {"columns", columns},
+         {"launches", launches},
+         {"verified", comparison.VerifiedCount()},
+         {"total", comparison.history.size()},
+         {"problems", comparison.problems},
+         {"notes", comparison.notes}});
+}
+
+void PrintRunsJson(const RunComparison& runs, uint64_t total,
+                   const std::string& command) {
+  Json launches = Json::array();
+  if (const auto& divergence = runs.divergence) {
+    constexpr const char* kCauses[] = {"inputs", "kernel", "sequence"};
+    Json& json = launches.emplace_back(
+        LaunchJson(*divergence->run, divergence->entry->launch));
+    json["verdict"] = VerdictName(pb::DIFFERENT);
+    json["cause"] = kCauses[static_cast<int>(divergence->cause)];
+    json["run"] = divergence->run->path();
+    Json& differences = json["differences"] = Json::array();
+    for (const std::string& variable : divergence->variables) {
+      differences.push_back({{"variable", variable},
+                             {"count", nullptr},
+                             {"first_index", nullptr},
+                             {"max_ulp", nullptr}});
+    }
+    json["record_command"] = command;
+  }
+  Print({{"launches", launches},
+         {"verified", runs.agreeing},
+         {"total", total},
+         {"problems", runs.problems}});
 }
 
 void PrintDevicesJson(DeviceList& devices) {

@@ -6,6 +6,8 @@
 
 #include "absl/status/status.h"
 #include "formats/capture_reader.h"
+#include "replayer/compare/comparison.h"
+#include "replayer/compare/runs.h"
 #include "replayer/devices.h"
 #include "replayer/replay.h"
 
@@ -17,6 +19,12 @@ absl::Status PrintHistoryJson(const CaptureReader& capture);
 // `error` is why the replay could not be done, if it could not.
 void PrintReplayJson(const CaptureReader& capture, const ReplayReport& report,
                      const absl::Status& error);
+
+void PrintComparisonJson(const Comparison& comparison);
+
+// `command` records the launch at which the runs part.
+void PrintRunsJson(const RunComparison& runs, uint64_t total,
+                   const std::string& command);
 
 void PrintDevicesJson(DeviceList& devices);
 

@@ -12,13 +12,14 @@ namespace {
 
 constexpr char kExitStatuses[] =
     R"(Exit status:
-  0  every selected launch is identical
+  0  every selected launch is identical, or as the policy allows
   1  a launch is different or nondeterministic
   2  bad usage, or a file that is unreadable or damaged
   3  a launch failed or is incomplete, there is no device, or nothing to verify)";
 
 constexpr char kDeviceHelp[] =
     "Devices to use, such as host, cuda:0 or '*:gpu'";
+constexpr char kPolicyHelp[] = "Types, tolerances and expected differences";
 constexpr char kKernelHelp[] =
     "Only kernels whose name matches, as for grep -E";
 
@@ -57,6 +58,7 @@ class CommandLine {
     AddRecord();
     AddList();
     AddReplay();
+    AddCompare();
     AddCheck();
     AddDevices();
     AddFlags();
@@ -148,6 +150,9 @@ class CommandLine {
     command.add_flag(
         "--all-memory", record_.all_memory,
         "Capture every allocation, not only what the kernel can reach");
+    command.add_flag("--hashes", record_.hashes,
+                     "Keep only a hash of each variable, for every launch; see "
+                     "compare --runs");
     command.prefix_command()->parse_complete_callback([this, &command] {
       const std::vector<std::string> rest = command.remaining();
       if (!rest.empty() &&
@@ -206,7 +211,43 @@ class CommandLine {
         ->check(PositiveNumber);
     AddValue(command, "-o,--output", replay_.output, "RESULT",
              "Write the replay's own outputs, as a capture");
+    AddValue(command, "--policy", replay_.policy, "FILE", kPolicyHelp);
+    AddValue(command, "--shard", replay_.shard, "I/N",
+             "Only every Nth launch, from the Ith. compare joins the results");
     AddJson(command, replay_.json);
+  }
+
+  void AddCompare() {
+    CLI::App& command = AddCommand(
+        "compare",
+        "Compare the outputs of several devices, without running any code",
+        std::string(
+            "Example:\n"
+            "  omprr compare run.omprr cuda.omprr hsa.omprr --html "
+            "report.html\n"
+            "  omprr compare --runs cuda-hashes.omprr hsa-hashes.omprr\n\n") +
+            kExitStatuses,
+        [this] { return Compare(compare_); });
+    command
+        .add_option("CAPTURE_OR_RESULT", compare_.files,
+                    "A capture, and results of replaying it")
+        ->type_name("")
+        ->required();
+    CLI::Option* runs = command.add_flag(
+        "--runs", compare_.runs,
+        "Find where two runs, recorded with --hashes, first part");
+    AddValue(command, "--require", compare_.required, "BACKENDS",
+             "Fail unless each of these ran, as in cuda,hsa");
+    command.add_flag("--require-hardware", compare_.require_hardware,
+                     "Fail if anything was simulated");
+    AddValue(command, "--policy", compare_.policy, "FILE", kPolicyHelp)
+        ->excludes(runs);
+    AddJson(command, compare_.json);
+    AddValue(command, "--junit", compare_.junit, "FILE", "Also write JUnit XML")
+        ->excludes(runs);
+    AddValue(command, "--html", compare_.html, "FILE",
+             "Also write a self-contained report")
+        ->excludes(runs);
   }
 
   void AddCheck() {
@@ -246,6 +287,7 @@ class CommandLine {
   RecordArguments record_;
   ListArguments list_;
   ReplayArguments replay_;
+  CompareArguments compare_;
   std::string check_;
   DevicesArguments devices_;
   FlagsArguments flags_;
@@ -254,7 +296,6 @@ class CommandLine {
 }  // namespace
 }  // namespace omprr::cli
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only a wrong option table throws.
 int main(int argc, char** argv) {
   const int status = omprr::cli::CommandLine().Run(argc, argv);
   // A report that was cut short must not pass for a whole one.

@@ -22,21 +22,23 @@ void PrintMessage(std::string_view message);
 // Prints the error, and returns `exit_status`.
 int Fail(const absl::Status& status, int exit_status);
 
+enum class Colour { kNone = 0, kRed = 31, kGreen = 32, kYellow = 33 };
+
+// Plain unless the output is a terminal, and NO_COLOR is not set.
+std::string Coloured(std::string_view text, Colour colour);
+
 class Table {
  public:
   // A heading that starts with '>' aligns its column to the right.
   explicit Table(std::vector<std::string> headings);
 
-  void AddRow(std::vector<std::string> cells);
+  void AddRow(std::vector<std::string> cells, std::vector<Colour> colours = {});
   void Print() const;
 
  private:
   std::vector<bool> right_aligned_;
-  std::vector<std::vector<std::string>> rows_;
+  std::vector<std::pair<std::vector<std::string>, std::vector<Colour>>> rows_;
 };
-
-// "cuda:0", or "cuda:0 (simulated)".
-std::string DeviceLabel(const pb::Device& device);
 
 // "10 launches of 2 kernels, 6 captured"
 std::string DescribeHistory(const CaptureReader& capture);

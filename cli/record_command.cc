@@ -42,6 +42,7 @@ absl::Status ExportSettings(const RecordArguments& arguments) {
   if (arguments.simulate && std::getenv("OMP_DEFAULT_DEVICE") == nullptr) {
     setenv("OMPRR_DEVICE", "*:gpu;host", /*replace=*/0);
   }
+  if (arguments.hashes) setenv("OMPRR_HASHES", "1", 1);
   if (arguments.all_memory) setenv("OMPRR_ALL_MEMORY", "1", 1);
   for (const std::string& word : arguments.command) {
     if (IsSameFile(arguments.output, word) && !CaptureReader::Open(word).ok()) {
@@ -78,7 +79,8 @@ void Summarise(const std::string& path) {
                            entry.launch.ordinal())));
   }
   if (std::ranges::all_of(history, [](const HistoryEntry& entry) {
-        return !entry.captured() && entry.launch.has_image_hash();
+        return entry.launch.origin() == pb::Launch::SEEN &&
+               entry.launch.has_image_hash();
       })) {
     PrintMessage(
         "no launch was selected by --kernel and --launches, so there is "

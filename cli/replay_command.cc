@@ -1,13 +1,15 @@
 #include <algorithm>
-#include <cstdio>
 #include <map>
 #include <set>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/difference_output.h"
 #include "cli/json_output.h"
 #include "cli/output.h"
 #include "formats/kernel_name.h"
@@ -27,6 +29,17 @@ absl::StatusOr<ReplayOptions> ParseOptions(const ReplayArguments& arguments) {
                            .repetitions = arguments.repetitions,
                            .timeout_seconds = arguments.timeout,
                            .result_path = arguments.output};
+  // I/N and 0/N are one shard, so that counting from 0 or from 1 covers them
+  // all.
+  const std::pair<std::string, std::string> shard =
+      absl::StrSplit(arguments.shard, absl::MaxSplits('/', 1));
+  if (!absl::SimpleAtoi(shard.first, &options.shard_index) ||
+      !absl::SimpleAtoi(shard.second, &options.shard_count) ||
+      options.shard_count == 0 || options.shard_index > options.shard_count) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "--shard '", arguments.shard, "': write I/N, such as 0/4"));
+  }
+  options.shard_index %= options.shard_count;
   if (arguments.device.has_value()) {
     ASSIGN_OR_RETURN(options.device, DeviceSelector::Parse(*arguments.device));
   }
@@ -44,27 +57,6 @@ absl::StatusOr<ReplayOptions> ParseOptions(const ReplayArguments& arguments) {
   return options;
 }
 
-void PrintDifference(const pb::Difference& difference) {
-  const std::string& name = difference.variable();
-  std::string line = absl::StrCat(
-      "  ", name, ": ",
-      Counted(difference.count(), difference.has_type() ? "value" : "byte"),
-      difference.count() == 1 ? " differs" : " differ");
-  if (difference.has_max_ulp()) {
-    absl::StrAppend(&line, ", by up to ", Grouped(difference.max_ulp()),
-                    " ULP");
-  }
-  absl::StrAppend(&line, "; the first is at byte offset ",
-                  difference.first_offset());
-  if (difference.has_type()) {
-    absl::StrAppend(&line, ", ", name, "[", difference.first_index(), "]",
-                    difference.first_path());
-  }
-  PrintLine(line);
-  PrintLine(absl::StrCat("    recorded ", difference.recorded()));
-  PrintLine(absl::StrCat("    replayed ", difference.replayed()));
-}
-
 void PrintLaunch(const CaptureReader& capture, const LaunchReport& report) {
   const pb::Launch& launch = report.entry->launch;
   const pb::Kernel& kernel = capture.kernels()[launch.kernel_id()];
@@ -73,13 +65,11 @@ void PrintLaunch(const CaptureReader& capture, const LaunchReport& report) {
       "launch ", launch.index(), "  ",
       KernelName::Of(kernel.symbol()).Readable(), "  ", SourceLocation(kernel),
       "  ", launch.has_label() ? absl::StrCat("[", launch.label(), "]  ") : "",
-      VerdictName(judgement.verdict),
+      VerdictName(judgement.verdict), judgement.expected ? ", as expected" : "",
       report.device.simulated() ? " (simulated)" : ""));
   if (!judgement.reason.empty())
     PrintLine(absl::StrCat("  ", judgement.reason));
-  if (judgement.run.has_value()) {
-    std::ranges::for_each(judgement.run->differences(), PrintDifference);
-  }
+  PrintDifferences(judgement.differences, "recorded", "replayed");
   for (const std::string& note : judgement.notes) {
     PrintLine(absl::StrCat("  note: ", note));
   }
@@ -88,7 +78,6 @@ void PrintLaunch(const CaptureReader& capture, const LaunchReport& report) {
                            Counted(judgement.guessed_pointers, "word"),
                            " on a guess, for looking like a pointer"));
   }
-  std::fflush(stdout);
 }
 
 void PrintSummary(const CaptureReader& capture, const ReplayReport& report) {
@@ -129,27 +118,32 @@ int ExitStatus(const ReplayReport& report) {
   };
   if (any([](const Judgement& j) { return j.damaged; })) return kExitBadInput;
   if (any([](const Judgement& j) {
-        return j.verdict == pb::DIFFERENT || j.verdict == pb::NONDETERMINISTIC;
+        return !j.expected && (j.verdict == pb::DIFFERENT ||
+                               j.verdict == pb::NONDETERMINISTIC);
       })) {
     return kExitDifferent;
   }
-  return report.VerifiedCount() == report.launches.size() ? kExitSuccess
-                                                          : kExitUnverified;
+  return report.VerifiedCount() == 0 || any([](const Judgement& j) {
+           return !j.is_verified() && j.verdict != pb::SKIPPED;
+         })
+             ? kExitUnverified
+             : kExitSuccess;
 }
 
 }  // namespace
 
 int Replay(const ReplayArguments& arguments) {
-  const absl::StatusOr<ReplayOptions> options = ParseOptions(arguments);
+  absl::StatusOr<ReplayOptions> options = ParseOptions(arguments);
   if (!options.ok()) return Fail(options.status(), kExitBadInput);
+  absl::StatusOr<Policy> policy =
+      arguments.policy.empty() ? Policy() : Policy::Load(arguments.policy);
+  if (!policy.ok()) return Fail(policy.status(), kExitBadInput);
+  options->code.policy = &*policy;
   const auto opened = CaptureReader::Open(arguments.capture);
   if (!opened.ok()) return Fail(opened.status(), kExitBadInput);
   CaptureReader& capture = **opened;
 
-  const absl::StatusOr<ReplayReport> report =
-      omprr::Replay(capture, *options, [&](const LaunchReport& launch) {
-        if (!arguments.json) PrintLaunch(capture, launch);
-      });
+  const absl::StatusOr<ReplayReport> report = omprr::Replay(capture, *options);
   if (!report.ok()) {
     if (arguments.json) PrintReplayJson(capture, {}, report.status());
     const bool is_unverified = absl::IsUnavailable(report.status()) ||
@@ -162,8 +156,12 @@ int Replay(const ReplayArguments& arguments) {
   if (arguments.json) {
     PrintReplayJson(capture, *report, ended);
   } else {
+    std::ranges::for_each(report->headlines, PrintLine);
+    for (const LaunchReport& launch : report->launches)
+      PrintLaunch(capture, launch);
     PrintSummary(capture, *report);
   }
+  std::ranges::for_each(policy->UnusedRules(), PrintMessage);
   const int status = ExitStatus(*report);
   if (ended.ok()) return status;
   if (!capture.damage().ok()) {

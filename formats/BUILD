@@ -1,4 +1,4 @@
-load("//bazel:proto.bzl", "lite_proto_library")
+load("//bazel:proto.bzl", "proto_messages")
 
 package(default_visibility = [
     "//cli:__subpackages__",
@@ -12,7 +12,7 @@ exports_files(
     visibility = ["//visibility:public"],
 )
 
-lite_proto_library(
+proto_messages(
     name = "capture_proto",
     src = "capture.proto",
 )

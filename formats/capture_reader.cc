@@ -128,7 +128,7 @@ absl::Status CaptureReader::ReadHistory() {
                header.size >= sizeof(ChunkId)) {
       ASSIGN_OR_RETURN(bytes,
                        file.Read(header.payload_offset(), sizeof(ChunkId)));
-      if (!chunks_.Add(Load<ChunkId>(bytes.data()), header.offset)) {
+      if (!chunks_.Add(Load<ChunkId>(bytes), header.offset)) {
         return DamageAt(header.offset, "the chunk repeats an earlier id");
       }
     } else {

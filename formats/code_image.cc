@@ -58,7 +58,7 @@ std::string Compiler(const ElfFile& elf) {
 
 absl::StatusOr<std::vector<std::string_view>> UnpackOffloadBinaries(
     std::string_view bytes) {
-  const absl::Status malformed =
+  absl::Status malformed =
       absl::InvalidArgumentError("malformed LLVM offload binary");
   std::vector<std::string_view> images;
   // The linker pads between binaries with zeros.
@@ -69,7 +69,7 @@ absl::StatusOr<std::vector<std::string_view>> UnpackOffloadBinaries(
         bytes.size() < sizeof(OffloadBinaryHeader)) {
       return malformed;
     }
-    const auto header = Load<OffloadBinaryHeader>(bytes.data());
+    const auto header = Load<OffloadBinaryHeader>(bytes);
     if (header.version != 1 && header.version != 2) {
       return absl::InvalidArgumentError(absl::StrCat(
           "LLVM offload binary of unknown version ", header.version));

@@ -50,6 +50,8 @@ std::string_view OriginName(pb::Launch::Origin origin) {
       return "seen";
     case pb::Launch::RECORDED:
       return "recorded";
+    case pb::Launch::HASHED:
+      return "hashed";
     case pb::Launch::REPLAYED:
       return "replayed";
   }

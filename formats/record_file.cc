@@ -76,7 +76,7 @@ absl::Status CheckFileHeader(int fd) {
 
 absl::StatusOr<RecordHeader> ParseRecordHeader(std::string_view bytes,
                                                uint64_t offset) {
-  const auto stored = Load<StoredHeader>(bytes.data());
+  const auto stored = Load<StoredHeader>(bytes);
   RETURN_IF_ERROR(CompareChecksums(offset, "header", stored.header_checksum,
                                    HeaderChecksum(stored, offset)));
   return RecordHeader{.kind = static_cast<RecordKind>(stored.kind),

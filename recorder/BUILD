@@ -120,6 +120,7 @@ cc_binary(
         "registry.h",
         "snapshot.cc",
         "snapshot.h",
+        "snapshot_hashes.cc",
         "split_launch.cc",
         "split_launch.h",
     ],

@@ -223,7 +223,6 @@ using omprr::OffloadFunctions;
 using omprr::Recorder;
 namespace omp = omprr::omp;
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these are libomptarget's names.
 extern "C" {
 
 void __tgt_register_lib(omp::BinaryDescriptor* descriptor) {
@@ -314,4 +313,3 @@ void omprr_end_region() {
 }
 
 }  // extern "C"
-// NOLINTEND(bugprone-reserved-identifier)

@@ -39,7 +39,7 @@ const link_map* LibraryAt(const void* address) {
 }
 
 bool IsCopyOf(std::string_view image, uint64_t base, Segments segments) {
-  const auto header = Load<Elf64_Ehdr>(image.data());
+  const auto header = Load<Elf64_Ehdr>(image);
   if (header.e_phnum != segments.size() ||
       !Fits(header.e_phoff, segments.size_bytes(), image.size()) ||
       std::memcmp(&image[header.e_phoff], segments.data(),

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/file.h"
+#include "base/status_macros.h"
 #include "base/text.h"
 
 namespace omprr {
@@ -107,6 +108,17 @@ absl::Status OffloadRuntime::Write(int device, uint64_t address,
       real_.target_memcpy(PointerTo(address), bytes.data(), bytes.size(), 0, 0,
                           device, device_count()),
       address, bytes.size());
+}
+
+absl::Status OffloadRuntime::Clear(int device, uint64_t address,
+                                   uint64_t size) const {
+  const OwnWork own_work;
+  const std::string zeros(std::min<uint64_t>(size, 1 << 20), '\0');
+  for (uint64_t at = 0; at < size; at += zeros.size()) {
+    RETURN_IF_ERROR(Write(device, address + at,
+                          std::string_view(zeros).substr(0, size - at)));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status OffloadRuntime::Read(int device, uint64_t address,

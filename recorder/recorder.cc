@@ -192,6 +192,7 @@ std::optional<Recorder::Plan> Recorder::PlanLaunch(const KernelCall& call) {
     kernel.matches_filter = settings_.kernels.Matches(kernel.description);
   }
   pb::Launch& entry = plan.entry;
+  entry.set_origin(pb::Launch::SEEN);
   entry.set_ordinal(++kernel.launches);
   entry.set_parameter_count(call.ParameterCount());
   *entry.mutable_clauses() = call.Clauses();
@@ -271,7 +272,8 @@ int Recorder::RunCaptured(const KernelCall& call, Plan& plan) {
                      .memory = plan.device->memory,
                      .images = std::move(plan.images),
                      .first_serial = plan.device->memory.next_serial(),
-                     .all_memory = settings_.all_memory});
+                     .all_memory = settings_.all_memory && !settings_.hashes,
+                     .only_hashes = settings_.hashes});
   SplitLaunch launch(*runtime_, call);
   if (const absl::Status mapped = launch.Map(); !mapped.ok()) {
     // libomptarget would have failed in the same way, and ended the program.
@@ -293,8 +295,16 @@ int Recorder::RunCaptured(const KernelCall& call, Plan& plan) {
         [&](const auto& module) { return recording_->ModuleId(module); },
         *plan.entry.mutable_caveats());
   });
+  const pb::Inputs* inputs = settings_.hashes ? nullptr : &snapshot.inputs();
+  plan.entry.set_origin(settings_.hashes ? pb::Launch::HASHED
+                                         : pb::Launch::RECORDED);
+  if (settings_.hashes) {
+    with_writer([&](CaptureWriter&) {
+      return snapshot.Hash(/*is_input=*/true, *plan.entry.mutable_hashes());
+    });
+  }
   pb::Completion completion;
-  completion.set_index(BeginEntry(plan, &snapshot.inputs()));
+  completion.set_index(BeginEntry(plan, inputs));
 
   gate_->KernelStarted();
   const int result = RunInto(completion, [&] { return launch.Run(); });
@@ -304,13 +314,17 @@ int Recorder::RunCaptured(const KernelCall& call, Plan& plan) {
   if (!was_alone) {
     // Another thread may be freeing the very memory that we would read.
     AddOverlapCaveat(*completion.mutable_caveats());
+  } else if (settings_.hashes) {
+    with_writer([&](CaptureWriter&) {
+      return snapshot.Hash(/*is_input=*/false, *completion.mutable_hashes());
+    });
   } else if (result == 0) {
     with_writer([&](CaptureWriter& writer) {
       return snapshot.TakeAfter(writer, *completion.mutable_caveats());
     });
     outputs = &snapshot.outputs();
   }
-  FinishEntry(plan, completion, &snapshot.inputs(), outputs);
+  FinishEntry(plan, completion, inputs, outputs);
   launch.Unmap();
   return result;
 }
@@ -319,7 +333,6 @@ uint64_t Recorder::BeginEntry(Plan& plan, const pb::Inputs* inputs) {
   const std::lock_guard lock(file_mutex_);
   if (recording_->Open(*runtime_) == nullptr) return 0;
   pb::Launch entry = plan.entry;
-  entry.set_origin(inputs == nullptr ? pb::Launch::SEEN : pb::Launch::RECORDED);
   entry.set_kernel_id(
       recording_->KernelId(plan.kernel->module, plan.kernel->description));
   if (plan.device != nullptr) {
@@ -487,6 +500,14 @@ void Recorder::OperationEnded() {
 
 void Recorder::Allocated(int device, uint64_t address, uint64_t size,
                          uint64_t host_address) {
+  // What was there before would make two runs' hashes differ. Nobody else has
+  // the memory yet. With LIBOMPTARGET_INFO, a copy would need a lock that this
+  // thread holds.
+  if (settings_.hashes && address != 0 &&
+      std::getenv("LIBOMPTARGET_INFO") == nullptr) {
+    runtime_->Clear(device, address, size)
+        .IgnoreError();  // At worst they differ.
+  }
   const std::lock_guard lock(mutex_);
   if (DeviceState* state = FindDevice(device)) {
     state->memory.Allocated(address, size, host_address);

@@ -59,14 +59,19 @@ bool NumberSet::Contains(uint64_t number) const {
 
 absl::StatusOr<RecorderSettings> RecorderSettings::FromEnvironment() {
   RecorderSettings settings;
+  if (!absl::SimpleAtob(Variable("OMPRR_HASHES", "0"), &settings.hashes)) {
+    return absl::InvalidArgumentError("OMPRR_HASHES: write 1 or 0");
+  }
   settings.output = AbsoluteOutputPattern(Variable("OMPRR_RECORD"));
   ASSIGN_OR_RETURN(settings.kernels,
                    WithContext("OMPRR_KERNEL",
                                KernelFilter::Parse(Variable("OMPRR_KERNEL"))));
   ASSIGN_OR_RETURN(
       settings.launches,
-      WithContext("OMPRR_LAUNCHES",
-                  NumberSet::Parse(Variable("OMPRR_LAUNCHES", "1-3"), 1)));
+      WithContext(
+          "OMPRR_LAUNCHES",
+          NumberSet::Parse(
+              Variable("OMPRR_LAUNCHES", settings.hashes ? "all" : "1-3"), 1)));
   ASSIGN_OR_RETURN(
       settings.ranks,
       WithContext("OMPRR_RANKS",

@@ -38,6 +38,7 @@ struct RecorderSettings {
   NumberSet ranks;                       // OMPRR_RANKS
   std::optional<DeviceSelector> device;  // OMPRR_DEVICE
   bool all_memory = false;               // OMPRR_ALL_MEMORY
+  bool hashes = false;                   // OMPRR_HASHES
   std::chrono::milliseconds patience{};  // OMPRR_PATIENCE
 };
 

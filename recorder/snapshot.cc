@@ -330,8 +330,10 @@ absl::Status Snapshot::StoreRegion(uint32_t index, CaptureWriter& writer) {
   uint64_t address_like_words = 0;
 
   const auto store = [&](uint64_t offset, std::string_view chunk) {
-    AppendChunkId(writer.AddChunk(chunk), chunk.size(),
-                  *region.mutable_contents());
+    if (!source_.only_hashes) {
+      AppendChunkId(writer.AddChunk(chunk), chunk.size(),
+                    *region.mutable_contents());
+    }
     // An attachment counts only if nothing has overwritten it since.
     for (auto at = attachments.lower_bound(offset);
          at != attachments.end() && at->first < offset + chunk.size();) {

@@ -32,6 +32,8 @@ class Snapshot {
     // Allocations from this serial number on were made for the launch.
     uint64_t first_serial;
     bool all_memory;
+    // Find the memory, but store none of it.
+    bool only_hashes;
   };
   using Caveats = google::protobuf::RepeatedPtrField<pb::Caveat>;
   using ModuleIds =
@@ -42,6 +44,11 @@ class Snapshot {
   absl::Status TakeBefore(const SplitLaunch& launch, CaptureWriter& writer,
                           const ModuleIds& module_id, Caveats& caveats);
   absl::Status TakeAfter(CaptureWriter& writer, Caveats& caveats);
+
+  // After TakeBefore, and in place of TakeAfter.
+  absl::Status Hash(
+      bool is_input,
+      google::protobuf::RepeatedPtrField<pb::VariableHash>& hashes);
 
   pb::Inputs& inputs() { return inputs_; }
   const pb::Outputs& outputs() const { return outputs_; }
@@ -76,6 +83,7 @@ class Snapshot {
   bool AddImport(uint64_t word, Imports& list);
   std::optional<pb::Target> TargetOf(uint64_t value, uint64_t pointee,
                                      const std::string& holder);
+  uint64_t WithoutAddress(uint64_t word) const;
   bool IsDeviceAddress(uint64_t word) const;
   void NoteForeign(uint64_t word, const std::string& holder, bool is_certain);
 

@@ -1,8 +1,8 @@
-load("//bazel:proto.bzl", "lite_proto_library")
+load("//bazel:proto.bzl", "proto_messages")
 
 package(default_visibility = ["//replayer:__subpackages__"])
 
-lite_proto_library(
+proto_messages(
     name = "replay_proto",
     src = "replay.proto",
     imports = ["//formats:capture.proto"],
@@ -37,6 +37,7 @@ cc_library(
         "//formats:capture",
         "//formats:debug_info",
         "//formats:images",
+        "//replayer/compare:policy",
         "//runtime:image_choice",
         "//runtime:plugin_loader",
     ],
@@ -88,6 +89,7 @@ cc_library(
         "//base",
         "//formats:capture",
         "//replayer/compare:difference",
+        "//replayer/compare:explanation",
         "//runtime:plugin_loader",
         "//runtime:selection",
         "//runtime/omp:program",

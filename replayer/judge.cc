@@ -12,7 +12,7 @@ namespace omprr {
 namespace {
 
 // After a mismatch, a quick kernel is run this often to see whether it agrees
-// with itself. A slow one is run once more.
+// with itself. A slow or a simulated one is run twice more.
 constexpr int kRunsToShowARace = 8;
 constexpr uint64_t kQuickKernelNanoseconds = 100'000'000;
 constexpr uint64_t kQuickKernelBytes = 64 << 20;
@@ -76,7 +76,11 @@ class Trial {
                            .guessed_pointers = CandidatesUpTo(
                                attempt, attempt.request.rewrite_up_to()),
                            .damaged = absl::IsDataLoss(attempt.run.status())};
-    if (attempt.run.ok()) judgement.run = *attempt.run;
+    if (attempt.run.ok()) {
+      judgement.run = *attempt.run;
+      judgement.differences.assign(attempt.run->differences().begin(),
+                                   attempt.run->differences().end());
+    }
     if (attempt.placement.has_value()) {
       judgement.moved_allocations = attempt.placement->moved_allocations();
     }
@@ -199,7 +203,9 @@ class Trial {
 
   Judgement ConfirmMatch(const Attempt& attempt) {
     for (int run = 2; run <= options_.repetitions; ++run) {
-      const Attempt again = Run(attempt.request);
+      pb::Request request = attempt.request;
+      request.set_schedule(run - 1);
+      const Attempt again = Run(request);
       if (!again.is_clean()) return ExplainFailure(again);
       if (!again.matches()) return Nondeterministic(again, run);
     }
@@ -224,7 +230,7 @@ class Trial {
     if (plan_.doubt.has_value()) {
       return Conclude(attempt, pb::INCOMPLETE, *plan_.doubt);
     }
-    return Conclude(attempt, pb::IDENTICAL);
+    return Conclude(attempt, VerdictOf(attempt.run->differences()));
   }
 
   Judgement ExplainMismatch(const Attempt& attempt) {
@@ -254,15 +260,18 @@ class Trial {
     pb::Request request = attempt.request;
     request.set_send_chunks(false);
     const bool is_quick =
+        !worker_.device().simulated() &&
         attempt.run->duration_nanoseconds() < kQuickKernelNanoseconds &&
         plan_.entry->launch.bytes_read() < kQuickKernelBytes;
     const int runs =
-        std::max(options_.repetitions, is_quick ? kRunsToShowARace : 2);
+        std::max(options_.repetitions, is_quick ? kRunsToShowARace : 3);
     for (int run = 2; run <= runs; ++run) {
+      request.set_schedule(run - 1);
       if (!SameOutputs(attempt, Run(request))) {
         return Nondeterministic(attempt, run);
       }
     }
+    request.clear_schedule();
     return Different(attempt, request);
   }
 
@@ -287,12 +296,6 @@ class Trial {
       const std::optional<std::string> cause = UncapturedTarget();
       if (cause.has_value()) absl::StrAppend(&judgement.reason, "; ", *cause);
       if (is_same_code || cause.has_value()) judgement.verdict = pb::INCOMPLETE;
-    } else if (std::ranges::all_of(attempt.run->differences(),
-                                   [](const pb::Difference& d) {
-                                     return d.kind() == pb::Difference::PADDING;
-                                   })) {
-      judgement.reason =
-          "only struct padding differs, which the kernel leaves undefined";
     } else if (std::ranges::any_of(plan_.variables,
                                    &LaunchPlan::Variable::poisoned)) {
       judgement.notes.emplace_back(

@@ -19,11 +19,19 @@ struct Judgement {
   std::vector<std::string> notes;
   // The run that the verdict rests on, if the kernel returned.
   std::optional<pb::Run> run;
+  std::vector<pb::Difference> differences;
+  // The policy expects the verdict, so it is no failure.
+  bool expected = false;
   uint64_t moved_allocations = 0;
   // Words that were rewritten only because they look like pointers.
   uint64_t guessed_pointers = 0;
   // The capture could not be read.
   bool damaged = false;
+
+  bool is_verified() const {
+    return expected || verdict == pb::IDENTICAL ||
+           verdict == pb::WITHIN_TOLERANCE;
+  }
 };
 
 struct JudgeOptions {

@@ -345,7 +345,7 @@ absl::Status LaunchRun::VerifyRegion(
     RETURN_IF_ERROR(device_.Read(placement_.addresses(index), buffer_));
     if (buffer_ == InitialValue(*variable.symbol)) return absl::OkStatus();
   }
-  DifferenceFinder finder(variable.name, variable.type, variable.origin);
+  DifferenceFinder finder = plan_.FinderFor(index);
   pb::Contents after;
   for (uint64_t i = 0; i < ChunkCount(expected.size()); ++i) {
     const uint64_t offset = i * kChunkSize;

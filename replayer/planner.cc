@@ -112,13 +112,39 @@ absl::StatusOr<ModuleCode*> Planner::Code(uint32_t module_id) {
   return code.get();
 }
 
-absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
-                                         const pb::Device& device) {
-  LaunchPlan plan = {.entry = &entry};
+DifferenceFinder LaunchPlan::FinderFor(int region) const {
+  const Variable& variable = variables[region];
+  return {variable.name, variable.type, variable.origin,
+          inputs.regions(region).contents().size(), variable.tolerance};
+}
+
+absl::StatusOr<LaunchPlan> Planner::Describe(const HistoryEntry& entry,
+                                             const pb::Device& device) {
+  LaunchPlan plan = {.entry = &entry,
+                     .kernel = capture_->kernels()[entry.launch.kernel_id()]};
   ASSIGN_OR_RETURN(plan.inputs, capture_->ReadInputs(entry));
   if (entry.has_outputs()) {
     ASSIGN_OR_RETURN(plan.expected, capture_->ReadOutputs(entry, plan.inputs));
   }
+  ASSIGN_OR_RETURN(plan.recorded_code, Code(plan.kernel.module_id()));
+  plan.signature = plan.recorded_code->Parameters(plan.kernel.symbol());
+  if (plan.signature.has_value() &&
+      std::cmp_not_equal(plan.signature->size(),
+                         plan.inputs.parameters_size())) {
+    plan.signature.reset();
+  }
+  RETURN_IF_ERROR(AssignTypes(plan));
+  for (LaunchPlan::Variable& variable : plan.variables) {
+    if (options_.policy == nullptr) break;
+    variable.tolerance = options_.policy->Apply({plan.kernel, device},
+                                                variable.name, variable.type);
+  }
+  return plan;
+}
+
+absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
+                                         const pb::Device& device) {
+  ASSIGN_OR_RETURN(LaunchPlan plan, Describe(entry, device));
   for (const pb::Caveat& caveat : entry.caveats()) {
     if (caveat.kind() == pb::Caveat::UNIFIED_MEMORY) {
       return absl::FailedPreconditionError(DescribeCaveat(caveat));
@@ -131,12 +157,7 @@ absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
   }
 
   const pb::Kernel& kernel = capture_->kernels()[entry.launch.kernel_id()];
-  ASSIGN_OR_RETURN(ModuleCode * recorded, Code(kernel.module_id()));
-  Signature signature = recorded->Parameters(kernel.symbol());
-  if (signature.has_value() &&
-      std::cmp_not_equal(signature->size(), plan.inputs.parameters_size())) {
-    signature.reset();
-  }
+  ModuleCode* recorded = plan.recorded_code;
   RETURN_IF_ERROR(ChooseKernel(*recorded, plan));
   RETURN_IF_ERROR(ChooseImages(device, plan));
 
@@ -150,12 +171,11 @@ absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
   } else {
     ASSIGN_OR_RETURN(
         plan.parameter_order,
-        BindParameters(plan.inputs, signature,
+        BindParameters(plan.inputs, plan.signature,
                        plan.substitute->Parameters(plan.kernel.symbol())));
   }
 
   ChooseGeometry(device, plan);
-  RETURN_IF_ERROR(AssignTypes(signature, plan));
   DoubtFunctionPointers(plan);
   for (uint32_t image = 0; image < plan.images.size(); ++image) {
     RETURN_IF_ERROR(MatchGlobals(image, plan));
@@ -170,7 +190,6 @@ absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
 
 absl::Status Planner::ChooseKernel(ModuleCode& recorded, LaunchPlan& plan) {
   const pb::Launch& launch = plan.entry->launch;
-  plan.kernel = capture_->kernels()[launch.kernel_id()];
   if (rebuilt_ == nullptr) {
     if (!launch.has_substitute_kernel_id()) return absl::OkStatus();
     plan.kernel = capture_->kernels()[launch.substitute_kernel_id()];
@@ -229,8 +248,8 @@ absl::Status Planner::ChooseImages(const pb::Device& device, LaunchPlan& plan) {
   return absl::OkStatus();
 }
 
-absl::Status Planner::AssignTypes(const Signature& signature,
-                                  LaunchPlan& plan) {
+absl::Status Planner::AssignTypes(LaunchPlan& plan) {
+  const Signature& signature = plan.signature;
   const pb::Inputs& inputs = plan.inputs;
   for (const pb::Region& region : inputs.regions()) {
     LaunchPlan::Variable& variable = plan.variables.emplace_back(

@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "formats/capture_reader.h"
+#include "replayer/compare/policy.h"
 #include "replayer/kernel_match.h"
 #include "replayer/module_code.h"
 #include "replayer/parameter_binding.h"
@@ -36,9 +37,14 @@ struct LaunchPlan {
     const ImageSymbol* symbol = nullptr;
     bool keeps_new_initialiser = false;
     bool poisoned = false;
+    Tolerance tolerance;
   };
 
+  DifferenceFinder FinderFor(int region) const;
+
   const HistoryEntry* entry = nullptr;
+  ModuleCode* recorded_code = nullptr;
+  Signature signature;
   pb::Inputs inputs;
   std::optional<pb::Outputs> expected;
   // The kernel that runs, and the --image build that it comes from, if any.
@@ -68,6 +74,7 @@ struct PlanOptions {
   std::vector<std::string> poison;                           // --poison
   std::optional<int> teams;                                  // --num-teams
   std::optional<int> threads;                                // --num-threads
+  Policy* policy = nullptr;  // May be null. Must outlive the planner.
 };
 
 // Caches code, so plans last only as long as it does.
@@ -76,6 +83,10 @@ class Planner {
   // Fails if the options name something that is not there.
   static absl::StatusOr<Planner> Create(CaptureReader& capture,
                                         PlanOptions options);
+
+  // Only the recorded memory, with its names, types and tolerances on `device`.
+  absl::StatusOr<LaunchPlan> Describe(const HistoryEntry& entry,
+                                      const pb::Device& device);
 
   // NotFound: there is no code to run. FailedPrecondition: running it would
   // prove nothing. DataLoss: the capture is damaged.
@@ -90,7 +101,7 @@ class Planner {
   absl::Status ChooseKernel(ModuleCode& recorded, LaunchPlan& plan);
   void ChooseGeometry(const pb::Device& device, LaunchPlan& plan) const;
   absl::Status ChooseImages(const pb::Device& device, LaunchPlan& plan);
-  absl::Status AssignTypes(const Signature& signature, LaunchPlan& plan);
+  absl::Status AssignTypes(LaunchPlan& plan);
   absl::Status MatchGlobals(uint32_t image, LaunchPlan& plan);
 
   CaptureReader* capture_;

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "base/bytes.h"
-#include "gtest/gtest.h"
+#include "gmock/gmock.h"
 #include "replayer/address_map.h"
 #include "replayer/compare/difference.h"
 
@@ -55,7 +55,7 @@ TEST(UlpDistanceTest, CountsRepresentableValues) {
 
 TEST(DifferenceFinderTest, TheSignOfZeroIsADifference) {
   const Type type = {.kind = Type::Kind::kFloat, .name = "double", .size = 8};
-  DifferenceFinder finder("x", &type, /*origin=*/-80);
+  DifferenceFinder finder("x", &type, /*origin=*/-80, 16);
   finder.Compare(0, AsBytes(1.0), AsBytes(1.0));
   EXPECT_FALSE(finder.result().has_value());
   finder.Compare(8, AsBytes(0.0), AsBytes(-0.0));
@@ -63,9 +63,53 @@ TEST(DifferenceFinderTest, TheSignOfZeroIsADifference) {
   EXPECT_EQ(finder.result()->replayed(), "-0 (0x8000000000000000)");
 }
 
+pb::Difference Between(float recorded, float replayed,
+                       const Tolerance& tolerance = {}) {
+  const Type type = {.kind = Type::Kind::kFloat, .name = "float", .size = 4};
+  DifferenceFinder finder("x", &type, 0, 4, tolerance);
+  finder.Compare(0, AsBytes(recorded), AsBytes(replayed));
+  return *finder.result();
+}
+
+TEST(DifferenceFinderTest, NamesTheKind) {
+  EXPECT_EQ(Between(NAN, -NAN).kind(), pb::Difference::NAN_BITS);
+  EXPECT_EQ(Between(0.0f, -0.0f).kind(), pb::Difference::SIGN_OF_ZERO);
+  EXPECT_EQ(Between(1e-40f, 0).kind(), pb::Difference::FLUSHED_SUBNORMAL);
+  EXPECT_EQ(Between(1, 1.0000002f).kind(), pb::Difference::ROUNDING);
+  EXPECT_EQ(Between(1e-30f, 0).kind(), pb::Difference::GROSS);
+  EXPECT_TRUE(Between(1, NAN).has_first_non_finite_index());
+}
+
+TEST(DifferenceFinderTest, AppliesEachToleranceUpToItsEdge) {
+  const auto passes = [](float a, float b, const Tolerance& t) {
+    return Between(a, b, t).beyond_tolerance() == 0;
+  };
+  EXPECT_TRUE(passes(1, 1.0000002f, {.ulp = 2}));
+  EXPECT_FALSE(passes(1, 1.0000002f, {.ulp = 1}));
+  EXPECT_TRUE(passes(3, 4, {.absolute = 1}));
+  EXPECT_TRUE(passes(3, 4, {.absolute = 0.5, .relative = 0.25}));
+  EXPECT_FALSE(passes(3, 4, {.absolute = 0.5, .relative = 0.24}));
+  EXPECT_TRUE(passes(NAN, -NAN, {.nans_equal = true}));
+  EXPECT_FALSE(passes(1, NAN, {.ulp = UINT64_MAX, .nans_equal = true}));
+  EXPECT_FALSE(passes(std::numeric_limits<float>::max(), INFINITY,
+                      {.ulp = 1, .relative = 1}));
+}
+
+TEST(DifferenceFinderTest, FindsTheWorstValueAndWhereTheyLie) {
+  const Type type = {.kind = Type::Kind::kFloat, .name = "float", .size = 4};
+  const float recorded[] = {1, 1, 1, 1};
+  const float replayed[] = {1.0000001f, 1, 1.0000005f, 1.0000001f};
+  DifferenceFinder finder("x", &type, 0, sizeof(recorded));
+  finder.Compare(0, AsBytes(recorded), AsBytes(replayed));
+  const pb::Difference difference = *finder.result();
+  EXPECT_EQ(difference.worst_index(), 2);
+  EXPECT_THAT(difference.ulp_histogram(), testing::ElementsAre(0, 2, 0, 1));
+  EXPECT_THAT(difference.position_map(), testing::ElementsAre(1, 0, 1, 1));
+}
+
 TEST(DifferenceFinderTest, CountsAValueOnceThoughItStraddlesTwoPieces) {
   const Type type = {.kind = Type::Kind::kSigned, .name = "int", .size = 4};
-  DifferenceFinder finder("x", &type, 0);
+  DifferenceFinder finder("x", &type, 0, 12);
   finder.Compare(0, "aaaaaa", "aaaaab");
   finder.Compare(6, "aaaaaa", "bbaaab");
   EXPECT_EQ(finder.result()->count(), 2);
@@ -76,7 +120,7 @@ TEST(DifferenceFinderTest, TellsPaddingFromMembers) {
   const Type byte = {.kind = Type::Kind::kSigned, .name = "char", .size = 1};
   const Type padded = {
       .kind = Type::Kind::kStruct, .size = 2, .members = {{"c", 0, &byte}}};
-  DifferenceFinder finder("x", &padded, 0);
+  DifferenceFinder finder("x", &padded, 0, 4);
   finder.Compare(0, "a.", "a?");
   EXPECT_EQ(finder.result()->kind(), pb::Difference::PADDING);
   finder.Compare(2, "a.", "b.");

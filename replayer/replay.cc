@@ -8,10 +8,9 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "formats/kernel_name.h"
+#include "replayer/compare/explanation.h"
 #include "replayer/devices.h"
 #include "replayer/result_file.h"
 
@@ -22,13 +21,10 @@ using Entries = std::vector<const HistoryEntry*>;
 
 absl::Status NotCaptured(const CaptureReader& capture,
                          const HistoryEntry& entry) {
-  const std::string kernel =
-      KernelName::Of(capture.kernels()[entry.launch.kernel_id()].symbol()).Id();
   std::string cause =
-      absl::StrCat("was not captured; record again with --kernel ",
-                   ShellQuoted(absl::StrCat(
-                       absl::StrReplaceAll(kernel, {{"$", "\\$"}}), "$")),
-                   " --launches ", entry.launch.ordinal());
+      absl::StrCat("was not captured; record again with ",
+                   FlagsToCapture(capture.kernels()[entry.launch.kernel_id()],
+                                  entry.launch.ordinal()));
   if (entry.host_fallback()) {
     cause = "fell back to the host, so it was not captured";
   } else if (capture.process().is_result()) {
@@ -94,10 +90,15 @@ class Session {
         kernels_with_effect_.insert(entry->launch.kernel_id());
       }
     }
+    uint64_t position = 0;
+    std::erase_if(selected_, [&](const HistoryEntry*) {
+      return position++ % options.shard_count != options.shard_index;
+    });
   }
 
-  absl::StatusOr<ReplayReport> Run(
-      const std::function<void(const LaunchReport&)>& progress) {
+  absl::StatusOr<ReplayReport> Run() {
+    if (selected_.empty())
+      return absl::NotFoundError("nothing to verify: the shard is empty");
     // Whatever can stop the replay does so before any kernel runs.
     for (const HistoryEntry* entry : selected_) {
       RETURN_IF_ERROR(WorkerFor(*entry).status());
@@ -109,9 +110,9 @@ class Session {
     }
     for (const HistoryEntry* entry : selected_) {
       ASSIGN_OR_RETURN(report_.launches.emplace_back(), RunLaunch(*entry));
-      progress(report_.launches.back());
     }
     if (result_ != nullptr) RETURN_IF_ERROR(result_->Commit());
+    report_.headlines = headlines_.sentences();
     return std::move(report_);
   }
 
@@ -156,11 +157,33 @@ class Session {
     ASSIGN_OR_RETURN(Worker * worker, WorkerFor(entry));
     LaunchReport report = {&entry, worker->device()};
     Judgement& judgement = report.judgement;
-    const absl::StatusOr<LaunchPlan> plan = planner_.Plan(entry, report.device);
-    if (plan.ok()) {
+    Policy* policy = options_.code.policy;
+    const pb::Kernel& kernel = capture_.kernels()[entry.launch.kernel_id()];
+    const std::optional<std::string> skipped =
+        policy == nullptr ? std::nullopt
+                          : policy->Skips({kernel, report.device});
+    const absl::StatusOr<LaunchPlan> plan =
+        skipped.has_value() ? absl::CancelledError()
+                            : planner_.Plan(entry, report.device);
+    if (skipped.has_value()) {
+      judgement = {.verdict = pb::SKIPPED, .reason = *skipped};
+    } else if (plan.ok()) {
       judgement = Judge(*plan, *worker, JudgeOptionsFor(entry, report.device));
       CompareSetup(*plan, report.device);
       WeighUnchanged(*plan, report.device, judgement);
+      AddHints(*plan, judgement.differences);
+      judgement.expected =
+          policy != nullptr &&
+          policy->Expects({kernel, report.device}, judgement.verdict,
+                          judgement.differences);
+      judgement.damaged |=
+          !headlines_
+               .AddReference(capture_, *plan,
+                             DeviceLabel(RecordedDevice(entry)))
+               .ok();
+      headlines_.Add(entry.launch.index(), kernel, DeviceLabel(report.device),
+                     judgement.verdict, judgement.is_verified(),
+                     judgement.differences);
     } else {
       judgement = {.verdict = absl::IsFailedPrecondition(plan.status())
                                   ? pb::INCOMPLETE
@@ -204,7 +227,7 @@ class Session {
   void WeighUnchanged(const LaunchPlan& plan, const pb::Device& device,
                       Judgement& judgement) const {
     const HistoryEntry& entry = *plan.entry;
-    if (judgement.verdict != pb::IDENTICAL || IsPoisoned(plan) ||
+    if (!judgement.is_verified() || IsPoisoned(plan) ||
         entry.completion->bytes_changed() > 0) {
       return;
     }
@@ -262,6 +285,7 @@ class Session {
   std::map<std::string, Worker> workers_;
   std::set<uint32_t> kernels_with_effect_;
   std::unique_ptr<ResultFile> result_;
+  Headlines headlines_;
   ReplayReport report_;
 };
 
@@ -269,13 +293,12 @@ class Session {
 
 uint64_t ReplayReport::VerifiedCount() const {
   return absl::c_count_if(launches, [](const LaunchReport& launch) {
-    return launch.judgement.verdict == pb::IDENTICAL;
+    return launch.judgement.is_verified();
   });
 }
 
-absl::StatusOr<ReplayReport> Replay(
-    CaptureReader& capture, const ReplayOptions& options,
-    const std::function<void(const LaunchReport&)>& progress) {
+absl::StatusOr<ReplayReport> Replay(CaptureReader& capture,
+                                    const ReplayOptions& options) {
   for (const std::string& input : {capture.path(), options.code.image}) {
     if (IsSameFile(options.result_path, input)) {
       return absl::InvalidArgumentError(absl::StrCat(
@@ -288,7 +311,7 @@ absl::StatusOr<ReplayReport> Replay(
     return absl::InvalidArgumentError(planner.status().message());
   ASSIGN_OR_RETURN(Entries selected, SelectLaunches(capture, options));
   return Session(capture, options, *std::move(planner), std::move(selected))
-      .Run(progress);
+      .Run();
 }
 
 }  // namespace omprr

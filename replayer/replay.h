@@ -2,7 +2,6 @@
 #define OMPRR_REPLAYER_REPLAY_H_
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +22,9 @@ struct ReplayOptions {
   // History indexes. By default, every captured launch.
   std::vector<uint64_t> launches;
   KernelFilter kernels;
+  // Takes every shard_count-th of the selected launches.
+  uint64_t shard_index = 0;
+  uint64_t shard_count = 1;
   PlanOptions code;
   bool relocate = false;
   int repetitions = 1;
@@ -38,23 +40,23 @@ struct LaunchReport {
 };
 
 struct ReplayReport {
+  std::vector<std::string> headlines;
   std::vector<LaunchReport> launches;
   // How the compiler, the libraries or the device differ from the recorded
   // ones.
   std::vector<std::string> differences_in_setup;
 
-  // The launches whose outputs were shown to match.
+  // The launches whose outputs match, as far as the policy asks.
   uint64_t VerifiedCount() const;
 };
 
-// Replays and verifies the selected launches, and calls `progress` after each.
-// The process must have only one thread.
+// Replays and verifies the selected launches. The process must have only one
+// thread.
 //
 // Unavailable: there is no device. NotFound: there is nothing to verify. Any
 // other error is one of usage, or in a file.
-absl::StatusOr<ReplayReport> Replay(
-    CaptureReader& capture, const ReplayOptions& options,
-    const std::function<void(const LaunchReport&)>& progress);
+absl::StatusOr<ReplayReport> Replay(CaptureReader& capture,
+                                    const ReplayOptions& options);
 
 }  // namespace omprr
 

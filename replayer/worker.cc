@@ -53,6 +53,15 @@ void AdoptEnvironment(const pb::Process& process) {
   }
 }
 
+void AdvanceSeed(uint32_t steps) {
+  const char* seed = std::getenv("OMPRR_SIM_SEED");
+  setenv("OMPRR_SIM_SEED",
+         std::to_string(
+             steps + std::strtoull(seed == nullptr ? "0" : seed, nullptr, 10))
+             .c_str(),
+         1);
+}
+
 // The child's side. It never returns, so it releases nothing.
 class Server {
  public:
@@ -163,9 +172,14 @@ Attempt Worker::Run(const pb::Request& request,
 absl::StatusOr<pb::Run> Worker::Converse(Attempt& attempt,
                                          std::chrono::duration<double> timeout,
                                          const ChunkSink& store) {
+  // A simulator reads its seed once.
+  const uint32_t schedule =
+      device_.simulated() ? attempt.request.schedule() : 0;
+  if (std::exchange(child_schedule_, schedule) != schedule) child_.reset();
   if (child_ == nullptr) {
     ASSIGN_OR_RETURN(
         child_, ChildProcess::Start([&](Channel& channel) {
+          if (schedule != 0) AdvanceSeed(schedule);
           Server(capture_, planner_, plugins_, device_, channel).Serve();
         }));
   }

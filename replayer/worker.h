@@ -26,7 +26,9 @@ struct Attempt {
 
   // It ran to the end, and stayed within its variables.
   bool is_clean() const { return run.ok() && !run->has_stray_write(); }
-  bool matches() const { return is_clean() && run->differences().empty(); }
+  bool matches() const {
+    return is_clean() && VerdictOf(run->differences()) != pb::DIFFERENT;
+  }
 };
 
 // Runs launches on one device in a child process, so that a fault or a hang
@@ -58,6 +60,7 @@ class Worker {
   PluginOptions plugins_;
   pb::Device device_;
   std::unique_ptr<ChildProcess> child_;
+  uint32_t child_schedule_ = 0;
 };
 
 }  // namespace omprr

@@ -10,15 +10,12 @@
 #include "runtime/plugin_loader.h"
 
 namespace omprr {
-namespace {
 
 std::string_view CanonicalBackend(std::string_view name) {
   if (name == "amd" || name == "hip") return "hsa";
   if (name == "nvidia") return "cuda";
   return name == "cpu" ? "host" : name;
 }
-
-}  // namespace
 
 absl::StatusOr<DeviceSelector> DeviceSelector::Parse(std::string_view text) {
   DeviceSelector selector;

@@ -11,6 +11,9 @@
 
 namespace omprr {
 
+// The backend that a name such as "amd" or "nvidia" stands for, in lower case.
+std::string_view CanonicalBackend(std::string_view name);
+
 // Chooses devices, in the syntax of ONEAPI_DEVICE_SELECTOR: terms such as
 // "host", "cuda:0,1", "hsa:*" and "*:gpu", joined by ";". A term that starts
 // with "!" excludes.

@@ -1,7 +1,9 @@
 #include "runtime/kernel_filter.h"
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "formats/kernel_name.h"
 
 namespace omprr {
@@ -41,6 +43,13 @@ bool KernelFilter::Matches(const pb::Kernel& kernel) const {
   return starts(kernel.symbol()) ||
          (kernel.has_file() && starts(location) &&
           location.find(':') < static_cast<size_t>(match.rm_eo));
+}
+
+std::string FlagsToCapture(const pb::Kernel& kernel, uint64_t ordinal) {
+  const std::string id =
+      absl::StrReplaceAll(KernelName::Of(kernel.symbol()).Id(), {{"$", "\\$"}});
+  return absl::StrCat("--kernel ", ShellQuoted(absl::StrCat("^", id, "$")),
+                      " --launches ", ordinal);
 }
 
 std::string SourceLocation(const pb::Kernel& kernel) {

@@ -24,6 +24,9 @@ class KernelFilter {
   std::shared_ptr<regex_t> regex_;
 };
 
+// "--kernel '^saxpy_l14$' --launches 400"
+std::string FlagsToCapture(const pb::Kernel& kernel, uint64_t ordinal);
+
 // "saxpy.c:14", or "line 14" without line information.
 std::string SourceLocation(const pb::Kernel& kernel);
 

@@ -26,6 +26,11 @@ absl::StatusOr<std::unique_ptr<Backend>> LoadBackend(
            options.simulate ? absl::StrCat(options.directory, "/sim") : ""});
 }
 
+std::string DeviceLabel(const pb::Device& device) {
+  return absl::StrCat(DeviceName(device),
+                      device.simulated() ? " (simulated)" : "");
+}
+
 std::string DeviceName(const pb::Device& device) {
   return absl::StrCat(device.backend(), ":", device.index());
 }

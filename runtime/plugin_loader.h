@@ -29,6 +29,9 @@ absl::StatusOr<std::unique_ptr<Backend>> LoadBackend(
 // "cuda:0"
 std::string DeviceName(const pb::Device& device);
 
+// "cuda:0", or "cuda:0 (simulated)".
+std::string DeviceLabel(const pb::Device& device);
+
 }  // namespace omprr
 
 #endif  // OMPRR_RUNTIME_PLUGIN_LOADER_H_

@@ -17,7 +17,7 @@ overwrite() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=n
 
 test_every_command_has_help_with_an_example() {
   local command
-  for command in record list replay check devices flags; do
+  for command in record list replay compare check devices flags; do
     expect_status 0 omprr --help
     expect_stdout "^  $command "
     expect_status 0 omprr "$command" --help
@@ -105,7 +105,7 @@ test_replaying_nothing_is_never_success() {
   expect_status 3 omprr replay run.omprr --kernel nothing
   expect_stderr 'nothing to verify'
   expect_status 3 omprr replay run.omprr --launch 3 --json
-  expect_stderr "launch 3 was not captured; record again with --kernel 'diffuse_l12.' --launches 4"
+  expect_stderr "launch 3 was not captured; record again with --kernel '.diffuse_l12.' --launches 4"
   expect_json '.launches == [] and .verified == 0'
   record --launches none
   expect_stderr 'nothing to replay'

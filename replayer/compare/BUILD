@@ -1,4 +1,9 @@
-package(default_visibility = ["//replayer:__subpackages__"])
+load("//bazel:proto.bzl", "proto_messages")
+
+package(default_visibility = [
+    "//cli:__pkg__",
+    "//replayer:__subpackages__",
+])
 
 cc_library(
     name = "difference",
@@ -14,12 +19,56 @@ cc_library(
 cc_library(
     name = "comparison",
     hdrs = ["comparison.h"],
-    visibility = [
-        "//cli:__pkg__",
-        "//replayer:__subpackages__",
-    ],
     deps = [
         "//formats:capture",
         "//replayer:replay_proto",
+    ],
+)
+
+proto_messages(
+    name = "policy_proto",
+    src = "policy.proto",
+    runtime = "protobuf",
+)
+
+cc_library(
+    name = "policy",
+    srcs = ["policy.cc"],
+    hdrs = ["policy.h"],
+    deps = [
+        ":difference",
+        ":policy_proto",
+        "//base",
+        "//runtime:selection",
+    ],
+)
+
+cc_library(
+    name = "explanation",
+    srcs = ["explanation.cc"],
+    hdrs = ["explanation.h"],
+    deps = [
+        "//formats:capture",
+        "//replayer:planner",
+        "//runtime:selection",
+    ],
+)
+
+cc_library(
+    name = "compare",
+    srcs = [
+        "compare.cc",
+        "runs.cc",
+    ],
+    hdrs = [
+        "compare.h",
+        "runs.h",
+    ],
+    deps = [
+        ":comparison",
+        ":explanation",
+        ":policy",
+        "//replayer:planner",
+        "//runtime:plugin_loader",
     ],
 )

@@ -4,6 +4,7 @@
 // The outcome of comparing launches across devices: all that a report shows.
 // Every text in it may come from a user's program.
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -30,6 +31,16 @@ struct Comparison {
     // "recorded" is the reference's value, and "replayed" this column's.
     std::vector<pb::Difference> differences;
 
+    // Higher is worse, in the order of the exit statuses.
+    int severity() const {
+      if (passes())
+        return expected
+                   ? 3
+                   : (verdict == pb::WITHIN_TOLERANCE ? 2
+                                                      : verdict != pb::SKIPPED);
+      return verdict == pb::FAILED || verdict == pb::INCOMPLETE ? 4 : 5;
+    }
+
     bool passes() const {
       return expected || verdict == pb::IDENTICAL ||
              verdict == pb::WITHIN_TOLERANCE || verdict == pb::SKIPPED;
@@ -42,6 +53,8 @@ struct Comparison {
     std::string label;
     // One for each of `columns`.
     std::vector<Cell> cells;
+
+    bool passes() const { return std::ranges::all_of(cells, &Cell::passes); }
   };
 
   // What the others are compared with.
@@ -52,7 +65,8 @@ struct Comparison {
 
   // Sentences to lead with: the first divergence, the first NaN or infinity.
   std::vector<std::string> headlines;
-  // A --require that is not met, or a file that is not whole. Each is a failure.
+  // A --require that is not met, or a file that is not whole. Each is a
+  // failure.
   std::vector<std::string> problems;
   // Such as a policy rule that matched nothing.
   std::vector<std::string> notes;
@@ -61,6 +75,16 @@ struct Comparison {
   std::vector<std::string> command;
   std::vector<HistoryEntry> history;
   std::vector<pb::Kernel> kernels;
+
+  // The launches that were compared somewhere, and pass everywhere.
+  uint64_t VerifiedCount() const {
+    return std::ranges::count_if(rows, [](const Row& row) {
+      return row.passes() &&
+             std::ranges::any_of(row.cells, [](const Cell& cell) {
+               return cell.verdict != pb::SKIPPED;
+             });
+    });
+  }
 };
 
 }  // namespace omprr

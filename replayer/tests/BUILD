@@ -149,3 +149,49 @@ GPU_PROGRAMS = {
         "hsa",
     ]
 ]
+
+EXPLAINED = {
+    "explained": (
+        "-g",
+        [
+            "host",
+            "sm_90",
+            "gfx90a",
+        ],
+        [],
+    ),
+    "explained_edited": (
+        "-g",
+        ["host"],
+        ["-DEDITED"],
+    ),
+    "explained_lines_only": (
+        "-gline-tables-only",
+        [
+            "host",
+            "sm_90",
+        ],
+        [],
+    ),
+}
+
+[
+    omp_program(
+        name = name,
+        srcs = ["explained.c"],
+        copts = copts,
+        debug_info = debug_info,
+        targets = targets,
+    )
+    for name, (debug_info, targets, copts) in EXPLAINED.items()
+]
+
+sh_test(
+    name = "compare_test",
+    size = "medium",
+    srcs = ["compare_test.sh"],
+    data = EXPLAINED.keys() + [
+        ":flip_input",
+        "//ci:shell_test",
+    ],
+)

@@ -109,8 +109,10 @@ test_a_fault_is_reproduced() {
 test_a_seed_exposes_a_race() {
   record_mode 0 race
   replay 0
+  replay 1 --repetitions 3
+  expect_verdicts identical nondeterministic identical
   OMPRR_SIM_SEED=7 replay 1
-  expect_verdicts identical different identical
+  expect_verdicts identical nondeterministic identical
 }
 
 test_the_device_heap_is_explained() {

@@ -22,16 +22,18 @@ test_a_changed_kernel_differs() {
   record
   replay_edited 1 changed
   expect_json '.launches == [.launches[0]] and .verified == 0'
-  expect_json '.launches[0].differences == [{
-    variable: "c", type: "double", count: 10, first_index: 20, first_offset: 160,
-    first_member: "", recorded: "63 (0x404f800000000000)",
-    replayed: "64 (0x4050000000000000)", max_ulp: pow(2; 47)}]'
+  expect_json '.launches[0].differences | length == 1 and (.[0] | .variable == "c" and .type == "double"
+    and .count == 10 and .first_index == 20 and .first_offset == 160 and .kind == "gross"
+    and .recorded == "63 (0x404f800000000000)" and .replayed == "64 (0x4050000000000000)"
+    and .max_ulp == pow(2; 47) and .worst_index == 20 and .max_absolute_error == 1 and .max_relative_error == 1 / 64)'
 
   local line
   line=$(jq .launches[0].line stdout)
   expect_status 1 omprr replay run.omprr --image "$here/subject_edited" --launch 0
   expect_stdout "^launch 0  changed_l$line  subject.c:$line  different$"
-  expect_stdout '^  c: 10 values differ.*byte offset 160, c\[20\]$'
+  expect_stdout '^  c: 10 values differ \(gross\)'
+  expect_stdout '^    first: c\[20\], at byte offset 160: recorded 63 '
+  [[ $(head -n 1 stdout) == 'first divergence: launch 0 '* ]]
 }
 
 test_swapped_operands_differ() {

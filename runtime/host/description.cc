@@ -15,7 +15,7 @@
 
 // glibc's own view of the CPU, which GLIBC_TUNABLES can narrow. It decides
 // which exp, sin and pow run. The header is C only.
-#define _Bool bool  // NOLINT(bugprone-reserved-identifier)
+#define _Bool bool
 #include <sys/platform/x86.h>
 #undef _Bool
 

@@ -21,7 +21,6 @@ int recorded_device_count = 0;
 
 // libomp answers omp_get_num_devices and omp_get_initial_device from this, if
 // it finds it.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern "C" int __tgt_get_num_devices() { return recorded_device_count; }
 
 namespace omprr {

@@ -37,9 +37,9 @@ constexpr uint64_t kRequiresUnifiedMemory = 0x8;
 // name where a new one has small numbers.
 bool HasNewLayout(std::string_view bytes) {
   if (bytes.size() < sizeof(NewEntry)) return false;
-  const auto entry = Load<NewEntry>(bytes.data());
+  const auto entry = Load<NewEntry>(bytes);
   if (entry.zero != 0) return false;
-  const auto old = Load<OldEntry>(bytes.data());
+  const auto old = Load<OldEntry>(bytes);
   return old.size != 0 || old.flags != kRequires;
 }
 

@@ -84,7 +84,7 @@ KernelEnvironment KernelEnvironment::Of(const ImageLayout& image,
       image.Find(absl::StrCat(kernel, "_kernel_environment"));
   if (symbol == nullptr || symbol->bytes.size() < sizeof(KernelEnvironment))
     return {};
-  return Load<KernelEnvironment>(symbol->bytes.data());
+  return Load<KernelEnvironment>(symbol->bytes);
 }
 
 pb::Geometry ChooseGeometry(const KernelEnvironment& kernel,
