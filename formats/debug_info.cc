@@ -259,12 +259,10 @@ std::optional<std::vector<KernelParameter>> DebugInfo::Parameters(
       parameters.push_back({NameOf(die), reader_->TypeOf(die)});
     }
   });
-  // Line tables name the function, but none of its parameters.
-  if (std::erase_if(parameters, [](const KernelParameter& parameter) {
-        return parameter.name == "dyn_ptr";
-      }) != 1) {
-    return std::nullopt;
-  }
+  // The host's version of a kernel has no launch environment.
+  std::erase_if(parameters, [](const KernelParameter& parameter) {
+    return parameter.name == "dyn_ptr";
+  });
   return parameters;
 }
 

@@ -39,7 +39,9 @@ class LayoutComparison {
       return absl::StrCat("the debug information does not describe ", a.name,
                           " (build with -fstandalone-debug)");
     }
-    if (a.kind != b.kind || a.size != b.size) {
+    // For a GPU, Clang describes a reference as a pointer.
+    if ((a.kind != b.kind && !(a.is_address() && b.is_address())) ||
+        a.size != b.size) {
       return a.name == b.name ? absl::StrCat("the size of ", a.name, " changed")
                               : absl::StrCat(a.name, " became ", b.name);
     }

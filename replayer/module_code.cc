@@ -22,9 +22,13 @@ absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromCapture(
 
 absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromFile(
     const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string file, ReadFile(path));
-  ASSIGN_OR_RETURN(const auto images, WithContext(path, FindImages(file)));
   std::unique_ptr<ModuleCode> code(new ModuleCode(path));
+  ASSIGN_OR_RETURN(code->file_, ReadFile(path));
+  ASSIGN_OR_RETURN(const auto images,
+                   WithContext(path, FindImages(code->file_)));
+  // An optimised cubin has no types, but the host's version of each kernel
+  // does.
+  code->debug_info_.emplace_back();
   for (const std::string_view image : images) code->Add(std::string(image));
   return code;
 }
@@ -65,22 +69,24 @@ std::vector<std::string> ModuleCode::Kernels() const {
   return {symbols.begin(), symbols.end()};
 }
 
-DebugInfo& ModuleCode::DebugInfoOf(size_t image) {
-  std::unique_ptr<DebugInfo>& info = debug_info_[image];
-  if (info == nullptr) info = std::make_unique<DebugInfo>(images_[image].bytes);
+DebugInfo& ModuleCode::DebugInfoOf(size_t source) {
+  std::unique_ptr<DebugInfo>& info = debug_info_[source];
+  if (info == nullptr)
+    info = std::make_unique<DebugInfo>(
+        source < images_.size() ? images_[source].bytes : file_);
   return *info;
 }
 
 std::optional<std::vector<KernelParameter>> ModuleCode::Parameters(
     std::string_view symbol) {
-  for (size_t i = 0; i < images_.size(); ++i) {
+  for (size_t i = 0; i < debug_info_.size(); ++i) {
     if (auto parameters = DebugInfoOf(i).Parameters(symbol)) return parameters;
   }
   return std::nullopt;
 }
 
 std::string ModuleCode::SourceFile(std::string_view symbol) {
-  for (size_t i = 0; i < images_.size(); ++i) {
+  for (size_t i = 0; i < debug_info_.size(); ++i) {
     std::string file = DebugInfoOf(i).SourceFile(symbol);
     if (!file.empty()) return file;
   }

@@ -52,9 +52,11 @@ class ModuleCode {
   explicit ModuleCode(std::string path) : path_(std::move(path)) {}
 
   void Add(std::string bytes);
-  DebugInfo& DebugInfoOf(size_t image);
+  // Those of the images come first, then that of the file that held them.
+  DebugInfo& DebugInfoOf(size_t source);
 
   std::string path_;
+  std::string file_;
   std::deque<Image> images_;
   std::vector<std::unique_ptr<DebugInfo>> debug_info_;
 };

@@ -129,6 +129,26 @@ GPU_PROGRAMS = {
 ]
 
 [
+    omp_program(
+        name = "only_" + backend + suffix,
+        srcs = ["gpu_subject.c"],
+        copts = copts,
+        targets = [target],
+    )
+    for backend, target in [
+        ("cuda", "sm_90"),
+        ("hsa", "gfx90a"),
+    ]
+    for suffix, copts in [
+        ("", []),
+        (
+            "_edited",
+            ["-DEDITED"],
+        ),
+    ]
+]
+
+[
     sh_test(
         name = backend + "_test",
         size = "small",
@@ -138,6 +158,8 @@ GPU_PROGRAMS = {
             SDK,
         ],
         data = GPU_PROGRAMS.keys() + [
+            ":only_" + backend,
+            ":only_%s_edited" % backend,
             ":subject",
             "//ci:shell_test",
             "//corpus:kernel_built_tree",

@@ -83,6 +83,16 @@ test_swapped_operands_differ() {
   expect_json '.launches[0].differences[0] | .variable == "c" and .count == 255 and .first_index == 1'
 }
 
+test_a_separate_build_for_this_vendor() {
+  expect_status 0 omprr record --device host -o run.omprr -- "$here/gpu_subject"
+  replay 0 --device "$backend" --image "$here/only_$backend"
+  replay 1 --device "$backend" --image "$here/only_${backend}_edited"
+
+  record 0 "$here/only_$backend"
+  replay 0 --device host --image "$here/gpu_subject"
+  replay 1 --device host --image "$here/gpu_subject_edited"
+}
+
 test_refused_addresses_lead_to_relocation() {
   record 0 "$data/corpus/kernel_built_tree"
   OMPRR_SIM_REFUSE_ADDRESSES=1 replay 0
