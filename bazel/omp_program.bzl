@@ -6,6 +6,9 @@ load("@omprr_sdk//:paths.bzl", "SDK")
 _LLVM_19 = "/usr/lib/llvm-19"
 _LLVM_22 = "/usr/lib/llvm-22"
 
+# What `omprr flags --reproducible` adds.
+_REPRODUCIBLE_FLAGS = ["-ffp-contract=off", "-D__nv_sqrtf=__nv_fsqrt_rn"]
+
 _TOOLCHAINS = {
     19: struct(
         root = _LLVM_19,
@@ -57,10 +60,15 @@ def _omp_program_impl(ctx):
     output = ctx.actions.declare_file(ctx.label.name)
 
     args = ctx.actions.args()
-    args.add_all(["-O2", "-Wall", "-Wextra", "-Werror", "-Wno-unknown-cuda-version", "-iquote", "."])
+
+    # Another workspace chooses its own warnings.
+    is_ours = ctx.label.workspace_name == Label("//:omprr").workspace_name
+    args.add_all(["-O2"] + (["-Wall", "-Wextra", "-Werror"] if is_ours else []))
+    args.add_all(["-Wno-unknown-cuda-version", "-iquote", "."])
     args.add_all(["-std=c++20"] if is_cxx else [])
     args.add_all(ctx.files.hdrs, map_each = _include_flag, uniquify = True)
     args.add_all(_offload_flags(_targets(ctx)) + toolchain.flags)
+    args.add_all(_REPRODUCIBLE_FLAGS if ctx.attr.reproducible else [])
     args.add_all([ctx.attr.debug_info] + ctx.attr.copts)
     args.add_all(ctx.files.srcs)
     for library in ctx.files.libraries:
@@ -95,11 +103,12 @@ omp_program = rule(
     attrs = {
         "copts": attr.string_list(),
         "debug_info": attr.string(default = "-g", values = ["-g", "-gline-tables-only", "-g0"]),
-        "hdrs": attr.label_list(allow_files = [".h"]),
+        "hdrs": attr.label_list(allow_files = True),
         "libraries": attr.label_list(allow_files = True, doc = "Shared libraries to link."),
         "linkopts": attr.string_list(),
         "llvm": attr.int(default = 19, values = _TOOLCHAINS.keys()),
-        "srcs": attr.label_list(allow_files = [".c", ".cc"], mandatory = True),
+        "reproducible": attr.bool(doc = "Adds the flags of `omprr flags --reproducible`."),
+        "srcs": attr.label_list(allow_files = [".c", ".cc", ".cpp", ".cxx"], mandatory = True),
         "targets": attr.string_list(default = ["host"], doc = "Any of host, cuda, hsa, sm_NN and gfxNNN."),
         "_gpus": attr.label(default = "//corpus:gpus"),
     },

@@ -23,6 +23,9 @@ test_it_runs_the_corpus() {
     grep -q -P "^cuda\theat\t$step\t[a-z]+\t0$" omprr-gpu-results/summary.tsv
     grep -q -P "^hsa\theat\t$step\t[a-z]+\t0$" omprr-gpu-results/summary.tsv
   done
+  grep -q -P '^cuda\theat\treplay-cpu\trequired\t0$' omprr-gpu-results/summary.tsv
+  grep -q -P '^cuda\tcontraction\treplay-cpu\tinformative\t1$' omprr-gpu-results/summary.tsv
+  grep -q -P '^cuda\trace\treplay\tinformative\t' omprr-gpu-results/summary.tsv
 }
 
 test_a_failure_fails_it() {

@@ -86,24 +86,28 @@ test_program() {
   local record=("$omprr" record --launches all)
   local replay=("$omprr" replay "${simulate[@]}" --device "$backend")
   local own=$name.$backend.omprr simulated=$name.$backend.simulated.omprr
+  local on_one_device=required across_devices=informative
+  [[ $tags != *nondeterministic* ]] || on_one_device=informative
+  [[ $tags != *exact* ]] || across_devices=required
   if check required record "${record[@]}" "${simulate[@]}" --device "$backend" -o "$own" -- "$program"; then
-    check required replay "${replay[@]}" "$own" -o "$name.$backend.result.omprr" || true
-    check required relocate "${replay[@]}" "$own" --relocate || true
+    check "$on_one_device" replay "${replay[@]}" "$own" -o "$name.$backend.result.omprr" || true
+    check "$on_one_device" relocate "${replay[@]}" "$own" --relocate || true
   fi
-  # The simulators know only sm_90 and gfx90a. Where one applies, it must agree.
+  # The simulators know only sm_90 and gfx90a. Where one applies, an exact
+  # program must agree with it.
   if check informative record-simulated "${record[@]}" --simulate --device "$backend" -o "$simulated" -- "$program"; then
-    check required replay-simulated "${replay[@]}" "$simulated" || true
+    check "$across_devices" replay-simulated "${replay[@]}" "$simulated" || true
   fi
-  # A result may depend on the number of threads, and so on the vendor.
+  [[ $tags != *"incomplete_on_$backend"* ]] || across_devices=informative
   if [[ $targets == *host* ]] &&
     check required record-cpu "${record[@]}" --device host -o "$name.host.omprr" -- "$program"; then
-    check informative replay-cpu "${replay[@]}" "$name.host.omprr" || true
+    check "$across_devices" replay-cpu "${replay[@]}" "$name.host.omprr" || true
   fi
 }
 
 printf 'backend\tprogram\tstep\tkind\texit status\n' >summary.tsv
 for backend in "${backends[@]}"; do
-  while read -r -u 3 name targets; do
+  while read -r -u 3 name tags targets; do
     [[ $targets == *"$backend"* && ($chosen == "  " || $chosen == *" $name "*) ]] || continue
     if [[ $name == several_devices ]] && ! grep -q "^$backend:1 " devices.txt; then
       echo "not run: $name needs two $backend devices" | tee -a not-run.txt

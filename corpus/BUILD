@@ -9,6 +9,7 @@ exports_files([
     "function_pointers.c",
     "heat.c",
     "round_trip_test.sh",
+    "shock_tube.c",
 ])
 
 # The architectures of the GPU images: --//corpus:gpus=sm_80,sm_90,gfx942
@@ -17,6 +18,8 @@ string_flag(
     build_setting_default = "sm_90,gfx90a",
     visibility = ["//visibility:public"],
 )
+
+# Exact: the same bits on every backend.
 
 corpus_program(
     name = "address_like_integers",
@@ -73,6 +76,9 @@ corpus_program(
 corpus_program(
     name = "globals",
     src = "globals.c",
+    # A cubin keeps a const among its variables. The other images do not, so
+    # their captures leave it out.
+    incomplete_on = {"cuda": "has a variable kOffsets"},
 )
 
 corpus_program(
@@ -114,6 +120,7 @@ corpus_program(
     name = "library_functions",
     src = "library_functions.c",
     backends = ["host"],
+    cannot_cross = "It points into the CPU's maths library.",
 )
 
 corpus_program(
@@ -150,6 +157,12 @@ corpus_program(
 corpus_program(
     name = "no_mappings",
     src = "no_mappings.c",
+    # Its empty kernel is no evidence about another image.
+    incomplete_on = {
+        "cuda": "changed nothing",
+        "host": "changed nothing",
+        "hsa": "changed nothing",
+    },
 )
 
 corpus_program(
@@ -171,6 +184,7 @@ corpus_program(
     name = "rounding_mode",
     src = "rounding_mode.c",
     backends = ["host"],
+    cannot_cross = "Only a kernel on the CPU inherits the thread's rounding mode.",
 )
 
 corpus_program(
@@ -209,11 +223,6 @@ corpus_program(
 )
 
 corpus_program(
-    name = "team_geometry",
-    src = "team_geometry.c",
-)
-
-corpus_program(
     name = "virtual_calls",
     src = "virtual_calls.cc",
 )
@@ -230,17 +239,83 @@ corpus_program(
         "cuda",
         "hsa",
     ],
+    cannot_cross = "Clang has no bare kernels for the CPU.",
     copts = ["-fopenmp-extensions"],
 )
 
 corpus_program(
     name = "function_pointers",
     src = "function_pointers.c",
-    # CUDA's driver does not tell where a function is. See docs/gpus.md.
     backends = [
         "host",
         "hsa",
     ],
+    cannot_cross = "CUDA's driver does not tell where a function is. See docs/gpus.md.",
+)
+
+# Exact, and whole applications.
+
+corpus_program(
+    name = "conjugate_gradient",
+    src = "conjugate_gradient.c",
+)
+
+corpus_program(
+    name = "n_body",
+    src = "n_body.c",
+)
+
+corpus_program(
+    name = "shock_tube",
+    src = "shock_tube.c",
+)
+
+# Vendor-dependent: the same bits on one device, and others on the next.
+
+corpus_program(
+    name = "contraction",
+    src = "contraction.c",
+    difference = "rounding",
+    hint = "-ffp-contract=off",
+    kind = "vendor_dependent",
+    reproducible = False,
+)
+
+corpus_program(
+    name = "maths_library",
+    src = "maths_library.c",
+    difference = "rounding",
+    hint = "maths library",
+    kind = "vendor_dependent",
+)
+
+corpus_program(
+    name = "reduction_order",
+    src = "reduction_order.c",
+    difference = "rounding",
+    hint = "reduction",
+    kind = "vendor_dependent",
+)
+
+corpus_program(
+    name = "team_geometry",
+    src = "team_geometry.c",
+    difference = "gross",
+    kind = "vendor_dependent",
+)
+
+# Nondeterministic: the bits depend on the schedule.
+
+corpus_program(
+    name = "float_atomics",
+    src = "float_atomics.c",
+    kind = "nondeterministic",
+)
+
+corpus_program(
+    name = "race",
+    src = "race.c",
+    kind = "nondeterministic",
 )
 
 corpus_list(name = "programs")
@@ -251,4 +326,16 @@ omp_program(
     srcs = ["heat.c"],
     hdrs = ["check.h"],
     copts = ["-DDIFFUSION=0x1.0000000000001p-3"],
+)
+
+omp_program(
+    name = "contraction_reproducible",
+    srcs = ["contraction.c"],
+    hdrs = ["check.h"],
+    reproducible = True,
+    targets = [
+        "host",
+        "cuda",
+        "hsa",
+    ],
 )

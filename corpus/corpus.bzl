@@ -2,43 +2,91 @@
 
 load("//bazel:omp_program.bzl", "omp_program")
 
-def _round_trip_test(name, program, backend):
+_BACKENDS = ["host", "cuda", "hsa"]
+_KINDS = ["exact", "vendor_dependent", "nondeterministic"]
+
+def _round_trip_test(name, program, backend, env):
     native.sh_test(
         name = name,
         size = "small",
         srcs = ["//corpus:round_trip_test.sh"],
         args = ["$(rootpath %s)" % program, backend],
         data = [program, "//ci:shell_test"],
+        env = env,
     )
 
-def corpus_program(name, src, backends = ["host", "cuda", "hsa"], copts = [], linkopts = []):
-    """Builds a program, and tests that it records and replays on each backend.
+def corpus_program(
+        name,
+        src,
+        kind = "exact",
+        difference = "",
+        hint = "",
+        backends = _BACKENDS,
+        cannot_cross = "",
+        incomplete_on = {},
+        reproducible = True,
+        copts = [],
+        linkopts = []):
+    """Builds a program, and tests that a capture from each backend replays on each.
 
     Args:
       name: The program's name.
       src: Its one C or C++ file. It exits with 0 only if its results are right.
+      kind: exact (the same bits everywhere), vendor_dependent (the same bits on
+        one device) or nondeterministic (the bits depend on the schedule).
+      difference: The kind of difference that a vendor_dependent program must show.
+      hint: Text that the hint for each such difference must hold.
       backends: Where it can run. GPUs are simulated.
+      cannot_cross: Why `backends` leaves one out.
+      incomplete_on: Backends where a capture from another has a launch that is
+        incomplete, each with text that the reason must hold.
+      reproducible: Whether to use the flags of `omprr flags --reproducible`.
       copts: More compiler flags.
       linkopts: More linker flags.
     """
-    common = dict(srcs = [src], hdrs = ["//corpus:check.h"], copts = copts, linkopts = linkopts)
-    omp_program(name = name, targets = backends, tags = ["corpus"], **common)
-    for backend in backends:
-        _round_trip_test("%s_%s_test" % (name, backend), name, backend)
+    if kind not in _KINDS:
+        fail("%s: kind must be one of %s" % (name, ", ".join(_KINDS)))
+    if (kind == "vendor_dependent") != bool(difference):
+        fail("%s: a vendor_dependent program names its difference, and no other does" % name)
+    if (backends != _BACKENDS) != bool(cannot_cross):
+        fail("%s: a program that leaves out a backend says why in cannot_cross, and no other does" % name)
+    if kind == "exact" and not reproducible:
+        fail("%s: an exact program is built with the reproducible flags" % name)
 
-    # Debian's LLVM 22 has no device runtime for GPUs.
-    if "host" in backends:
+    common = dict(
+        srcs = [src],
+        hdrs = ["//corpus:check.h"],
+        copts = copts,
+        linkopts = linkopts,
+        reproducible = reproducible,
+    )
+    tags = ["corpus", kind] + ["incomplete_on_" + backend for backend in incomplete_on]
+    omp_program(name = name, targets = backends, tags = tags, **common)
+    for backend in backends:
+        _round_trip_test("%s_%s_test" % (name, backend), name, backend, {
+            "DIFFERENCE": difference,
+            "HINT": hint,
+            "KIND": kind,
+            "OTHER_BACKENDS": " ".join([other for other in backends if other != backend]),
+        } | {"INCOMPLETE_ON_" + other: reason for other, reason in incomplete_on.items()})
+
+    # Debian's LLVM 22 has no device runtime for GPUs, and only a simulator can
+    # be made to change its schedule.
+    if "host" in backends and kind != "nondeterministic":
         omp_program(name = name + "_llvm22", llvm = 22, **common)
-        _round_trip_test(name + "_llvm22_test", name + "_llvm22", "host")
+        _round_trip_test(name + "_llvm22_test", name + "_llvm22", "host", {"KIND": kind})
 
 def corpus_list(name):
-    """Gathers the programs declared so far, with a list of each one's backends.
+    """Gathers the programs declared so far, with a list of each one's tags and backends.
 
     Args:
       name: A filegroup of the programs. The list is <name>.txt.
     """
     programs = [rule for rule in native.existing_rules().values() if "corpus" in rule["tags"]]
-    lines = [" ".join([rule["name"]] + list(rule["targets"])) for rule in programs]
+    lines = [
+        " ".join([rule["name"]] + [",".join(sorted([tag for tag in rule["tags"] if tag != "corpus"]))] + list(rule["targets"]))
+        for rule in programs
+    ]
     native.genrule(
         name = name + "_list",
         outs = [name + ".txt"],

@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # Records and replays one corpus program. Usage: round_trip_test.sh PROGRAM BACKEND
+# corpus.bzl sets KIND, OTHER_BACKENDS, DIFFERENCE, HINT and INCOMPLETE_ON_*.
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
 program=$(realpath "$1")
 backend=$2
+read -r -a others <<<"${OTHER_BACKENDS:-}"
 
 device=(--device "$backend")
 if [[ $backend != host ]]; then
@@ -30,6 +32,46 @@ record() {
 expect_all_identical() {
   expect_status 0 omprr replay run.omprr "${device[@]:2}" --json "$@"
   expect_json ".verified == .total and .total > 0 and .device.backend == \"$backend\""
+  expect_nothing_approximate
+}
+
+# A simulator cannot know the last bits of these, so a match would say nothing
+# about hardware.
+expect_nothing_approximate() {
+  [[ $KIND == exact ]] || return 0
+  expect_json '.device.backend != "cuda" or all(.launches[]; .approximate_instructions == [])'
+}
+
+# Usage: replay_on BACKEND OPTION... Sets `status`.
+replay_on() {
+  status=0
+  OMPRR_SIM_CUDA_DEVICES=2 OMPRR_SIM_HSA_DEVICES=2 \
+    omprr replay run.omprr --simulate --json --device "$@" >stdout 2>stderr || status=$?
+  expect_json ".device.backend == \"$1\" and .total > 0 and (.launches | length) == .total"
+}
+
+expect_exact_on() {
+  replay_on "$1"
+  local reason=INCOMPLETE_ON_$1
+  if [[ -v $reason ]]; then
+    ((status == 3)) || fail "exit status $status on $1, which is declared incomplete"
+    expect_json "all(.launches[]; .verdict == \"identical\"
+      or (.verdict == \"incomplete\" and (.reason | contains(\"${!reason}\"))))"
+  else
+    ((status == 0)) || fail "exit status $status on $1"
+    expect_json 'all(.launches[]; .verdict == "identical")'
+  fi
+  expect_nothing_approximate
+}
+
+expect_diagnosis_on() {
+  replay_on "$1"
+  # Two GPUs may agree. The CPU and a GPU must not.
+  if [[ $backend != host && $1 != host ]] && ((status == 0)); then return; fi
+  ((status == 1)) || fail "exit status $status on $1"
+  expect_json 'all(.launches[]; .verdict == "identical" or .verdict == "different")'
+  expect_json "[.launches[].differences[]]
+    | length > 0 and all(.kind == \"$DIFFERENCE\" and (.hint // \"\" | contains(\"$HINT\")))"
 }
 
 # What the simulated driver saw, without addresses, in an order that threads
@@ -41,7 +83,7 @@ launches_in() {
         (.[1:][] | select(.name != "padding") | .value | sub("^0x00002.*"; "address"))]' "$1" | sort
 }
 
-test_replays_in_place_and_relocated() {
+check_round_trip() {
   cp "$program" program
   OMPRR_SIM_LOG=plain.log run_plain
   mv stdout plain.out
@@ -63,9 +105,31 @@ test_replays_in_place_and_relocated() {
     diff plain <(launches_in replayed.log)
   fi
 
+  local other
+  for other in "${others[@]}"; do
+    if [[ $KIND == exact ]]; then expect_exact_on "$other"; else expect_diagnosis_on "$other"; fi
+  done
+
   expect_all_identical --relocate -o result.omprr
   mv result.omprr run.omprr
   expect_all_identical
+}
+
+# Each repetition on a simulator has another schedule. Nothing forces the CPU's.
+check_nondeterminism() {
+  cp "$program" program
+  run_plain
+  record
+  local gpu
+  for gpu in cuda hsa; do
+    replay_on "$gpu" --repetitions 8
+    ((status == 1)) || fail "exit status $status on $gpu"
+    expect_verdicts nondeterministic
+  done
+}
+
+test_replays_as_its_kind_says() {
+  if [[ $KIND == nondeterministic ]]; then check_nondeterminism; else check_round_trip; fi
 }
 
 test_changes_nothing_but_what_it_can_reach() {
