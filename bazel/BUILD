@@ -1,1 +1,4 @@
-exports_files(["toolchain.sh"])
+exports_files([
+    "replay_test.sh",
+    "toolchain.sh",
+])

@@ -12,11 +12,14 @@ def proto_messages(name, src, imports = [], deps = [], runtime = "protobuf_lite"
       **kwargs: Passed to the cc_library.
     """
     stem = src.removesuffix(".proto")
+
+    # Imports start from omprr's root, which is not "." in another workspace.
+    root = Label("//:omprr").workspace_root or "."
     native.genrule(
         name = name + "_sources",
         srcs = [src] + imports,
         outs = [stem + ".pb.cc", stem + ".pb.h"],
-        cmd = "/usr/bin/protoc --proto_path=. --cpp_out=$(GENDIR) $(location %s)" % src,
+        cmd = "/usr/bin/protoc --proto_path={0} --cpp_out=$(GENDIR)/{0} $(location {1})".format(root, src),
     )
     native.cc_library(
         name = name,

@@ -1,3 +1,4 @@
+load("//:defs.bzl", "omprr_capture", "omprr_program", "omprr_replay_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
 sh_library(
@@ -10,6 +11,7 @@ sh_library(
 exports_files([
     "demo.sh",
     "install.sh",
+    "pipeline.sh",
 ])
 
 genrule(
@@ -47,4 +49,76 @@ sh_test(
         ":shell_test",
         "//corpus:heat",
     ],
+)
+
+sh_test(
+    name = "pipeline_test",
+    size = "medium",
+    srcs = ["pipeline_test.sh"],
+    data = [
+        "contraction.policy",
+        "pipeline.sh",
+        "slurm.sh",
+        ":shell_test",
+        "//bazel:replay_test.sh",
+        "//corpus:contraction",
+        "//corpus:contraction_reproducible",
+    ],
+)
+
+# The exported rules, as docs/ci.md shows them.
+
+omprr_program(
+    name = "shock_tube",
+    srcs = ["//corpus:shock_tube.c"],
+    hdrs = ["//corpus:check.h"],
+)
+
+omprr_capture(
+    name = "shock_tube_capture",
+    options = [
+        "--launches",
+        "all",
+    ],
+    program = ":shock_tube",
+)
+
+omprr_replay_test(
+    name = "shock_tube_test",
+    size = "small",
+    capture = ":shock_tube_capture",
+    shard_count = 2,
+)
+
+# Only the policy lets the CPU pass with a capture from a GPU that fuses.
+omprr_capture(
+    name = "fused_capture",
+    backend = "cuda",
+    program = "//corpus:contraction",
+)
+
+omprr_replay_test(
+    name = "policy_test",
+    size = "small",
+    backends = ["host"],
+    capture = ":fused_capture",
+    options = [
+        "--kernel",
+        "^axpy_l[0-9]+$",
+    ],
+    policy = "contraction.policy",
+)
+
+# Only the other build lets a GPU pass with a capture from the CPU.
+omprr_capture(
+    name = "unfused_capture",
+    program = "//corpus:contraction",
+)
+
+omprr_replay_test(
+    name = "image_test",
+    size = "small",
+    backends = ["hsa"],
+    capture = ":unfused_capture",
+    image = "//corpus:contraction_reproducible",
 )
