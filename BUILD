@@ -44,6 +44,8 @@ sh_binary(
     srcs = ["//ci:demo.sh"],
     data = [
         ":omprr",
+        "//corpus:contraction",
+        "//corpus:contraction_reproducible",
         "//corpus:heat",
         "//corpus:heat_changed",
     ],

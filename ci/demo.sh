@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Records a program, replays it, then replays a kernel with a planted change.
+# Then compares another across three vendors, without and with --reproducible.
 set -euo pipefail
 
 export PATH="$PWD/prefix/bin:$PATH"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp corpus/heat corpus/heat_changed "$work"
+cp corpus/{heat,heat_changed,contraction,contraction_reproducible} "$work"
 cd "$work"
 
 # Usage: step TITLE STATUS COMMAND... Fails unless the command has that status.
@@ -27,3 +28,20 @@ step "Replay them, and verify every output bit" 0 omprr replay heat.omprr
 step "Replay a build whose diffusion constant is off by one bit" 1 \
   omprr replay heat.omprr --image heat_changed --launch 0 --launch 5
 printf '\nThe planted change was found, and omprr exited with status 1.\n'
+
+# Usage: across_vendors PROGRAM STATUS
+across_vendors() {
+  local backend
+  step "Record $1 on the CPU" 0 omprr record -o cpu.omprr --device host -- "./$1"
+  for backend in cuda hsa; do
+    step "Replay it on the simulated $backend GPU" "$2" \
+      omprr replay cpu.omprr --simulate --device "$backend" -o "$backend.omprr" | sed -n '1,3p;$p'
+  done
+  step "Compare the three" "$2" omprr compare cpu.omprr cuda.omprr hsa.omprr --require cuda,hsa
+}
+
+printf '\nNext, corpus/contraction.c on three vendors. Nothing is planted this time.\n'
+across_vendors contraction 1
+printf '\nNow the same source, built with the flags of "omprr flags --reproducible".\n'
+across_vendors contraction_reproducible 0
+printf '\nThe difference is gone: all three give the same bits. Both GPUs were simulated.\n'
