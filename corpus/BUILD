@@ -76,9 +76,6 @@ corpus_program(
 corpus_program(
     name = "globals",
     src = "globals.c",
-    # A cubin keeps a const among its variables. The other images do not, so
-    # their captures leave it out.
-    incomplete_on = {"cuda": "has a variable kOffsets"},
 )
 
 corpus_program(

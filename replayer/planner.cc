@@ -335,12 +335,20 @@ absl::Status Planner::MatchGlobals(uint32_t image, LaunchPlan& plan) {
     }
   }
   for (const auto& [key, symbol] : images.code->layout.symbols) {
-    if (symbol.is_variable && !captured.contains(key) &&
-        !plan.doubt.has_value()) {
-      plan.doubt =
-          absl::StrCat("this image has a variable ", VariableName(symbol.name),
-                       ", whose value the capture does not hold");
+    if (!symbol.is_variable || captured.contains(key) || plan.doubt.has_value())
+      continue;
+    // A cubin has no read-only section, so a const looks like a variable there.
+    // Another vendor's image from the same build can tell.
+    const ImageSymbol* twin =
+        rebuilt == nullptr ? images.recorded->layout.Find(key) : nullptr;
+    if (twin != nullptr && !twin->is_variable && !twin->is_function &&
+        twin->size == symbol.size &&
+        symbol.initial == WithoutFinalZeros(twin->bytes)) {
+      continue;
     }
+    plan.doubt =
+        absl::StrCat("this image has a variable ", VariableName(symbol.name),
+                     ", whose value the capture does not hold");
   }
   return absl::OkStatus();
 }
