@@ -35,5 +35,7 @@ echo "buildifier: ${#bazel_files[@]} files"
 "${buildifier[@]}" --mode=check --lint=warn "${bazel_files[@]}"
 echo "shellcheck: ${#shell_files[@]} files"
 shellcheck --external-sources "${shell_files[@]}"
+echo "actionlint"
+"$OMPRR_TOOLS/bin/actionlint" -config-file ci/actionlint.yaml ci/github-workflow.yml
 echo "clang-tidy"
 ./bazelw build --config=tidy //...
