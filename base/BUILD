@@ -33,3 +33,9 @@ cc_library(
         "//third_party:gtest",
     ],
 )
+
+cc_library(
+    name = "progress",
+    srcs = ["progress.cc"],
+    hdrs = ["progress.h"],
+)

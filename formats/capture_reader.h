@@ -3,90 +3,61 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "formats/capture.pb.h"
-#include "formats/chunk.h"
-#include "formats/history.h"
+#include "formats/chunk_decoder.h"
+#include "formats/contents.h"
+#include "formats/history_reader.h"
 
 namespace omprr {
 
-// Reads a capture or a result. Opening reads the history but no memory. Every
-// id and index in a message that it returns is in range. Errors name the file.
-// Not thread-safe, but a forked child may go on using it.
-class CaptureReader {
+// Reads a capture or a result: its history, and the memory of the launches that
+// are asked for. Every index in a message that it returns is in range. Damage
+// is a DataLoss error.
+class CaptureReader : public HistoryReader {
  public:
-  // Succeeds for a damaged file if its start can be read: see damage().
   static absl::StatusOr<std::unique_ptr<CaptureReader>> Open(
       const std::string& path);
-
-  const std::string& path() const { return path_; }
-  uint64_t file_size() const { return file_size_; }
-  const pb::Process& process() const { return process_; }
-  const std::vector<pb::Module>& modules() const { return modules_; }
-  const std::vector<pb::Kernel>& kernels() const { return kernels_; }
-  const std::vector<pb::Device>& devices() const { return devices_; }
-
-  // By increasing index.
-  const std::vector<HistoryEntry>& history() const { return history_; }
-  const HistoryEntry* FindLaunch(uint64_t index) const;
-
-  // What stopped Open from reading the whole file, at byte intact_size().
-  const absl::Status& damage() const { return damage_; }
-  uint64_t intact_size() const { return intact_size_; }
-  bool ends_inside_record() const { return ends_inside_record_; }
-
-  // Absent if launches may be missing from the end.
-  const std::optional<pb::End>& end() const { return end_; }
-  absl::Status CheckEnded() const;
 
   absl::StatusOr<pb::Inputs> ReadInputs(const HistoryEntry& entry) const;
   absl::StatusOr<pb::Outputs> ReadOutputs(const HistoryEntry& entry,
                                           const pb::Inputs& inputs) const;
 
-  // The bytes last until the next chunk is read.
+  // `contents` came from this reader. The bytes last until the next call to any
+  // function.
   absl::StatusOr<std::string_view> ReadChunk(const pb::Contents& contents,
-                                             uint64_t index);
-  absl::StatusOr<std::string> ReadContents(const pb::Contents& contents);
+                                             uint64_t index) const;
+  absl::StatusOr<std::string> ReadContents(const pb::Contents& contents) const;
 
-  // Reads every byte, and checks every checksum, hash and reference.
-  absl::Status Verify();
+  // Reads every byte, and checks every checksum, hash and reference. What it
+  // finds is in losses(). `advance` gets the bytes as they are done.
+  absl::Status Verify(
+      absl::FunctionRef<void(uint64_t)> advance = [](uint64_t) {});
 
  private:
-  CaptureReader(std::string path, Descriptor file);
+  class Verifier;
 
-  absl::Status ReadHistory();
-  absl::Status Accept(const RecordHeader& header, std::string_view payload);
-  bool AcceptLaunch(std::string_view payload);
-  bool AcceptCompletion(std::string_view payload);
+  CaptureReader() = default;
+
+  // Gives `contents` the form that it has in memory, and notes where its chunks
+  // are. `offset` is that of the record that holds it.
+  absl::Status Resolve(pb::Contents& contents, uint64_t offset) const;
+  absl::StatusOr<pb::Inputs> Inputs(const HistoryEntry& entry) const;
+  absl::StatusOr<pb::Outputs> Outputs(const HistoryEntry& entry,
+                                      const pb::Inputs& inputs) const;
+  absl::StatusOr<std::string_view> Chunk(const pb::Contents& contents,
+                                         uint64_t index) const;
   bool IsValid(const pb::Inputs& inputs, const pb::Launch& launch) const;
-  absl::Status ReadMessage(uint64_t offset, RecordKind kind,
-                           google::protobuf::MessageLite& message) const;
-  absl::Status VerifyPresent(const pb::Contents& contents) const;
 
-  std::string path_;
-  Descriptor file_;
-  uint64_t file_size_;
-  uint64_t intact_size_ = kFileHeaderSize;
-  bool ends_inside_record_ = false;
-  ChunkIndex chunks_;
-  // Inputs and Outputs records, which Open passes over.
-  std::vector<RecordHeader> unread_;
-  pb::Process process_;
-  std::vector<pb::Module> modules_;
-  std::vector<pb::Kernel> kernels_;
-  std::vector<pb::Device> devices_;
-  std::vector<HistoryEntry> history_;
-  std::optional<pb::End> end_;
-  absl::Status damage_;
+  mutable std::optional<ChunkDecoder> decoder_;
+  // Only of the chunks that have been asked about.
+  mutable absl::flat_hash_map<ChunkId, uint64_t> chunk_offsets_;
 };
-
-// Reads only the first record of an open capture.
-absl::StatusOr<pb::Process> ReadProcess(int fd);
 
 }  // namespace omprr
 

@@ -20,6 +20,8 @@ struct HistoryEntry {
   pb::Launch launch;
   // Absent if the kernel never returned.
   std::optional<pb::Completion> completion;
+  // The completion is absent, and damage may be the cause.
+  bool end_is_lost = false;
 
   bool captured() const { return launch.has_inputs_offset(); }
   bool has_outputs() const {

@@ -1,22 +1,18 @@
 #include "formats/record_file.h"
 
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
-
-#include <cerrno>
-#include <climits>
 
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
+#include "base/text.h"
+#include "base/vector/loops.h"
+#include "formats/capture_limits.h"
 
 namespace omprr {
 namespace {
 
 constexpr std::string_view kMagic = "\x89OMPRR\r\n";
-constexpr size_t kFlushSize = 1 << 20;
 
 struct StoredHeader {
   uint32_t kind;
@@ -42,6 +38,25 @@ absl::Status CompareChecksums(uint64_t offset, std::string_view part,
                                absl::Hex(stored, absl::kZeroPad16)));
 }
 
+bool IsKnown(uint32_t kind) {
+  return kind >= 1 && kind <= static_cast<uint32_t>(RecordKind::kEnd);
+}
+
+uint64_t MostPayloadSize(RecordKind kind) {
+  if (IsChunk(kind)) return kChunkSize;
+  if (IsMemory(kind)) return kMostMemoryListSize;
+  return kind == RecordKind::kEnd ? kMostEndSize : kMostHistorySize;
+}
+
+absl::Status ReadPart(int fd, uint64_t record, uint64_t offset,
+                      std::span<char> bytes) {
+  const absl::Status status = ReadAt(fd, offset, bytes);
+  if (status.ok()) return status;
+  return DamageAt(record, absl::IsOutOfRange(status)
+                              ? "the file is cut short, inside a record"
+                              : status.message());
+}
+
 }  // namespace
 
 absl::Status DamageAt(uint64_t offset, std::string_view cause) {
@@ -49,126 +64,117 @@ absl::Status DamageAt(uint64_t offset, std::string_view cause) {
       absl::StrCat("damaged at byte ", offset, ": ", cause));
 }
 
+std::string FileHeader() {
+  return absl::StrCat(kMagic, AsBytes(kFormatVersion));
+}
+
 absl::Status CheckFileHeader(int fd) {
-  std::string header(std::min(FileSize(fd), kFileHeaderSize), '\0');
-  RETURN_IF_ERROR(ReadAt(fd, 0, header));
-  if (header.empty()) {
+  std::string start(std::min(FileSize(fd), kFileHeaderSize + kRecordHeaderSize),
+                    '\0');
+  RETURN_IF_ERROR(ReadAt(fd, 0, start));
+  if (start.empty()) {
     return absl::InvalidArgumentError(
         "the file is empty; make a capture with `omprr record`");
   }
-  if (!kMagic.starts_with(std::string_view(header).substr(0, kMagic.size()))) {
+  const size_t length = std::min(start.size(), kMagic.size());
+  const size_t wrong =
+      Loops().find_difference(start.data(), kMagic.data(), length);
+  if (wrong < length) {
+    if (start.size() == kFileHeaderSize + kRecordHeaderSize &&
+        IsRecordHeader(&start[kFileHeaderSize], kFileHeaderSize)) {
+      return DamageAt(wrong, "the file's first bytes are wrong");
+    }
     return absl::InvalidArgumentError(
         "not an omprr capture: its first bytes are wrong; make one with "
         "`omprr record`");
   }
-  if (header.size() < kFileHeaderSize) {
-    return DamageAt(header.size(), "the file ends inside its header");
+  if (start.size() < kFileHeaderSize) {
+    return DamageAt(start.size(), "the file ends inside its header");
   }
-  const auto version = Load<uint32_t>(&header[kMagic.size()]);
+  const auto version = Load<uint32_t>(&start[kMagic.size()]);
   if (version == 0) return DamageAt(kMagic.size(), "the format version is 0");
   if (version > kFormatVersion) {
     return absl::FailedPreconditionError(absl::StrCat(
         "the capture has format version ", version, ", newer than version ",
-        kFormatVersion, " that this omprr reads; use a newer omprr"));
+        kFormatVersion, " that this omprr reads; use a newer omprr, unless ",
+        "the file is damaged at byte ", kMagic.size()));
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<RecordHeader> ParseRecordHeader(std::string_view bytes,
+absl::Status CheckPayloadSize(RecordKind kind, uint64_t size) {
+  if (size <= MostPayloadSize(kind)) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrCat("a record of ", Counted(size, "byte"),
+                   " is past the limit of ", ByteSize(MostPayloadSize(kind))));
+}
+
+uint64_t PayloadChecksum(std::string_view payload) {
+  return Loops().hash(payload.data(), payload.size()).low;
+}
+
+absl::Status CheckPayload(const RecordHeader& header, uint64_t checksum) {
+  return CompareChecksums(header.offset, "payload", header.payload_checksum,
+                          checksum);
+}
+
+std::array<char, kRecordHeaderSize> EncodeRecordHeader(
+    const RecordHeader& header) {
+  StoredHeader stored = {.kind = static_cast<uint32_t>(header.kind),
+                         .size = header.size,
+                         .payload_checksum = header.payload_checksum};
+  stored.header_checksum = HeaderChecksum(stored, header.offset);
+  std::array<char, kRecordHeaderSize> bytes;
+  Store(bytes.data(), stored);
+  return bytes;
+}
+
+bool IsRecordHeader(const char* bytes, uint64_t offset) {
+  const auto stored = Load<StoredHeader>(bytes);
+  return IsKnown(stored.kind) &&
+         stored.header_checksum == HeaderChecksum(stored, offset);
+}
+
+absl::StatusOr<RecordHeader> ParseRecordHeader(const char* bytes,
                                                uint64_t offset) {
   const auto stored = Load<StoredHeader>(bytes);
   RETURN_IF_ERROR(CompareChecksums(offset, "header", stored.header_checksum,
                                    HeaderChecksum(stored, offset)));
-  return RecordHeader{.kind = static_cast<RecordKind>(stored.kind),
+  if (!IsKnown(stored.kind)) {
+    return DamageAt(offset, "the record is of an unknown kind");
+  }
+  const auto kind = static_cast<RecordKind>(stored.kind);
+  if (const absl::Status fits = CheckPayloadSize(kind, stored.size);
+      !fits.ok()) {
+    return DamageAt(offset, fits.message());
+  }
+  return RecordHeader{.kind = kind,
                       .size = stored.size,
                       .payload_checksum = stored.payload_checksum,
                       .offset = offset};
 }
 
-absl::Status CheckPayload(const RecordHeader& header,
-                          std::string_view payload) {
-  return CompareChecksums(header.offset, "payload", header.payload_checksum,
-                          XXH3_64bits(payload.data(), payload.size()));
+absl::StatusOr<RecordHeader> ReadUnchecked(int fd, uint64_t offset,
+                                           std::string& payload) {
+  char bytes[kRecordHeaderSize];
+  RETURN_IF_ERROR(ReadPart(fd, offset, offset, bytes));
+  ASSIGN_OR_RETURN(const RecordHeader header, ParseRecordHeader(bytes, offset));
+  if (header.size > kChunkSize && header.end() > FileSize(fd)) {
+    return DamageAt(offset, "the file is cut short, inside a record");
+  }
+  payload.resize(header.size);
+  RETURN_IF_ERROR(ReadPart(fd, offset, header.payload_offset(), payload));
+  return header;
 }
 
 absl::Status ReadRecord(int fd, uint64_t offset, RecordKind kind,
                         std::string& payload) {
-  char bytes[kRecordHeaderSize];
-  RETURN_IF_ERROR(ReadAt(fd, offset, bytes));
   ASSIGN_OR_RETURN(const RecordHeader header,
-                   ParseRecordHeader({bytes, sizeof(bytes)}, offset));
+                   ReadUnchecked(fd, offset, payload));
   if (header.kind != kind) {
     return DamageAt(offset, "the record is not of the expected kind");
   }
-  payload.resize(header.size);
-  RETURN_IF_ERROR(ReadAt(fd, header.payload_offset(), payload));
-  return CheckPayload(header, payload);
-}
-
-RecordWriter::RecordWriter(Descriptor file, uint64_t size)
-    : file_(std::move(file)), written_(size) {
-  if (struct stat info = {}; fstat(file_.get(), &info) == 0) {
-    device_ = info.st_dev;
-    inode_ = info.st_ino;
-  }
-  if (size == 0) buffer_ = absl::StrCat(kMagic, AsBytes(kFormatVersion));
-}
-
-RecordWriter::~RecordWriter() {
-  if (!OwnsDescriptor()) file_.Release();
-}
-
-uint64_t RecordWriter::Append(RecordKind kind, std::string_view head,
-                              std::string_view tail) {
-  const size_t start = buffer_.size();
-  const uint64_t offset = written_ + start;
-  const size_t size = head.size() + tail.size();
-  if (size > INT_MAX) {
-    status_.Update(absl::ResourceExhaustedError("a record exceeds 2 GiB"));
-  }
-  if (!status_.ok()) return offset;
-
-  buffer_.append(kRecordHeaderSize, '\0').append(head).append(tail);
-  StoredHeader header = {.kind = static_cast<uint32_t>(kind),
-                         .size = static_cast<uint32_t>(size),
-                         .payload_checksum = XXH3_64bits(
-                             &buffer_[start + kRecordHeaderSize], size)};
-  header.header_checksum = HeaderChecksum(header, offset);
-  Store(&buffer_[start], header);
-  if (buffer_.size() >= kFlushSize) Flush().IgnoreError();  // It is kept.
-  return offset;
-}
-
-absl::Status RecordWriter::Flush() {
-  if (status_.ok() && !buffer_.empty()) status_ = WriteBuffer();
-  buffer_.clear();
-  return status_;
-}
-
-// A recorded program may close our descriptor and reuse its number.
-bool RecordWriter::OwnsDescriptor() const {
-  struct stat info = {};
-  return fstat(file_.get(), &info) == 0 && info.st_dev == device_ &&
-         info.st_ino == inode_;
-}
-
-absl::Status RecordWriter::WriteBuffer() {
-  if (!OwnsDescriptor()) {
-    return absl::FailedPreconditionError("the program closed the file");
-  }
-  // Writing past the limit would kill the process with SIGXFSZ.
-  if (rlimit limit = {}; getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
-                         written_ + buffer_.size() > limit.rlim_cur) {
-    return absl::ErrnoToStatus(EFBIG, "cannot write");
-  }
-  absl::Status status = WriteAt(file_.get(), written_, buffer_);
-  if (status.ok()) {
-    written_ += buffer_.size();
-  } else {
-    // If this fails too, readers report the torn record.
-    std::ignore = ftruncate(file_.get(), written_);
-  }
-  return status;
+  return CheckPayload(header, PayloadChecksum(payload));
 }
 
 }  // namespace omprr

@@ -4,9 +4,9 @@
 // The framing of a capture: a file header, then checksummed records.
 // docs/capture-format.md specifies the bytes.
 
-#include <sys/types.h>
-
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,13 +24,25 @@ enum class RecordKind : uint32_t {
   kModule = 2,
   kKernel = 3,
   kDevice = 4,
-  kChunk = 5,
-  kInputs = 6,
-  kLaunch = 7,
+  kLaunch = 5,
+  kCompletion = 6,
+  kInputs = 7,
   kOutputs = 8,
-  kCompletion = 9,
-  kEnd = 10,
+  kRawChunk = 9,
+  kCompressedChunk = 10,
+  kPatchChunk = 11,
+  kIndex = 12,
+  kEnd = 13,
 };
+
+constexpr bool IsChunk(RecordKind kind) {
+  return kind >= RecordKind::kRawChunk && kind <= RecordKind::kPatchChunk;
+}
+
+// Whether reading the history can pass over it.
+constexpr bool IsMemory(RecordKind kind) {
+  return kind >= RecordKind::kInputs && kind <= RecordKind::kPatchChunk;
+}
 
 struct RecordHeader {
   RecordKind kind;
@@ -45,45 +57,31 @@ struct RecordHeader {
 // A DataLoss error that gives the position.
 absl::Status DamageAt(uint64_t offset, std::string_view cause);
 
+std::string FileHeader();
+
 // Refuses an empty file, a foreign one and a version that is too new.
 absl::Status CheckFileHeader(int fd);
 
-// `bytes` are the kRecordHeaderSize bytes at `offset`.
-absl::StatusOr<RecordHeader> ParseRecordHeader(std::string_view bytes,
+absl::Status CheckPayloadSize(RecordKind kind, uint64_t size);
+uint64_t PayloadChecksum(std::string_view payload);
+absl::Status CheckPayload(const RecordHeader& header, uint64_t checksum);
+
+std::array<char, kRecordHeaderSize> EncodeRecordHeader(
+    const RecordHeader& header);
+
+// `bytes` are the kRecordHeaderSize bytes at `offset`. The first function is
+// quick to say no, and the second says why.
+bool IsRecordHeader(const char* bytes, uint64_t offset);
+absl::StatusOr<RecordHeader> ParseRecordHeader(const char* bytes,
                                                uint64_t offset);
-absl::Status CheckPayload(const RecordHeader& header, std::string_view payload);
+
+// Reads the record at `offset`, and leaves its payload's checksum unchecked.
+absl::StatusOr<RecordHeader> ReadUnchecked(int fd, uint64_t offset,
+                                           std::string& payload);
 
 // Reads and verifies the payload of the record of this kind at `offset`.
 absl::Status ReadRecord(int fd, uint64_t offset, RecordKind kind,
                         std::string& payload);
-
-// Appends records. After a failure the file ends with the last whole batch of
-// records, and every later Flush returns the same error.
-class RecordWriter {
- public:
-  // Appends at `size`, after writing the file header if that is 0.
-  explicit RecordWriter(Descriptor file, uint64_t size = 0);
-  ~RecordWriter();
-
-  // Returns the record's offset. The payload is `head` followed by `tail`.
-  uint64_t Append(RecordKind kind, std::string_view head,
-                  std::string_view tail = {});
-  absl::Status Flush();
-
-  const absl::Status& status() const { return status_; }
-  int fd() const { return file_.get(); }
-
- private:
-  bool OwnsDescriptor() const;
-  absl::Status WriteBuffer();
-
-  Descriptor file_;
-  dev_t device_ = 0;
-  ino_t inode_ = 0;
-  uint64_t written_;
-  std::string buffer_;
-  absl::Status status_;
-};
 
 }  // namespace omprr
 

@@ -86,11 +86,13 @@ cc_library(
         "device_memory.cc",
     ],
     hdrs = [
+        "address_filter.h",
         "construct.h",
         "device_memory.h",
     ],
     deps = [
         "//base",
+        "//base/vector",
         "//runtime/omp:abi",
         "//runtime/omp:entries",
     ],

@@ -14,8 +14,8 @@ DeviceMemory::Allocation& DeviceMemory::Insert(uint64_t address, uint64_t size,
   details.serial = next_serial_++;
   const uint64_t origin = address + details.origin;
   if (origin - address >= size) outside_origins_[origin] = address;
-  lowest_ = std::min({lowest_, address, origin});
-  highest_ = std::max({highest_, address + size, origin});
+  filter_.Add(address, address + size);
+  filter_.Add(origin, origin);
   return allocations_.Insert(address, size, std::move(details));
 }
 

@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/range_map.h"
+#include "recorder/address_filter.h"
 #include "recorder/construct.h"
 
 namespace omprr {
@@ -27,6 +28,8 @@ class DeviceMemory {
     bool written = false;
     // Allocated by someone else, and given to omp_target_associate_ptr.
     bool is_external = false;
+    // The ids of the chunks that it held at the end of its last snapshot.
+    std::string last_chunk_ids;
   };
   using Allocation = RangeMap<Details>::Entry;
 
@@ -55,9 +58,8 @@ class DeviceMemory {
   RangeMap<Details>& allocations() { return allocations_; }
   uint64_t next_serial() const { return next_serial_; }
 
-  // Bounds on every address that any allocation or origin has had.
-  uint64_t lowest() const { return lowest_; }
-  uint64_t highest() const { return highest_; }
+  // Passes every address that any allocation or origin has had.
+  const AddressFilter& filter() const { return filter_; }
 
  private:
   Allocation& Insert(uint64_t address, uint64_t size, Details details);
@@ -67,8 +69,7 @@ class DeviceMemory {
   absl::flat_hash_map<uint64_t, uint64_t> associations_;
   std::map<uint64_t, Attachment> attachments_;
   uint64_t next_serial_ = 0;
-  uint64_t lowest_ = UINT64_MAX;
-  uint64_t highest_ = 0;
+  AddressFilter filter_;
 };
 
 }  // namespace omprr

@@ -2,6 +2,7 @@
 #define OMPRR_RECORDER_FOREIGN_POINTERS_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
@@ -20,7 +21,7 @@ class ForeignPointers {
   explicit ForeignPointers(List& list) : list_(list) {}
 
   bool IsHostAddress(uint64_t word) const {
-    return mappings_.Containing(word) != nullptr;
+    return ranges().Containing(word) != nullptr;
   }
 
   // Nothing tells where a GPU's heap is, except that it lies near the device's
@@ -36,13 +37,17 @@ class ForeignPointers {
            (heap_.Containing(word) != nullptr && word % 8 == 0);
   }
 
-  const RangeMap<bool>& ranges() const { return mappings_; }
+  // Reading them costs more than all the rest of a small snapshot.
+  const RangeMap<bool>& ranges() const {
+    if (!mappings_.has_value()) mappings_ = ReadHostMappings();
+    return *mappings_;
+  }
   const RangeMap<bool>& heap() const { return heap_; }
 
   // `word` is foreign.
   void Add(uint64_t word, const std::string& holder) {
     const auto& mapping =
-        *(IsHostAddress(word) ? mappings_ : heap_).Containing(word);
+        *(IsHostAddress(word) ? ranges() : heap_).Containing(word);
     const bool is_new_mapping = sampled_mappings_[mapping.begin]++ == 0;
     if (!is_new_mapping &&
         (list_.size() >= kMostInAll ||
@@ -62,7 +67,7 @@ class ForeignPointers {
   static constexpr int kMostInAll = 256;
 
   List& list_;
-  RangeMap<bool> mappings_ = ReadHostMappings();
+  mutable std::optional<RangeMap<bool>> mappings_;
   RangeMap<bool> heap_;
   absl::flat_hash_map<uint64_t, uint64_t> sampled_mappings_;
   absl::flat_hash_map<std::pair<std::string, uint64_t>, uint64_t> samples_;

@@ -12,8 +12,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
-#include "formats/capture_reader.h"
-#include "formats/record_file.h"
+#include "formats/capture_writer.h"
+#include "formats/history_reader.h"
 
 namespace omprr {
 namespace {
@@ -93,20 +93,15 @@ absl::Status SealCapture(const std::string& path, std::string_view session,
   if (IsLocked(file.get()) || !BelongsTo(file.get(), session)) {
     return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(const auto reader, CaptureReader::Open(path));
+  ASSIGN_OR_RETURN(const auto reader, HistoryReader::Open(path));
   if (reader->end().has_value()) return absl::OkStatus();
   // A kill can tear the last record. Any other damage is not ours to hide.
-  if (!reader->damage().ok() && !reader->ends_inside_record()) {
-    return reader->damage();
-  }
-  if (ftruncate(file.get(), reader->intact_size()) != 0) {
-    return ErrnoStatus(path);
-  }
+  const FoundIndex& found = reader->index();
+  if (found.last_hole != 0) return reader->damage();
   pb::End end;
   if (signal != 0) end.set_signal(signal);
-  RecordWriter writer(std::move(file), reader->intact_size());
-  writer.Append(RecordKind::kEnd, end.SerializeAsString());
-  return WithContext(path, writer.Flush());
+  RecordWriter writer(std::move(file), found.history_end);
+  return WithContext(path, AppendEnd(writer, &found.index, end));
 }
 
 std::string NewSessionName() {

@@ -287,7 +287,9 @@ int Recorder::RunCaptured(const KernelCall& call, Plan& plan) {
   const auto with_writer = [&](const auto& take) {
     const std::lock_guard lock(file_mutex_);
     CaptureWriter* writer = recording_->Open(*runtime_);
-    if (writer != nullptr) recording_->Check(take(*writer));
+    if (writer == nullptr) return;
+    recording_->Check(take(*writer));
+    recording_->Check(writer->Flush());
   };
   with_writer([&](CaptureWriter& writer) {
     return snapshot.TakeBefore(
@@ -332,13 +334,13 @@ int Recorder::RunCaptured(const KernelCall& call, Plan& plan) {
 uint64_t Recorder::BeginEntry(Plan& plan, const pb::Inputs* inputs) {
   const std::lock_guard lock(file_mutex_);
   if (recording_->Open(*runtime_) == nullptr) return 0;
-  pb::Launch entry = plan.entry;
+  pb::Launch& entry = plan.entry;
   entry.set_kernel_id(
       recording_->KernelId(plan.kernel->module, plan.kernel->description));
   if (plan.device != nullptr) {
     entry.set_device_id(recording_->DeviceId(plan.device->description));
   }
-  return recording_->Begin(std::move(entry), inputs);
+  return recording_->Begin(entry, inputs);
 }
 
 void Recorder::FinishEntry(const Plan& plan, const pb::Completion& completion,

@@ -62,11 +62,13 @@ CaptureWriter* Recording::Open(const OffloadRuntime& runtime) {
     if (!file.ok()) return nullptr;
     path_ = file->path;
     start_ = std::chrono::steady_clock::now();
-    writer_.emplace(std::move(file->descriptor), process);
+    writer_.emplace(std::move(file->descriptor), process, CaptureWriter::Aim::kLive);
     SendNote(Note::kWriting, path_.c_str());
     Check(writer_->status());
   }
-  return stopped_ ? nullptr : &*writer_;
+  if (stopped_) return nullptr;
+  writer_->Reopen();
+  return &*writer_;
 }
 
 uint32_t Recording::ModuleId(
@@ -103,12 +105,12 @@ uint32_t Recording::DeviceId(const pb::Device& device) {
   return known->second;
 }
 
-uint64_t Recording::Begin(pb::Launch launch, const pb::Inputs* inputs) {
+uint64_t Recording::Begin(pb::Launch& launch, const pb::Inputs* inputs) {
   if (stopped_) return 0;
   launch.set_index(next_index_);
   launch.set_start_nanoseconds(
       (std::chrono::steady_clock::now() - start_).count());
-  Check(writer_->BeginLaunch(std::move(launch), inputs));
+  Check(writer_->BeginLaunch(launch, inputs));
   return next_index_++;
 }
 
@@ -116,6 +118,7 @@ void Recording::Finish(const pb::Completion& completion,
                        const pb::Inputs* inputs, const pb::Outputs* outputs) {
   // The child of a kernel that forked has begun nothing.
   if (stopped_ || completion.index() >= next_index_) return;
+  writer_->Reopen();
   Check(writer_->FinishLaunch(completion, inputs, outputs));
   if (exiting_) End();
 }

@@ -40,8 +40,8 @@ class Recording {
                     const pb::Kernel& kernel);
   uint32_t DeviceId(const pb::Device& device);
 
-  // Returns the launch's index.
-  uint64_t Begin(pb::Launch launch, const pb::Inputs* inputs);
+  // Gives the launch its time and its index, and returns that.
+  uint64_t Begin(pb::Launch& launch, const pb::Inputs* inputs);
   void Finish(const pb::Completion& completion, const pb::Inputs* inputs,
               const pb::Outputs* outputs);
 

@@ -15,6 +15,7 @@ namespace {
 // Large enough that the cost of a copy's set-up is small, even on a GPU.
 constexpr uint64_t kCopySize = 8 * kChunkSize;
 constexpr int kMostCaveatsOfAKind = 4;
+constexpr uint64_t kEndOfHostAddresses = uint64_t{1} << 56;
 
 }  // namespace
 
@@ -43,22 +44,20 @@ const ImageState& Snapshot::StateOf(int image) const {
 void Snapshot::ResetForeign(ForeignPointers::List& list, Caveats& caveats) {
   caveats_ = &caveats;
   foreign_.emplace(list);
-  lowest_ = source_.memory.lowest();
-  uint64_t highest = source_.memory.highest();
-  const auto include = [&](const auto& ranges) {
-    for (const auto& [begin, range] : ranges) {
-      lowest_ = std::min(lowest_, begin);
-      highest = std::max(highest, range.end());
-    }
-  };
-  include(image_ranges_);
-  include(StateOf(0).imports);
+  filter_ = source_.memory.filter();
+  AddToFilter(image_ranges_);
+  AddToFilter(StateOf(0).imports);
   if (!IsOnCpu() && StateOf(0).uses_allocator) {
-    foreign_->SuspectHeapAround(lowest_, highest);
+    foreign_->SuspectHeapAround(filter_.lowest(), filter_.highest());
+    AddToFilter(foreign_->heap());
   }
-  include(foreign_->ranges());
-  include(foreign_->heap());
-  width_ = highest - lowest_;
+  filter_has_host_ = false;
+  last_plain_chunk_.reset();
+}
+
+bool Snapshot::MayBeAddress(uint64_t word) const {
+  return filter_.Passes(word) ||
+         (!filter_has_host_ && word >= kPageSize && word < kEndOfHostAddresses);
 }
 
 void Snapshot::AddCaveat(pb::Caveat::Kind kind, const std::string& subject) {
@@ -312,15 +311,49 @@ absl::Status Snapshot::ForEachChunk(
   const uint64_t address = inputs_.regions(index).address();
   const uint64_t size = pending_[index].size;
   for (uint64_t start = 0; start < size; start += kCopySize) {
-    buffer_.resize(std::min(kCopySize, size - start));
-    RETURN_IF_ERROR(
-        source_.runtime.Read(source_.device, address + start, buffer_));
-    for (uint64_t at = 0; at < buffer_.size(); at += kChunkSize) {
+    // A copy would double the time, and the CPU's memory is this process's own.
+    std::string_view bytes(static_cast<const char*>(PointerTo(address + start)),
+                           std::min(kCopySize, size - start));
+    if (!IsOnCpu()) {
+      buffer_.resize(bytes.size());
       RETURN_IF_ERROR(
-          visit(start + at, std::string_view(buffer_).substr(at, kChunkSize)));
+          source_.runtime.Read(source_.device, address + start, buffer_));
+      bytes = buffer_;
+    }
+    for (uint64_t at = 0; at < bytes.size(); at += kChunkSize) {
+      RETURN_IF_ERROR(visit(start + at, bytes.substr(at, kChunkSize)));
     }
   }
   return absl::OkStatus();
+}
+
+ChunkId Snapshot::StoreChunk(std::string_view& chunk,
+                             const std::optional<ChunkId>& earlier,
+                             CaptureWriter& writer) {
+  if (IsOnCpu()) {
+    const ChunkId id = HashChunk(chunk);
+    if (writer.HasChunk(id)) return id;
+    // A library may be writing there, and an id must match what is stored.
+    chunk = buffer_.assign(chunk);
+  }
+  return writer.AddChunk(chunk, earlier);
+}
+
+// Constant arrays repeat one chunk, which needs only one scan.
+template <typename Visitor>
+void Snapshot::ScanChunk(uint64_t address, std::string_view chunk,
+                         const std::optional<ChunkId>& id, Visitor visit) {
+  const bool is_aligned = address % kWordSize == 0;
+  if (is_aligned && id.has_value() && id == last_plain_chunk_) return;
+  if (!ForEachAddress(address, chunk, visit) && is_aligned) {
+    last_plain_chunk_ = id;
+  }
+}
+
+std::string* Snapshot::LastChunkIds(const pb::Region& region) {
+  DeviceMemory::Allocation* allocation =
+      source_.memory.allocations().Containing(region.address());
+  return allocation == nullptr ? nullptr : &allocation->value.last_chunk_ids;
 }
 
 absl::Status Snapshot::StoreRegion(uint32_t index, CaptureWriter& writer) {
@@ -329,10 +362,18 @@ absl::Status Snapshot::StoreRegion(uint32_t index, CaptureWriter& writer) {
   std::map<uint64_t, Attachment> attachments = AttachmentsOf(index);
   uint64_t address_like_words = 0;
 
+  const std::string* last_ids = LastChunkIds(region);
+
   const auto store = [&](uint64_t offset, std::string_view chunk) {
+    std::optional<ChunkId> id;
     if (!source_.only_hashes) {
-      AppendChunkId(writer.AddChunk(chunk), chunk.size(),
-                    *region.mutable_contents());
+      // The host, too, often changes little between two launches.
+      const size_t position = offset / kChunkSize * sizeof(ChunkId);
+      if (last_ids != nullptr && position < last_ids->size()) {
+        id = Load<ChunkId>(&(*last_ids)[position]);
+      }
+      id = StoreChunk(chunk, id, writer);
+      AppendChunkId(*id, chunk.size(), *region.mutable_contents());
     }
     // An attachment counts only if nothing has overwritten it since.
     for (auto at = attachments.lower_bound(offset);
@@ -357,10 +398,9 @@ absl::Status Snapshot::StoreRegion(uint32_t index, CaptureWriter& writer) {
       ++at;
     }
     if (region.uninitialised()) return writer.status();
-    ForEachWord(region.address() + offset, chunk,
+    ScanChunk(region.address() + offset, chunk, id,
                 [&](size_t at, uint64_t word) {
-                  if (!MayBeAddress(word) || attachments.contains(offset + at))
-                    return;
+                  if (attachments.contains(offset + at)) return;
                   if (Follow(word, region.name())) {
                     ++address_like_words;
                   } else if (written) {
@@ -388,12 +428,16 @@ absl::Status Snapshot::TakeAfter(CaptureWriter& writer, Caveats& caveats) {
     pb::Contents after;
     RETURN_IF_ERROR(
         ForEachChunk(index, [&](uint64_t offset, std::string_view chunk) {
-          const ChunkId id = writer.AddChunk(chunk);
+          const ChunkId earlier = ChunkIdAt(before, offset / kChunkSize);
+          const ChunkId id = StoreChunk(chunk, earlier, writer);
           AppendChunkId(id, chunk.size(), after);
-          return id == ChunkIdAt(before, offset / kChunkSize)
+          return id == earlier
                      ? writer.status()
-                     : FindNewPointers(index, offset, chunk, writer);
+                     : FindNewPointers(index, offset, chunk, id, writer);
         }));
+    if (std::string* last_ids = LastChunkIds(inputs_.regions(index))) {
+      *last_ids = after.chunk_ids();
+    }
     if (after.chunk_ids() == before.chunk_ids()) continue;
     pb::Outputs::Change& change = *outputs_.add_changes();
     change.set_region(index);
@@ -410,13 +454,13 @@ bool Snapshot::IsDeviceAddress(uint64_t word) const {
 
 // Looks for addresses outside the device that the kernel has stored.
 absl::Status Snapshot::FindNewPointers(uint32_t index, uint64_t offset,
-                                       std::string_view chunk,
+                                       std::string_view chunk, const ChunkId& id,
                                        CaptureWriter& writer) {
   const pb::Region& region = inputs_.regions(index);
   const bool uses_allocator = StateOf(0).uses_allocator;
   std::vector<size_t> positions;
-  ForEachWord(region.address() + offset, chunk, [&](size_t at, uint64_t word) {
-    if (!MayBeAddress(word) || IsDeviceAddress(word) ||
+  ScanChunk(region.address() + offset, chunk, id, [&](size_t at, uint64_t word) {
+    if (IsDeviceAddress(word) ||
         AddImport(word, *outputs_.mutable_imports())) {
       return;
     }
@@ -431,7 +475,9 @@ absl::Status Snapshot::FindNewPointers(uint32_t index, uint64_t offset,
       writer.ReadChunk(ChunkIdAt(region.contents(), offset / kChunkSize)));
   for (const size_t at : positions) {
     const auto word = Load<uint64_t>(&chunk[at]);
-    if (word == Load<uint64_t>(&before[at])) continue;
+    if (word == Load<uint64_t>(&before[at]) || !foreign_->IsForeign(word)) {
+      continue;
+    }
     foreign_->Add(word, region.name());
     if (uses_allocator && (IsOnCpu() || !foreign_->IsHostAddress(word))) {
       AddCaveat(pb::Caveat::DEVICE_HEAP, region.name());

@@ -90,15 +90,29 @@ class Snapshot {
   std::map<uint64_t, Attachment> AttachmentsOf(uint32_t index) const;
   absl::Status StoreRegion(uint32_t index, CaptureWriter& writer);
   absl::Status FindNewPointers(uint32_t index, uint64_t offset,
-                               std::string_view chunk, CaptureWriter& writer);
+                               std::string_view chunk, const ChunkId& id, CaptureWriter& writer);
+  // `chunk` may become a copy of itself.
+  ChunkId StoreChunk(std::string_view& chunk,
+                     const std::optional<ChunkId>& earlier,
+                     CaptureWriter& writer);
+  std::string* LastChunkIds(const pb::Region& region);
   absl::Status ForEachChunk(
       uint32_t index,
       const std::function<absl::Status(uint64_t, std::string_view)>& visit);
   void ResetForeign(ForeignPointers::List& list, Caveats& caveats);
   void AddCaveat(pb::Caveat::Kind kind, const std::string& subject);
 
-  // The test that nearly every word of plain data fails.
-  bool MayBeAddress(uint64_t word) const { return word - lowest_ <= width_; }
+  template <typename T>
+  void AddToFilter(const RangeMap<T>& ranges) {
+    for (const auto& [begin, range] : ranges) filter_.Add(begin, range.end());
+  }
+  bool MayBeAddress(uint64_t word) const;
+  // As ForEachWord, for those that may be addresses. False if none may be.
+  template <typename Visitor>
+  bool ForEachAddress(uint64_t address, std::string_view bytes, Visitor visit);
+  template <typename Visitor>
+  void ScanChunk(uint64_t address, std::string_view chunk,
+                 const std::optional<ChunkId>& id, Visitor visit);
 
   Source source_;
   pb::Inputs inputs_;
@@ -114,10 +128,27 @@ class Snapshot {
   std::optional<ForeignPointers> foreign_;
   Caveats* caveats_ = nullptr;
   bool adding_unreachable_ = false;
-  uint64_t lowest_ = 0;
-  uint64_t width_ = 0;
+  AddressFilter filter_;
+  bool filter_has_host_ = false;
+  std::optional<ChunkId> last_plain_chunk_;
   std::string buffer_;
 };
+
+template <typename Visitor>
+bool Snapshot::ForEachAddress(uint64_t address, std::string_view bytes,
+                              Visitor visit) {
+  // For so few words, the process's mappings are read only if one needs them.
+  constexpr size_t kMostBytesWithoutFilter = 2048;
+  if (!filter_has_host_ && bytes.size() > kMostBytesWithoutFilter) {
+    AddToFilter(foreign_->ranges());
+    filter_has_host_ = true;
+  }
+  if (filter_has_host_) return filter_.ForEachPassing(address, bytes, visit);
+  ForEachWord(address, bytes, [&](size_t at, uint64_t word) {
+    if (MayBeAddress(word)) visit(at, word);
+  });
+  return true;
+}
 
 }  // namespace omprr
 

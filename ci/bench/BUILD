@@ -1,0 +1,57 @@
+load("//bazel:omp_program.bzl", "omp_program")
+
+omp_program(
+    name = "workloads",
+    srcs = ["workloads.c"],
+)
+
+omp_program(
+    name = "workloads_linked",
+    srcs = ["workloads.c"],
+    libraries = ["//:libomprr"],
+)
+
+omp_program(
+    name = "workloads_changed",
+    srcs = ["workloads.c"],
+    copts = ["-DCHANGE=1"],
+)
+
+omp_program(
+    name = "stages",
+    srcs = ["stages.c"],
+    targets = ["sm_90"],
+)
+
+cc_binary(
+    name = "plain_read",
+    srcs = ["plain_read.c"],
+)
+
+cc_binary(
+    name = "bench",
+    srcs = [
+        "bench.cc",
+        "measure.cc",
+        "measure.h",
+    ],
+    data = [
+        ":plain_read",
+        ":stages",
+        ":workloads",
+        ":workloads_changed",
+        ":workloads_linked",
+        "//:omprr",
+    ],
+    visibility = ["//ci:__pkg__"],
+    deps = ["//base"],
+)
+
+# The figures are not judged: this shows that every command in it succeeds.
+sh_test(
+    name = "bench_test",
+    size = "medium",
+    srcs = [":bench"],
+    args = ["--small"],
+    data = [":bench"],
+)
