@@ -104,7 +104,7 @@ class Bench {
     Command llvm = plain;
     llvm.environment.insert(
         llvm.environment.end(),
-        {"LIBOMPTARGET_RECORD=1", "LIBOMPTARGET_RR_SAVE_OUTPUT=1"});
+        {"LIBOMPTARGET_RECORD=1", "LIBOMPTARGET_RR_SAVE_OUTPUT=1", "OMPRR_SIM_EAGER_STREAMS=1"});
     ASSIGN_OR_RETURN(const auto costs, Run({llvm, Recorded(plain, "all")}, 3));
     double theirs = 0;
     for (const fs::path& file : fs::directory_iterator(".")) {
