@@ -60,32 +60,63 @@ cc_library(
 )
 
 cc_library(
+    name = "launch_selection",
+    srcs = ["launch_selection.cc"],
+    hdrs = ["launch_selection.h"],
+    deps = [
+        "//base",
+        "//formats:capture",
+        "//runtime:selection",
+    ],
+)
+
+cc_library(
+    name = "thread_count",
+    srcs = ["thread_count.cc"],
+    hdrs = ["thread_count.h"],
+    # libomp looks for its tool by this name.
+    linkopts = ["-Wl,--export-dynamic-symbol=ompt_start_tool"],
+    deps = ["//formats:capture_proto"],
+)
+
+cc_library(
     name = "replayer",
     srcs = [
         "child_process.cc",
+        "device_runner.cc",
+        "device_runner.h",
         "devices.cc",
         "fault_site.cc",
         "fault_site.h",
+        "in_process_worker.cc",
         "judge.cc",
         "launch_run.cc",
         "launch_run.h",
         "replay.cc",
         "result_file.cc",
         "result_file.h",
+        "session.cc",
         "worker.cc",
     ],
     hdrs = [
         "child_process.h",
         "devices.h",
+        "in_process_worker.h",
         "judge.h",
         "replay.h",
+        "session.h",
         "worker.h",
     ],
-    visibility = ["//cli:__pkg__"],
+    visibility = [
+        "//cli:__pkg__",
+        "//replayer/tune:__pkg__",
+    ],
     deps = [
+        ":launch_selection",
         ":planner",
         ":relocation",
         ":replay_proto",
+        ":thread_count",
         "//base",
         "//formats:capture",
         "//replayer/compare:difference",

@@ -32,31 +32,80 @@ bool SameOutputs(const Attempt& a, const Attempt& b) {
              b.run->outputs().SerializeAsString();
 }
 
+bool IsWorse(const Attempt& a, const Attempt& b) {
+  const auto rank = [](const Attempt& attempt) {
+    if (!attempt.is_clean()) return 3;
+    if (!attempt.matches()) return 2;
+    return attempt.run->differences().empty() ? 0 : 1;
+  };
+  return rank(a) > rank(b);
+}
+
 class Trial {
  public:
-  Trial(const LaunchPlan& plan, Worker& worker, const JudgeOptions& options)
-      : plan_(plan), worker_(worker), options_(options) {}
+  Trial(const LaunchPlan& plan, const pb::Device& device, Worker& worker,
+        const JudgeOptions& options)
+      : plan_(plan), device_(device), worker_(worker), options_(options) {}
 
   Judgement Decide() {
-    pb::Request request;
+    pb::Request request = options_.request;
     request.set_launch(plan_.entry->launch.index());
-    request.set_relocate(options_.relocate);
     request.set_rewrite_up_to(pb::DISTINCT_ADDRESS);
     request.set_send_chunks(options_.store != nullptr);
+    if (!options_.may_investigate) return DecideFromRepetitions(request);
     Attempt attempt = Run(request);
     if (!attempt.matches()) attempt = TryOtherGuesses(std::move(attempt));
 
     if (!attempt.is_clean()) return ExplainFailure(attempt);
-    if (!plan_.expected.has_value()) {
-      return Conclude(attempt, pb::INCOMPLETE,
-                      plan_.doubt.value_or(
-                          "the recorded launch never finished, so there is no "
-                          "output to compare with"));
-    }
-    return attempt.matches() ? ConfirmMatch(attempt) : ExplainMismatch(attempt);
+    if (!plan_.expected.has_value()) return NothingToCompare(attempt);
+    return attempt.matches() ? ConfirmMatch(std::move(attempt))
+                             : ExplainMismatch(attempt);
   }
 
  private:
+  bool relocates() const { return options_.request.relocate(); }
+
+  // Runs it as often as was asked, whatever the outputs are.
+  Judgement DecideFromRepetitions(const pb::Request& request) {
+    Attempt attempt = Run(request);
+    int disagreeing_run = 0;
+    for (int run = 2; run <= options_.repetitions && attempt.is_clean();
+         ++run) {
+      Attempt again = Run(request);
+      if (disagreeing_run == 0 && !SameOutputs(attempt, again) &&
+          !(attempt.matches() && again.matches())) {
+        disagreeing_run = run;
+      }
+      if (IsWorse(again, attempt)) attempt = std::move(again);
+    }
+    if (!attempt.is_clean()) return ExplainFailure(attempt);
+    if (!plan_.expected.has_value()) return NothingToCompare(attempt);
+    if (attempt.matches()) return WeighMatch(attempt);
+    if (auto doubt = DoubtAboutInputs(attempt))
+      return Conclude(attempt, pb::INCOMPLETE, *doubt);
+    if (disagreeing_run > 0) return Nondeterministic(attempt, disagreeing_run);
+    if (attempt.placement->candidates(pb::LOW_ADDRESS) > 0)
+      return Conclude(attempt, pb::INCOMPLETE, std::string(kPointersInDoubt));
+    Judgement judgement = Conclude(attempt, pb::DIFFERENT);
+    judgement.notes.emplace_back(
+        "without --in-process, more runs would tell a difference from a race "
+        "or from memory that the capture lacks");
+    return judgement;
+  }
+
+  Judgement NothingToCompare(const Attempt& attempt) const {
+    return Conclude(
+        attempt, pb::INCOMPLETE,
+        plan_.doubt.value_or("the recorded launch never finished, so there is "
+                             "no output to compare with"));
+  }
+
+  // Why a mismatch would prove nothing.
+  std::optional<std::string> DoubtAboutInputs(const Attempt& attempt) const {
+    if (attempt.placement->has_untranslatable()) return Untranslatable(attempt);
+    return plan_.inputs_in_doubt ? plan_.doubt : std::nullopt;
+  }
+
   Attempt Run(const pb::Request& request) {
     return worker_.Run(request, options_.timeout, options_.store);
   }
@@ -166,11 +215,12 @@ class Trial {
                                        : "loading the launch ended in ",
                                    attempt.death->Describe(), as_recorded));
     }
-    const Attempt other = RunPlacedOtherwise(attempt);
-    if (auto missing = MissingMemory(options_.relocate ? attempt : other)) {
+    const Attempt other =
+        options_.may_investigate ? RunPlacedOtherwise(attempt) : attempt;
+    if (auto missing = MissingMemory(relocates() ? attempt : other)) {
       return Conclude(attempt, pb::INCOMPLETE, *missing);
     }
-    if (options_.relocate && other.matches() && plan_.expected.has_value()) {
+    if (relocates() && other.matches() && plan_.expected.has_value()) {
       return Conclude(attempt, pb::INCOMPLETE, std::string(kNeedsItsAddresses));
     }
     return Conclude(
@@ -201,14 +251,23 @@ class Trial {
     return std::nullopt;
   }
 
-  Judgement ConfirmMatch(const Attempt& attempt) {
+  Judgement ConfirmMatch(Attempt attempt) {
+    std::vector<uint64_t> nanoseconds = {attempt.run->duration_nanoseconds()};
     for (int run = 2; run <= options_.repetitions; ++run) {
       pb::Request request = attempt.request;
       request.set_schedule(run - 1);
-      const Attempt again = Run(request);
+      Attempt again = Run(request);
       if (!again.is_clean()) return ExplainFailure(again);
       if (!again.matches()) return Nondeterministic(again, run);
+      nanoseconds.push_back(again.run->duration_nanoseconds());
+      if (IsWorse(again, attempt)) attempt = std::move(again);
     }
+    Judgement judgement = WeighMatch(attempt);
+    judgement.nanoseconds = std::move(nanoseconds);
+    return judgement;
+  }
+
+  Judgement WeighMatch(const Attempt& attempt) const {
     if (attempt.run->has_opaque_pointer()) {
       return Conclude(
           attempt, pb::INCOMPLETE,
@@ -234,33 +293,27 @@ class Trial {
   }
 
   Judgement ExplainMismatch(const Attempt& attempt) {
-    if (attempt.placement->has_untranslatable()) {
-      return Conclude(attempt, pb::INCOMPLETE, Untranslatable(attempt));
-    }
-    if (plan_.inputs_in_doubt)
-      return Conclude(attempt, pb::INCOMPLETE, *plan_.doubt);
+    if (auto doubt = DoubtAboutInputs(attempt))
+      return Conclude(attempt, pb::INCOMPLETE, *doubt);
     // In place, a host pointer can land in the rest of a captured page.
-    if (!options_.relocate && !plan_.inputs.foreign_pointers().empty()) {
+    if (!relocates() && !plan_.inputs.foreign_pointers().empty()) {
       if (auto missing = MissingMemory(RunPlacedOtherwise(attempt))) {
         return Conclude(attempt, pb::INCOMPLETE, *missing);
       }
     }
     // A race could match once by luck.
-    if (options_.relocate && RunPlacedOtherwise(attempt).matches() &&
+    if (relocates() && RunPlacedOtherwise(attempt).matches() &&
         RunPlacedOtherwise(attempt).matches()) {
       return Conclude(attempt, pb::INCOMPLETE, std::string(kNeedsItsAddresses));
     }
     if (attempt.request.rewrite_up_to() > pb::DISTINCT_ADDRESS) {
-      return Conclude(
-          attempt, pb::INCOMPLETE,
-          "its memory had to move, and pointers could not be told "
-          "from numbers; record a PIE program, or one built with -g");
+      return Conclude(attempt, pb::INCOMPLETE, std::string(kPointersInDoubt));
     }
 
     pb::Request request = attempt.request;
     request.set_send_chunks(false);
     const bool is_quick =
-        !worker_.device().simulated() &&
+        !device_.simulated() &&
         attempt.run->duration_nanoseconds() < kQuickKernelNanoseconds &&
         plan_.entry->launch.bytes_read() < kQuickKernelBytes;
     const int runs =
@@ -329,16 +382,21 @@ class Trial {
       "it matches only at its recorded addresses, so it uses an address as a "
       "number; replay it without --relocate";
 
+  static constexpr std::string_view kPointersInDoubt =
+      "its memory had to move, and pointers could not be told from numbers; "
+      "record a PIE program, or one built with -g";
+
   const LaunchPlan& plan_;
+  const pb::Device& device_;
   Worker& worker_;
   const JudgeOptions& options_;
 };
 
 }  // namespace
 
-Judgement Judge(const LaunchPlan& plan, Worker& worker,
-                const JudgeOptions& options) {
-  return Trial(plan, worker, options).Decide();
+Judgement Judge(const LaunchPlan& plan, const pb::Device& device,
+                Worker& worker, const JudgeOptions& options) {
+  return Trial(plan, device, worker, options).Decide();
 }
 
 }  // namespace omprr

@@ -19,6 +19,8 @@ struct Judgement {
   std::vector<std::string> notes;
   // The run that the verdict rests on, if the kernel returned.
   std::optional<pb::Run> run;
+  // Of each repetition, if they all matched.
+  std::vector<uint64_t> nanoseconds;
   std::vector<pb::Difference> differences;
   // The policy expects the verdict, so it is no failure.
   bool expected = false;
@@ -35,8 +37,11 @@ struct Judgement {
 };
 
 struct JudgeOptions {
-  bool relocate = false;
+  // How to run it. The judge adds the launch, and its own variations.
+  pb::Request request;
   int repetitions = 1;
+  // Whether the kernel may run more often than that, to explain a mismatch.
+  bool may_investigate = true;
   std::chrono::duration<double> timeout{};
   // Null if no result is being written.
   Worker::ChunkSink store;
@@ -44,8 +49,8 @@ struct JudgeOptions {
 
 // Runs a launch. If it does not match, runs it again in other ways, to tell a
 // real difference from a race, a fault or a shortcoming of the capture.
-Judgement Judge(const LaunchPlan& plan, Worker& worker,
-                const JudgeOptions& options);
+Judgement Judge(const LaunchPlan& plan, const pb::Device& device,
+                Worker& worker, const JudgeOptions& options);
 
 }  // namespace omprr
 

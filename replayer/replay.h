@@ -2,34 +2,25 @@
 #define OMPRR_REPLAYER_REPLAY_H_
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "formats/capture_reader.h"
-#include "replayer/judge.h"
-#include "runtime/device_selector.h"
+#include "replayer/session.h"
 #include "runtime/kernel_filter.h"
-#include "runtime/plugin_loader.h"
 
 namespace omprr {
 
 struct ReplayOptions {
-  PluginOptions plugins;
-  // By default, the kind of device that each launch was recorded on.
-  std::optional<DeviceSelector> device;
+  SessionOptions session;
   // History indexes. By default, every captured launch.
   std::vector<uint64_t> launches;
   KernelFilter kernels;
   // Takes every shard_count-th of the selected launches.
   uint64_t shard_index = 0;
   uint64_t shard_count = 1;
-  PlanOptions code;
-  bool relocate = false;
-  int repetitions = 1;
-  // By default, a minute more than 100 times the recorded time.
-  std::optional<double> timeout_seconds;
+  RunOptions run;
   std::string result_path;
 };
 

@@ -1,57 +1,19 @@
 #include "replayer/worker.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
-#include <map>
 #include <string>
-#include <vector>
 
-#include "absl/algorithm/container.h"
 #include "base/status_macros.h"
-#include "replayer/launch_run.h"
+#include "replayer/device_runner.h"
 
 namespace omprr {
 namespace {
 
 // For starting the driver and running the image's constructors.
 constexpr std::chrono::duration<double> kLeastTimeToLoad(120);
-
-// These concern tools, messages or the recorded machine, but not results.
-constexpr std::string_view kVariablesNotRestored[] = {
-    "OMP_TOOL",    "OMP_DISPLAY_", "OMP_DEBUG",     "KMP_SETTINGS",
-    "KMP_VERSION", "KMP_AFFINITY", "KMP_HW_SUBSET", "LIBOMP",
-};
-
-// Gives libomp the settings that it had in the recorded process, and no others.
-void AdoptEnvironment(const pb::Process& process) {
-  std::vector<std::string> own;
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    const std::string_view text = *variable;
-    if (IsOpenMpVariable(text))
-      own.emplace_back(text.substr(0, text.find('=')));
-  }
-  for (const std::string& name : own) unsetenv(name.c_str());
-  for (const std::string& text : process.environment()) {
-    const size_t equals = text.find('=');
-    if (equals != std::string::npos && IsOpenMpVariable(text) &&
-        absl::c_none_of(kVariablesNotRestored, [&](std::string_view prefix) {
-          return text.starts_with(prefix);
-        })) {
-      setenv(text.substr(0, equals).c_str(), &text[equals + 1], 1);
-    }
-  }
-  setenv("OMP_TOOL", "disabled", 1);
-  setenv("KMP_WARNINGS", "false", 1);
-  if (rlimit stack = {}; getrlimit(RLIMIT_STACK, &stack) == 0) {
-    stack.rlim_cur = std::clamp<rlim_t>(process.stack_limit(), stack.rlim_cur,
-                                        stack.rlim_max);
-    setrlimit(RLIMIT_STACK, &stack);
-  }
-}
 
 void AdvanceSeed(uint32_t steps) {
   const char* seed = std::getenv("OMPRR_SIM_SEED");
@@ -62,147 +24,123 @@ void AdvanceSeed(uint32_t steps) {
          1);
 }
 
-// The child's side. It never returns, so it releases nothing.
-class Server {
+class ChildWorker : public Worker {
  public:
-  Server(CaptureReader& capture, Planner& planner, const PluginOptions& plugins,
-         const pb::Device& description, Channel& channel)
+  ChildWorker(CaptureReader& capture, Planner& planner, PluginOptions plugins,
+              pb::Device device)
       : capture_(capture),
         planner_(planner),
-        plugins_(plugins),
-        description_(description),
-        channel_(channel) {}
+        plugins_(std::move(plugins)),
+        device_(std::move(device)) {}
 
-  [[noreturn]] void Serve() {
-    AdoptEnvironment(capture_.process());
-    for (pb::Request request; channel_.Receive(request).ok();) {
-      pb::Event event;
-      if (absl::StatusOr<pb::Run> run = Run(request); run.ok()) {
-        *event.mutable_run() = *std::move(run);
-      } else {
-        event.mutable_failure()->set_code(run.status().raw_code());
-        event.mutable_failure()->set_message(
-            std::string(run.status().message()));
+  Attempt Run(const pb::Request& request, std::chrono::duration<double> timeout,
+              const ChunkSink& store) override {
+    if (NeedsNewChild(request)) child_.reset();
+    last_request_ = request;
+    Attempt attempt;
+    attempt.request = request;
+    attempt.run = Converse(attempt, timeout, store);
+    if (absl::IsAborted(attempt.run.status())) attempt.death = child_->Stop();
+    // A GPU's driver is slow to start, and worth keeping. A CPU kernel can
+    // leave anything behind in its process.
+    const bool is_kept =
+        is_cpu() ? request.stay_warm() && attempt.matches() : attempt.run.ok();
+    if (!is_kept) child_.reset();
+    return attempt;
+  }
+
+ private:
+  bool is_cpu() const { return device_.backend() == "host"; }
+
+  bool NeedsNewChild(pb::Request request) const {
+    // A simulator reads its seed once.
+    if (device_.simulated())
+      return request.schedule() != last_request_.schedule();
+    pb::Request last = last_request_;
+    last.clear_schedule();
+    request.clear_schedule();
+    return is_cpu() && request.SerializeAsString() != last.SerializeAsString();
+  }
+
+  // The child's side. It never returns, so it releases nothing.
+  [[noreturn]] void Serve(Channel& channel) {
+    if (device_.simulated() && last_request_.schedule() != 0)
+      AdvanceSeed(last_request_.schedule());
+    AdoptEnvironment(capture_.process(), /*keep_tools=*/false);
+    std::unique_ptr<Backend> backend;
+    std::unique_ptr<Device> device;
+    std::optional<DeviceRunner> runner;
+    const auto run =
+        [&](const pb::Request& request) -> absl::StatusOr<pb::Run> {
+      if (!runner.has_value()) {
+        ASSIGN_OR_RETURN(backend, LoadBackend(device_.backend(), plugins_));
+        ASSIGN_OR_RETURN(device, backend->Open(device_.index()));
+        runner.emplace(capture_, planner_, device_, *device);
       }
-      channel_.Send(event).IgnoreError();
+      return runner->Run(
+          request, [&](const pb::Event& event) { return channel.Send(event); });
+    };
+    for (pb::Request request; channel.Receive(request).ok();) {
+      pb::Event event;
+      if (absl::StatusOr<pb::Run> outcome = run(request); outcome.ok()) {
+        *event.mutable_run() = *std::move(outcome);
+      } else {
+        event.mutable_failure()->set_code(outcome.status().raw_code());
+        event.mutable_failure()->set_message(
+            std::string(outcome.status().message()));
+      }
+      channel.Send(event).IgnoreError();
     }
     _exit(0);
   }
 
- private:
-  absl::StatusOr<omp::Program*> Load(const LaunchPlan::Image& image,
-                                     const pb::Device* like_device) {
-    std::unique_ptr<omp::Program>& program =
-        programs_[{image.code, like_device}];
-    if (program == nullptr) {
-      const auto& environment = capture_.process().environment();
-      ASSIGN_OR_RETURN(
-          program,
-          omp::Program::Load(
-              *device_,
-              {.bytes = image.code->bytes,
-               .layout = &image.code->layout,
-               .device = like_device == nullptr ? description_ : *like_device,
-               .settings = omp::Settings::Read(
-                   {environment.begin(), environment.end()}),
-               .module = image.module}));
+  absl::StatusOr<pb::Run> Converse(Attempt& attempt,
+                                   std::chrono::duration<double> timeout,
+                                   const ChunkSink& store) {
+    if (child_ == nullptr) {
+      ASSIGN_OR_RETURN(child_, ChildProcess::Start(
+                                   [&](Channel& channel) { Serve(channel); }));
     }
-    return program.get();
-  }
-
-  absl::StatusOr<pb::Run> Run(const pb::Request& request) {
-    if (device_ == nullptr) {
-      ASSIGN_OR_RETURN(backend_, LoadBackend(description_.backend(), plugins_));
-      ASSIGN_OR_RETURN(device_, backend_->Open(description_.index()));
+    RETURN_IF_ERROR(child_->channel().Send(attempt.request));
+    for (Timeout limit = std::max(timeout, kLeastTimeToLoad);;) {
+      pb::Event event;
+      RETURN_IF_ERROR(child_->channel().Receive(event, limit));
+      limit.reset();
+      if (event.has_starting()) {
+        attempt.placement = event.starting();
+        limit = timeout;
+      } else if (event.has_chunk()) {
+        store(event.chunk());
+      } else if (event.has_run()) {
+        return event.run();
+      } else if (event.has_failure()) {
+        return RunFailure(static_cast<absl::StatusCode>(event.failure().code()),
+                          event.failure().message());
+      }
     }
-    ASSIGN_OR_RETURN(
-        LaunchPlan plan,
-        planner_.Plan(*capture_.FindLaunch(request.launch()), description_));
-    std::vector<omp::Program*> programs;
-    for (const LaunchPlan::Image& image : plan.images) {
-      ASSIGN_OR_RETURN(programs.emplace_back(), Load(image, plan.like_device));
-    }
-    pb::Event event;
-    event.set_loaded(true);
-    RETURN_IF_ERROR(channel_.Send(event));
-
-    LaunchRun run(capture_, std::move(plan), request, *device_, programs);
-    ASSIGN_OR_RETURN(*event.mutable_starting(), run.Restore());
-    RETURN_IF_ERROR(channel_.Send(event));
-    const absl::Status launched = run.Launch();
-    std::fflush(nullptr);
-    RETURN_IF_ERROR(launched);
-    event.set_returned(true);
-    RETURN_IF_ERROR(channel_.Send(event));
-
-    return run.Verify([&](std::string_view chunk) {
-      if (!request.send_chunks()) return absl::OkStatus();
-      event.set_chunk(chunk.data(), chunk.size());
-      return channel_.Send(event);
-    });
   }
 
   CaptureReader& capture_;
   Planner& planner_;
-  const PluginOptions& plugins_;
-  const pb::Device& description_;
-  Channel& channel_;
-  std::unique_ptr<Backend> backend_;
-  std::unique_ptr<Device> device_;
-  std::map<std::pair<const ModuleCode::Image*, const pb::Device*>,
-           std::unique_ptr<omp::Program>>
-      programs_;
+  PluginOptions plugins_;
+  pb::Device device_;
+  std::unique_ptr<ChildProcess> child_;
+  pb::Request last_request_;
 };
 
 }  // namespace
 
-Attempt Worker::Run(const pb::Request& request,
-                    std::chrono::duration<double> timeout,
-                    const ChunkSink& store) {
-  Attempt attempt;
-  attempt.request = request;
-  attempt.run = Converse(attempt, timeout, store);
-  if (absl::IsAborted(attempt.run.status())) attempt.death = child_->Stop();
-  // A GPU's driver is slow to start, and worth keeping. A CPU kernel can leave
-  // anything behind in its process.
-  if (!attempt.run.ok() || device_.backend() == "host") child_.reset();
-  return attempt;
+absl::Status RunFailure(absl::StatusCode code, std::string_view message) {
+  return {
+      code == absl::StatusCode::kDataLoss ? code : absl::StatusCode::kInternal,
+      message};
 }
 
-absl::StatusOr<pb::Run> Worker::Converse(Attempt& attempt,
-                                         std::chrono::duration<double> timeout,
-                                         const ChunkSink& store) {
-  // A simulator reads its seed once.
-  const uint32_t schedule =
-      device_.simulated() ? attempt.request.schedule() : 0;
-  if (std::exchange(child_schedule_, schedule) != schedule) child_.reset();
-  if (child_ == nullptr) {
-    ASSIGN_OR_RETURN(
-        child_, ChildProcess::Start([&](Channel& channel) {
-          if (schedule != 0) AdvanceSeed(schedule);
-          Server(capture_, planner_, plugins_, device_, channel).Serve();
-        }));
-  }
-  RETURN_IF_ERROR(child_->channel().Send(attempt.request));
-  for (Timeout limit = std::max(timeout, kLeastTimeToLoad);;) {
-    pb::Event event;
-    RETURN_IF_ERROR(child_->channel().Receive(event, limit));
-    limit.reset();
-    if (event.has_starting()) {
-      attempt.placement = event.starting();
-      limit = timeout;
-    } else if (event.has_chunk()) {
-      store(event.chunk());
-    } else if (event.has_run()) {
-      return event.run();
-    } else if (event.has_failure()) {
-      const auto code = static_cast<absl::StatusCode>(event.failure().code());
-      return absl::Status(code == absl::StatusCode::kDataLoss
-                              ? code
-                              : absl::StatusCode::kInternal,
-                          event.failure().message());
-    }
-  }
+std::unique_ptr<Worker> NewChildWorker(CaptureReader& capture, Planner& planner,
+                                       PluginOptions plugins,
+                                       pb::Device device) {
+  return std::make_unique<ChildWorker>(capture, planner, std::move(plugins),
+                                       std::move(device));
 }
 
 }  // namespace omprr

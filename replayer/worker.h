@@ -31,37 +31,26 @@ struct Attempt {
   }
 };
 
-// Runs launches on one device in a child process, so that a fault or a hang
-// costs one launch.
+// For Attempt::run, where a driver's code must not pass for a hang or a death.
+absl::Status RunFailure(absl::StatusCode code, std::string_view message);
+
+// Runs launches on one device.
 class Worker {
  public:
   using ChunkSink = std::function<void(std::string_view)>;
 
-  Worker(CaptureReader& capture, Planner& planner, PluginOptions plugins,
-         pb::Device device)
-      : capture_(capture),
-        planner_(planner),
-        plugins_(std::move(plugins)),
-        device_(std::move(device)) {}
-
-  const pb::Device& device() const { return device_; }
+  virtual ~Worker() = default;
 
   // The timeout is for the kernel alone.
-  Attempt Run(const pb::Request& request, std::chrono::duration<double> timeout,
-              const ChunkSink& store);
-
- private:
-  absl::StatusOr<pb::Run> Converse(Attempt& attempt,
-                                   std::chrono::duration<double> timeout,
-                                   const ChunkSink& store);
-
-  CaptureReader& capture_;
-  Planner& planner_;
-  PluginOptions plugins_;
-  pb::Device device_;
-  std::unique_ptr<ChildProcess> child_;
-  uint32_t child_schedule_ = 0;
+  virtual Attempt Run(const pb::Request& request,
+                      std::chrono::duration<double> timeout,
+                      const ChunkSink& store) = 0;
 };
+
+// Uses a child process, so that a fault or a hang costs one launch.
+std::unique_ptr<Worker> NewChildWorker(CaptureReader& capture, Planner& planner,
+                                       PluginOptions plugins,
+                                       pb::Device device);
 
 }  // namespace omprr
 
