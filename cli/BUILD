@@ -10,6 +10,8 @@ cc_library(
         "devices_command.cc",
         "difference_output.cc",
         "difference_output.h",
+        "dump_command.cc",
+        "extract_command.cc",
         "flags_command.cc",
         "json_output.cc",
         "json_output.h",
@@ -19,6 +21,9 @@ cc_library(
         "output.h",
         "record_command.cc",
         "replay_command.cc",
+        "run_options.cc",
+        "run_options.h",
+        "tune_command.cc",
     ],
     deps = [
         ":commands_header",
@@ -31,6 +36,9 @@ cc_library(
         "//replayer/compare",
         "//replayer/compare:explanation",
         "//replayer/report",
+        "//replayer/tune",
+        "//replayer/workbench:dump",
+        "//replayer/workbench:extract",
         "//third_party:json",
     ],
 )

@@ -38,26 +38,62 @@ struct ListArguments {
 };
 int List(const ListArguments& arguments);
 
-struct ReplayArguments {
-  std::string capture;
+// Which code runs where, and how it is judged.
+struct SessionArguments {
   std::optional<std::string> device;
   bool simulate = false;
-  std::vector<uint64_t> launches;
-  std::string kernel;
   std::string image;
   std::vector<std::string> kernel_map;
   std::vector<std::string> poison;
+  std::optional<double> timeout;
+  std::string policy;
+};
+
+struct ReplayArguments {
+  std::string capture;
+  SessionArguments session;
+  std::vector<uint64_t> launches;
+  std::string kernel;
   std::optional<int> teams;
   std::optional<int> threads;
   int repetitions = 1;
   bool relocate = false;
-  std::optional<double> timeout;
-  std::string policy;
+  bool in_process = false;
   std::string shard = "0/1";
   std::string output;
   bool json = false;
 };
 int Replay(const ReplayArguments& arguments);
+
+struct TuneArguments {
+  std::string capture;
+  SessionArguments session;
+  uint64_t launch = 0;
+  std::string teams;
+  std::string threads;
+  int warmup = 2;
+  std::optional<int> repetitions;
+  bool json = false;
+  bool csv = false;
+};
+int Tune(const TuneArguments& arguments);
+
+struct DumpArguments {
+  std::string capture;
+  uint64_t launch = 0;
+  std::string variable;
+  bool before = false;
+  std::string policy;
+  std::string output;
+};
+int Dump(const DumpArguments& arguments);
+
+struct ExtractArguments {
+  std::string capture;
+  uint64_t launch = 0;
+  std::string output;
+};
+int Extract(const ExtractArguments& arguments);
 
 struct CompareArguments {
   std::vector<std::string> files;

@@ -183,6 +183,38 @@ Json ReportJson(const CaptureReader& capture, const LaunchReport& report) {
   return json;
 }
 
+template <typename Value>
+Json IfPresent(const std::optional<Value>& value) {
+  return value.has_value() ? Json(*value) : Json();
+}
+
+Json MeasurementJson(const Measurement& measurement) {
+  const Configuration& configuration = measurement.configuration;
+  const auto seconds = [&](uint64_t Timing::* part) {
+    return measurement.timing ? Json(Seconds((*measurement.timing).*part))
+                              : Json();
+  };
+  Json json = {
+      {"rank", IfPresent(measurement.rank)},
+      {"num_teams", IfPresent(configuration.teams)},
+      {"thread_limit", IfPresent(configuration.threads)},
+      {"clauses", configuration.Clauses()},
+      {"geometry", GeometryJson(measurement.geometry.value_or(pb::Geometry()))},
+      {"had_effect", IfPresent(measurement.geometry.has_value(),
+                               !measurement.no_effect.has_value())},
+      {"no_effect_because", IfPresent(measurement.no_effect)},
+      {"median_seconds", seconds(&Timing::median)},
+      {"lower_quartile_seconds", seconds(&Timing::lower_quartile)},
+      {"upper_quartile_seconds", seconds(&Timing::upper_quartile)},
+      {"min_seconds", seconds(&Timing::least)},
+      {"max_seconds", seconds(&Timing::most)},
+      {"speedup", IfPresent(measurement.speedup)},
+      {"recommended", measurement.recommended}};
+  AddOutcome(measurement.judgement, json);
+  json["notes"] = measurement.judgement.notes;
+  return json;
+}
+
 }  // namespace
 
 absl::Status PrintHistoryJson(const CaptureReader& capture) {
@@ -247,6 +279,27 @@ void PrintReplayJson(const CaptureReader& capture, const ReplayReport& report,
          {"verified", report.VerifiedCount()},
          {"total", capture.history().size()},
          {"differences_in_setup", report.differences_in_setup},
+         {"error", IfPresent(!error.ok(), error.message())}});
+}
+
+void PrintTuneJson(const CaptureReader& capture, const TuneReport& report,
+                   const absl::Status& error) {
+  Json launches = Json::array();
+  if (report.entry != nullptr) {
+    Json& json =
+        launches.emplace_back(LaunchJson(capture, report.entry->launch));
+    const Measurement* best = report.Recommended();
+    json["recommended_clauses"] =
+        best == nullptr ? Json() : Json(best->configuration.Clauses());
+    json["warmup"] = report.warmup;
+    json["repetitions"] = report.repetitions;
+    json["notes"] = report.notes;
+    Json& configurations = json["configurations"] = Json::array();
+    for (const Measurement& measurement : report.measurements)
+      configurations.push_back(MeasurementJson(measurement));
+  }
+  Print({{"device", launches.empty() ? Json() : DeviceJson(report.device)},
+         {"launches", launches},
          {"error", IfPresent(!error.ok(), error.message())}});
 }
 

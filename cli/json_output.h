@@ -10,6 +10,7 @@
 #include "replayer/compare/runs.h"
 #include "replayer/devices.h"
 #include "replayer/replay.h"
+#include "replayer/tune/tune.h"
 
 namespace omprr::cli {
 
@@ -19,6 +20,9 @@ absl::Status PrintHistoryJson(const CaptureReader& capture);
 // `error` is why the replay could not be done, if it could not.
 void PrintReplayJson(const CaptureReader& capture, const ReplayReport& report,
                      const absl::Status& error);
+
+void PrintTuneJson(const CaptureReader& capture, const TuneReport& report,
+                   const absl::Status& error);
 
 void PrintComparisonJson(const Comparison& comparison);
 

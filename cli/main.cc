@@ -44,6 +44,12 @@ std::string PositiveNumber(const std::string& value) {
              : "'" + value + "' is not a positive number";
 }
 
+std::string NotTooManyRuns(const std::string& value) {
+  return std::strtod(value.c_str(), nullptr) <= 1e6
+             ? ""
+             : "'" + value + "' is more than 1000000";
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -59,6 +65,9 @@ class CommandLine {
     AddList();
     AddReplay();
     AddCompare();
+    AddDump();
+    AddExtract();
+    AddTune();
     AddCheck();
     AddDevices();
     AddFlags();
@@ -121,11 +130,37 @@ class CommandLine {
                      "Use the simulated CUDA and HSA drivers, not real GPUs");
   }
 
-  static void AddCount(CLI::App& command, const char* name, auto& count,
-                       const char* help) {
-    AddValue(command, name, count, "N", help)
+  static CLI::Option* AddCount(CLI::App& command, const char* name, auto& count,
+                               const char* help) {
+    return AddValue(command, name, count, "N", help)
         ->check(WholeNumber)
         ->check(PositiveNumber);
+  }
+
+  static void AddLaunch(CLI::App& command, uint64_t& launch) {
+    AddValue(command, "--launch", launch, "N",
+             "The launch's index in `omprr list`, from 0")
+        ->check(WholeNumber)
+        ->required();
+  }
+
+  static void AddSessionOptions(CLI::App& command, SessionArguments& session) {
+    AddValue(command, "--device", session.device, "SEL", kDeviceHelp);
+    AddSimulate(command, session.simulate);
+    CLI::Option* image = AddValue(
+        command, "--image", session.image, "FILE",
+        "Take the kernels from this executable or library, built with -g");
+    AddValue(command, "--map-kernel", session.kernel_map, "OLD=NEW",
+             "Say which kernel of --image replaces a recorded one")
+        ->needs(image);
+    AddValue(
+        command, "--poison", session.poison, "NAME",
+        "Scramble this output first, so that the kernel must write all of it");
+    AddValue(
+        command, "--timeout", session.timeout, "SECONDS",
+        "Give up on a kernel after this long (60 + 100 x its recorded time)")
+        ->check(PositiveNumber);
+    AddValue(command, "--policy", session.policy, "FILE", kPolicyHelp);
   }
 
   void AddRecord() {
@@ -179,25 +214,16 @@ class CommandLine {
             "Replay runs the code in the capture: trust it as you would a "
             "program.\n\n"
             "Example:\n"
-            "  omprr replay run.omprr --image ./app-rebuilt\n\n") +
+            "  omprr replay run.omprr --image ./app-rebuilt\n"
+            "  gdb --args omprr replay run.omprr --launch 3 --in-process\n\n") +
             kExitStatuses,
         [this] { return Replay(replay_); });
     AddCapture(command, replay_.capture);
-    AddValue(command, "--device", replay_.device, "SEL", kDeviceHelp);
-    AddSimulate(command, replay_.simulate);
     AddValue(command, "--launch", replay_.launches, "N",
              "Only this launch of the history, from 0. May be repeated")
         ->check(WholeNumber);
     AddValue(command, "--kernel", replay_.kernel, "REGEX", kKernelHelp);
-    CLI::Option* image = AddValue(
-        command, "--image", replay_.image, "FILE",
-        "Take the kernels from this executable or library, built with -g");
-    AddValue(command, "--map-kernel", replay_.kernel_map, "OLD=NEW",
-             "Say which kernel of --image replaces a recorded one")
-        ->needs(image);
-    AddValue(
-        command, "--poison", replay_.poison, "NAME",
-        "Scramble this output first, so that the kernel must write all of it");
+    AddSessionOptions(command, replay_.session);
     AddCount(command, "--num-teams", replay_.teams, "Launch this many teams");
     AddCount(command, "--num-threads", replay_.threads,
              "Allow each team this many threads");
@@ -205,13 +231,12 @@ class CommandLine {
              "Run each launch this often, restoring its inputs each time");
     command.add_flag("--relocate", replay_.relocate,
                      "Move every allocation away from its recorded address");
-    AddValue(
-        command, "--timeout", replay_.timeout, "SECONDS",
-        "Give up on a kernel after this long (60 + 100 x its recorded time)")
-        ->check(PositiveNumber);
+    command
+        .add_flag("--in-process", replay_.in_process,
+                  "Run one launch without forking, for a debugger or profiler")
+        ->excludes("--timeout");
     AddValue(command, "-o,--output", replay_.output, "RESULT",
              "Write the replay's own outputs, as a capture");
-    AddValue(command, "--policy", replay_.policy, "FILE", kPolicyHelp);
     AddValue(command, "--shard", replay_.shard, "I/N",
              "Only every Nth launch, from the Ith. compare joins the results");
     AddJson(command, replay_.json);
@@ -248,6 +273,66 @@ class CommandLine {
     AddValue(command, "--html", compare_.html, "FILE",
              "Also write a self-contained report")
         ->excludes(runs);
+  }
+
+  void AddDump() {
+    CLI::App& command = AddCommand(
+        "dump", "Write a variable as a NumPy array, without running any code",
+        "Example:\n  omprr dump run.omprr --launch 3 --var grid -o grid.npy",
+        [this] { return Dump(dump_); });
+    AddCapture(command, dump_.capture);
+    AddLaunch(command, dump_.launch);
+    AddValue(command, "--var", dump_.variable, "NAME",
+             "A parameter, a global, or other captured memory")
+        ->required();
+    command.add_flag("--before", dump_.before,
+                     "Its value before the kernel ran, not after");
+    AddValue(command, "--policy", dump_.policy, "FILE",
+             "Types for variables without debug information");
+    AddValue(command, "-o,--output", dump_.output, "FILE.npy", "Where to write")
+        ->required();
+  }
+
+  void AddExtract() {
+    CLI::App& command = AddCommand(
+        "extract", "Write one launch as a capture of its own, to share",
+        "It prints what code and memory the file holds.\n\n"
+        "Example:\n  omprr extract run.omprr --launch 3 -o bug.omprr",
+        [this] { return Extract(extract_); });
+    AddCapture(command, extract_.capture);
+    AddLaunch(command, extract_.launch);
+    AddValue(command, "-o,--output", extract_.output, "CAPTURE",
+             "Where to write")
+        ->required();
+  }
+
+  void AddTune() {
+    CLI::App& command = AddCommand(
+        "tune", "Find the fastest teams and threads that keep a launch right",
+        std::string(
+            "A LIST is such as 1-4,64,recorded. The default suits the device.\n"
+            "In the exit status, each configuration counts as a launch.\n\n"
+            "Example:\n"
+            "  omprr tune run.omprr --launch 3 --num-threads 32,64,128\n\n") +
+            kExitStatuses,
+        [this] { return Tune(tune_); });
+    AddCapture(command, tune_.capture);
+    AddLaunch(command, tune_.launch);
+    AddSessionOptions(command, tune_.session);
+    AddValue(command, "--num-teams", tune_.teams, "LIST",
+             "The values of num_teams to try");
+    AddValue(command, "--num-threads", tune_.threads, "LIST",
+             "The values of thread_limit to try");
+    AddValue(command, "--warmup", tune_.warmup, "N",
+             "Untimed runs of each configuration (2)")
+        ->check(WholeNumber)
+        ->check(NotTooManyRuns);
+    AddCount(command, "--repetitions", tune_.repetitions,
+             "Timed runs of each configuration (10)")
+        ->check(NotTooManyRuns);
+    AddJson(command, tune_.json);
+    command.add_flag("--csv", tune_.csv, "Print the table as CSV")
+        ->excludes("--json");
   }
 
   void AddCheck() {
@@ -288,6 +373,9 @@ class CommandLine {
   ListArguments list_;
   ReplayArguments replay_;
   CompareArguments compare_;
+  DumpArguments dump_;
+  ExtractArguments extract_;
+  TuneArguments tune_;
   std::string check_;
   DevicesArguments devices_;
   FlagsArguments flags_;

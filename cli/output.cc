@@ -11,6 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
+#include "cli/commands.h"
 
 namespace omprr::cli {
 
@@ -33,6 +34,13 @@ void PrintMessage(std::string_view message) {
 int Fail(const absl::Status& status, int exit_status) {
   PrintMessage(status.message());
   return exit_status;
+}
+
+int ReportLaterDamage(const CaptureReader& capture, int exit_status) {
+  if (capture.damage().ok()) return exit_status;
+  PrintMessage(
+      absl::StrCat(capture.damage().message(), "; all that follows is lost"));
+  return kExitBadInput;
 }
 
 Table::Table(std::vector<std::string> headings) {

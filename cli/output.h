@@ -22,6 +22,10 @@ void PrintMessage(std::string_view message);
 // Prints the error, and returns `exit_status`.
 int Fail(const absl::Status& status, int exit_status);
 
+// For a command that got what it needed from the intact part of a capture.
+// Returns `exit_status` only if that is all of it.
+int ReportLaterDamage(const CaptureReader& capture, int exit_status);
+
 enum class Colour { kNone = 0, kRed = 31, kGreen = 32, kYellow = 33 };
 
 // Plain unless the output is a terminal, and NO_COLOR is not set.

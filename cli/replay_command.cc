@@ -12,23 +12,29 @@
 #include "cli/difference_output.h"
 #include "cli/json_output.h"
 #include "cli/output.h"
+#include "cli/run_options.h"
 #include "formats/kernel_name.h"
 #include "replayer/replay.h"
 
 namespace omprr::cli {
 namespace {
 
-absl::StatusOr<ReplayOptions> ParseOptions(const ReplayArguments& arguments) {
-  ReplayOptions options = {.plugins = InstalledPlugins(arguments.simulate),
-                           .launches = arguments.launches,
-                           .code = {.image = arguments.image,
-                                    .poison = arguments.poison,
-                                    .teams = arguments.teams,
-                                    .threads = arguments.threads},
-                           .relocate = arguments.relocate,
-                           .repetitions = arguments.repetitions,
-                           .timeout_seconds = arguments.timeout,
+absl::StatusOr<ReplayOptions> ParseOptions(const ReplayArguments& arguments,
+                                           Policy& policy) {
+  ReplayOptions options = {.launches = arguments.launches,
+                           .run = {.teams = arguments.teams,
+                                   .threads = arguments.threads,
+                                   .relocate = arguments.relocate,
+                                   .repetitions = arguments.repetitions},
                            .result_path = arguments.output};
+  ASSIGN_OR_RETURN(options.session,
+                   ParseSessionOptions(arguments.session, policy));
+  options.session.in_process = arguments.in_process;
+  if (IsSameFile(arguments.output, arguments.session.policy)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        arguments.output,
+        ": the result would replace the policy; choose another name"));
+  }
   // I/N and 0/N are one shard, so that counting from 0 or from 1 covers them
   // all.
   const std::pair<std::string, std::string> shard =
@@ -40,20 +46,7 @@ absl::StatusOr<ReplayOptions> ParseOptions(const ReplayArguments& arguments) {
         "--shard '", arguments.shard, "': write I/N, such as 0/4"));
   }
   options.shard_index %= options.shard_count;
-  if (arguments.device.has_value()) {
-    ASSIGN_OR_RETURN(options.device, DeviceSelector::Parse(*arguments.device));
-  }
   ASSIGN_OR_RETURN(options.kernels, KernelFilter::Parse(arguments.kernel));
-  for (const std::string& pair : arguments.kernel_map) {
-    const size_t equals = pair.find('=');
-    if (equals == std::string::npos) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("--map-kernel '", pair,
-                       "': write OLD=NEW, such as main_l14=main_l20"));
-    }
-    options.code.kernels.emplace_back(pair.substr(0, equals),
-                                      pair.substr(equals + 1));
-  }
   return options;
 }
 
@@ -112,33 +105,12 @@ void PrintSummary(const CaptureReader& capture, const ReplayReport& report) {
       recorded_on_simulator ? "; the recording was simulated" : ""));
 }
 
-int ExitStatus(const ReplayReport& report) {
-  const auto any = [&](auto test) {
-    return std::ranges::any_of(report.launches, test, &LaunchReport::judgement);
-  };
-  if (any([](const Judgement& j) { return j.damaged; })) return kExitBadInput;
-  if (any([](const Judgement& j) {
-        return !j.expected && (j.verdict == pb::DIFFERENT ||
-                               j.verdict == pb::NONDETERMINISTIC);
-      })) {
-    return kExitDifferent;
-  }
-  return report.VerifiedCount() == 0 || any([](const Judgement& j) {
-           return !j.is_verified() && j.verdict != pb::SKIPPED;
-         })
-             ? kExitUnverified
-             : kExitSuccess;
-}
-
 }  // namespace
 
 int Replay(const ReplayArguments& arguments) {
-  absl::StatusOr<ReplayOptions> options = ParseOptions(arguments);
+  Policy policy;
+  const absl::StatusOr<ReplayOptions> options = ParseOptions(arguments, policy);
   if (!options.ok()) return Fail(options.status(), kExitBadInput);
-  absl::StatusOr<Policy> policy =
-      arguments.policy.empty() ? Policy() : Policy::Load(arguments.policy);
-  if (!policy.ok()) return Fail(policy.status(), kExitBadInput);
-  options->code.policy = &*policy;
   const auto opened = CaptureReader::Open(arguments.capture);
   if (!opened.ok()) return Fail(opened.status(), kExitBadInput);
   CaptureReader& capture = **opened;
@@ -146,11 +118,7 @@ int Replay(const ReplayArguments& arguments) {
   const absl::StatusOr<ReplayReport> report = omprr::Replay(capture, *options);
   if (!report.ok()) {
     if (arguments.json) PrintReplayJson(capture, {}, report.status());
-    const bool is_unverified = absl::IsUnavailable(report.status()) ||
-                               absl::IsNotFound(report.status());
-    return Fail(report.status(), is_unverified && capture.damage().ok()
-                                     ? kExitUnverified
-                                     : kExitBadInput);
+    return Fail(report.status(), ExitStatusOf(report.status(), capture));
   }
   const absl::Status ended = capture.CheckEnded();
   if (arguments.json) {
@@ -161,13 +129,13 @@ int Replay(const ReplayArguments& arguments) {
       PrintLaunch(capture, launch);
     PrintSummary(capture, *report);
   }
-  std::ranges::for_each(policy->UnusedRules(), PrintMessage);
-  const int status = ExitStatus(*report);
-  if (ended.ok()) return status;
-  if (!capture.damage().ok()) {
-    PrintMessage(absl::StrCat(ended.message(), "; all that follows is lost"));
-    return kExitBadInput;
-  }
+  std::ranges::for_each(policy.UnusedRules(), PrintMessage);
+  std::vector<const Judgement*> judgements;
+  for (const LaunchReport& launch : report->launches)
+    judgements.push_back(&launch.judgement);
+  const int status = ExitStatusOf(judgements);
+  if (ended.ok() || !capture.damage().ok())
+    return ReportLaterDamage(capture, status);
   // Launches that were asked for by number cannot be among the missing ones.
   return Fail(ended, status == kExitSuccess && arguments.launches.empty()
                          ? kExitUnverified

@@ -1,0 +1,65 @@
+#include "cli/run_options.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "cli/output.h"
+
+namespace omprr::cli {
+
+absl::StatusOr<SessionOptions> ParseSessionOptions(
+    const SessionArguments& arguments, Policy& policy) {
+  SessionOptions options = {.plugins = InstalledPlugins(arguments.simulate),
+                            .code = {.image = arguments.image,
+                                     .poison = arguments.poison,
+                                     .policy = &policy},
+                            .timeout_seconds = arguments.timeout};
+  if (arguments.device.has_value()) {
+    ASSIGN_OR_RETURN(options.device, DeviceSelector::Parse(*arguments.device));
+  }
+  for (const std::string& pair : arguments.kernel_map) {
+    const size_t equals = pair.find('=');
+    if (equals == std::string::npos) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("--map-kernel '", pair,
+                       "': write OLD=NEW, such as main_l14=main_l20"));
+    }
+    options.code.kernels.emplace_back(pair.substr(0, equals),
+                                      pair.substr(equals + 1));
+  }
+  if (!arguments.policy.empty()) {
+    ASSIGN_OR_RETURN(policy, Policy::Load(arguments.policy));
+  }
+  return options;
+}
+
+int ExitStatusOf(const absl::Status& error, const CaptureReader& capture) {
+  const bool is_unverified =
+      absl::IsUnavailable(error) || absl::IsNotFound(error);
+  return is_unverified && capture.damage().ok() ? kExitUnverified
+                                                : kExitBadInput;
+}
+
+int ExitStatusOf(const std::vector<const Judgement*>& judgements) {
+  const auto any = [&](bool (*test)(const Judgement*)) {
+    return std::ranges::any_of(judgements, test);
+  };
+  if (any([](const Judgement* j) { return j->damaged; })) return kExitBadInput;
+  if (any([](const Judgement* j) {
+        return !j->expected && (j->verdict == pb::DIFFERENT ||
+                                j->verdict == pb::NONDETERMINISTIC);
+      })) {
+    return kExitDifferent;
+  }
+  if (any([](const Judgement* j) {
+        return !j->is_verified() && j->verdict != pb::SKIPPED;
+      })) {
+    return kExitUnverified;
+  }
+  return any([](const Judgement* j) { return j->is_verified(); })
+             ? kExitSuccess
+             : kExitUnverified;
+}
+
+}  // namespace omprr::cli
