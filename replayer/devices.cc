@@ -50,7 +50,8 @@ const absl::StatusOr<std::vector<pb::Device>>& DeviceList::Of(
     std::string_view backend) {
   auto found = backends_.find(backend);
   if (found == backends_.end()) {
-    found = backends_.emplace(backend, Probe(backend, options_)).first;
+    auto devices = lister_ ? lister_(backend) : Probe(backend, options_);
+    found = backends_.emplace(backend, std::move(devices)).first;
   }
   return found->second;
 }

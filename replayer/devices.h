@@ -1,6 +1,7 @@
 #ifndef OMPRR_REPLAYER_DEVICES_H_
 #define OMPRR_REPLAYER_DEVICES_H_
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -17,7 +18,12 @@ namespace omprr {
 // that no driver is ever loaded into a process that will fork.
 class DeviceList {
  public:
-  explicit DeviceList(PluginOptions options) : options_(std::move(options)) {}
+  using Lister =
+      std::function<absl::StatusOr<std::vector<pb::Device>>(std::string_view)>;
+
+  // `lister`, if given, is asked in place of a child.
+  explicit DeviceList(PluginOptions options, Lister lister = nullptr)
+      : options_(std::move(options)), lister_(std::move(lister)) {}
 
   // Or why the backend is unavailable.
   const absl::StatusOr<std::vector<pb::Device>>& Of(std::string_view backend);
@@ -30,6 +36,7 @@ class DeviceList {
 
  private:
   PluginOptions options_;
+  Lister lister_;
   std::map<std::string, absl::StatusOr<std::vector<pb::Device>>, std::less<>>
       backends_;
 };

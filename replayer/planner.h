@@ -84,6 +84,12 @@ class Planner {
   static absl::StatusOr<Planner> Create(CaptureReader& capture,
                                         PlanOptions options);
 
+  // For the plans that follow.
+  void SetClauses(std::optional<int> teams, std::optional<int> threads) {
+    options_.teams = teams;
+    options_.threads = threads;
+  }
+
   // Only the recorded memory, with its names, types and tolerances on `device`.
   absl::StatusOr<LaunchPlan> Describe(const HistoryEntry& entry,
                                       const pb::Device& device);

@@ -41,11 +41,17 @@ struct Side {
   // What shards of one replay have in common. Empty for a capture.
   std::string origin;
   std::map<uint64_t, Located> launches;
+  bool is_extract = false;
+
+  bool LeavesOut(uint64_t index) const {
+    return is_extract && !launches.contains(index);
+  }
 };
 
 Side SideOf(File& file) {
   const CaptureReader& reader = *file.reader;
-  Side side = {.column = {.files = {reader.path()}}};
+  Side side = {.column = {.files = {reader.path()}},
+               .is_extract = reader.process().is_extract()};
   for (const HistoryEntry& entry : reader.history()) {
     if (entry.launch.has_device_id() &&
         (entry.captured() || reader.process().is_result())) {
@@ -314,6 +320,13 @@ absl::StatusOr<Comparison> Compare(const std::vector<std::string>& paths,
                       launch.entry->has_outputs()});
     }
   }
+  // What an extract leaves out is not missing, unless another column has it.
+  std::erase_if(indexes, [&](uint64_t index) {
+    const auto leaves_out = [&](const Side& s) { return s.LeavesOut(index); };
+    return leaves_out(sides[0]) ||
+           (sides.size() > 1 &&
+            std::all_of(sides.begin() + 1, sides.end(), leaves_out));
+  });
   Headlines headlines;
   for (const uint64_t index : indexes) {
     ASSIGN_OR_RETURN(comparison.rows.emplace_back(),

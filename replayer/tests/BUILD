@@ -85,6 +85,7 @@ sh_test(
 omp_program(
     name = "trouble",
     srcs = ["trouble.c"],
+    visibility = ["//cli/tests:__pkg__"],
 )
 
 omp_program(
@@ -124,6 +125,7 @@ GPU_PROGRAMS = {
             "sm_90",
             "gfx90a",
         ],
+        visibility = ["//cli/tests:__pkg__"],
     )
     for name, (source, copts) in GPU_PROGRAMS.items()
 ]

@@ -5,6 +5,7 @@
 #include <link.h>
 #include <sys/mman.h>
 
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -131,22 +132,46 @@ class HostModule : public Module {
   void* library_;
 };
 
+// Returns a path that leads to `file`.
+absl::StatusOr<std::string> StoreInMemory(std::string_view image,
+                                          Descriptor& file) {
+  file = Descriptor(memfd_create("omprr-image", MFD_CLOEXEC));
+  if (!file.valid()) return ErrnoStatus("memfd_create");
+  RETURN_IF_ERROR(WriteAt(file.get(), 0, image));
+  // A library that could not be unloaded keeps its name, so never reuse one.
+  static std::string directory = "/proc/self/fd/";
+  for (;; directory += "./") {
+    std::string path = absl::StrCat(directory, file.get());
+    void* stale = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    if (stale == nullptr) return path;
+    dlclose(stale);
+  }
+}
+
+// A debugger opens a library by name from another process, and a profiler does
+// so after this one has ended.
+absl::StatusOr<std::string> StoreForTools(std::string_view image,
+                                          std::string_view directory) {
+  std::string path = absl::StrCat(
+      directory, "/omprr-image-",
+      absl::Hex(std::hash<std::string_view>()(image), absl::kZeroPad16), ".so");
+  ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(path));
+  RETURN_IF_ERROR(
+      WithContext(path, WriteAt(file.TakeDescriptor().get(), 0, image)));
+  RETURN_IF_ERROR(file.Commit());
+  return path;
+}
+
 absl::StatusOr<std::unique_ptr<Module>> Open(std::string_view image,
                                              bool keep_unversioned) {
   ASSIGN_OR_RETURN(const std::string edited,
                    WithoutUnusedLibraries(image, keep_unversioned));
-  Descriptor file(memfd_create("omprr-image", MFD_CLOEXEC));
-  if (!file.valid()) return ErrnoStatus("memfd_create");
-  RETURN_IF_ERROR(WriteAt(file.get(), 0, edited));
-  // A library that could not be unloaded keeps its name, so never reuse one.
-  static std::string directory = "/proc/self/fd/";
-  std::string path;
-  for (;; directory += "./") {
-    path = absl::StrCat(directory, file.get());
-    void* stale = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-    if (stale == nullptr) break;
-    dlclose(stale);
-  }
+  const char* directory = std::getenv("OMPRR_IMAGE_DIR");
+  Descriptor file;
+  ASSIGN_OR_RETURN(const std::string path,
+                   directory != nullptr && *directory != '\0'
+                       ? StoreForTools(edited, directory)
+                       : StoreInMemory(edited, file));
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
     return absl::FailedPreconditionError(
