@@ -44,6 +44,12 @@ absl::StatusOr<std::vector<pb::Device>> Probe(std::string_view name,
   return std::vector<pb::Device>(devices.begin(), devices.end());
 }
 
+int Likeness(const pb::Device& device, const pb::Device& recorded) {
+  if (device.backend() != recorded.backend()) return 0;
+  return 4 + 2 * (device.architecture() == recorded.architecture()) +
+         (device.index() == recorded.index());
+}
+
 }  // namespace
 
 const absl::StatusOr<std::vector<pb::Device>>& DeviceList::Of(
@@ -55,7 +61,8 @@ const absl::StatusOr<std::vector<pb::Device>>& DeviceList::Of(
   return found->second;
 }
 
-absl::StatusOr<pb::Device> DeviceList::Select(const DeviceSelector& selector) {
+absl::StatusOr<pb::Device> DeviceList::Select(const DeviceSelector& selector,
+                                              const pb::Device& recorded) {
   const pb::Device* best = nullptr;
   int best_rank = 0;
   std::string causes;
@@ -69,8 +76,11 @@ absl::StatusOr<pb::Device> DeviceList::Select(const DeviceSelector& selector) {
     absl::StrAppend(&causes, "; ", backend, " has ",
                     Counted(devices->size(), "device"));
     for (const pb::Device& device : *devices) {
-      const std::optional<int> rank = selector.Rank(backend, device.index());
-      if (rank.has_value() && (best == nullptr || *rank < best_rank)) {
+      const std::optional<int> rank = selector.Rank(device);
+      if (!rank.has_value()) continue;
+      if (best == nullptr || *rank < best_rank ||
+          (*rank == best_rank && device.has_offload_index() &&
+           Likeness(device, recorded) > Likeness(*best, recorded))) {
         best = &device;
         best_rank = *rank;
       }
@@ -93,13 +103,9 @@ absl::StatusOr<pb::Device> DeviceList::Like(const pb::Device& recorded) {
             ? ""
             : ", or add --simulate"));
   }
-  const auto likeness = [&](const pb::Device& device) {
-    return 2 * (device.architecture() == recorded.architecture()) +
-           (device.index() == recorded.index());
-  };
   const pb::Device* best = &devices->front();
   for (const pb::Device& device : *devices) {
-    if (likeness(device) > likeness(*best)) best = &device;
+    if (Likeness(device, recorded) > Likeness(*best, recorded)) best = &device;
   }
   return *best;
 }

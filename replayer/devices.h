@@ -22,10 +22,14 @@ class DeviceList {
   // Or why the backend is unavailable.
   const absl::StatusOr<std::vector<pb::Device>>& Of(std::string_view backend);
 
-  // The selector's first choice. Unavailable says why there is none.
-  absl::StatusOr<pb::Device> Select(const DeviceSelector& selector);
+  // The selector's first choice. Unavailable says why there is none. offload
+  // has both vendors' GPUs, so there the one most like `recorded` comes first.
+  absl::StatusOr<pb::Device> Select(
+      const DeviceSelector& selector,
+      const pb::Device& recorded = pb::Device::default_instance());
 
-  // One of the same kind, and of the same architecture if there is one.
+  // One of the same kind, and of the same architecture if there is one. It is
+  // never under liboffload.
   absl::StatusOr<pb::Device> Like(const pb::Device& recorded);
 
  private:

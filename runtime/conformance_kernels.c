@@ -1,4 +1,6 @@
 // The kernels that the conformance suite launches. The program is never run.
+#include <omp.h>
+
 #pragma omp declare target
 long exported = 41;
 #pragma omp end declare target
@@ -23,6 +25,11 @@ void many(long* out, long a, long b, long c, long d, long e, long f, long g,
     *at++ = a, *at++ = b, *at++ = c, *at++ = d, *at++ = e, *at++ = f, *at++ = g,
     *at = h;
   }
+}
+
+void count_threads(int* out) {
+#pragma omp target teams distribute parallel for is_device_ptr(out)
+  for (int i = 0; i < 1; ++i) *out = omp_get_num_threads();
 }
 
 void bump(void) {

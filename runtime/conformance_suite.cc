@@ -36,8 +36,8 @@ class PluginUnderTest {
   // Uses every part of the plugin once.
   absl::Status RunWholeJob() {
     RETURN_IF_ERROR(Open());
-    ASSIGN_OR_RETURN(const auto placed,
-                     device_->AllocateAt(kFreeAddress, device_->granule()));
+    const auto placed = device_->AllocateAt(kFreeAddress, device_->granule());
+    if (grants_addresses()) RETURN_IF_ERROR(placed.status());
     ASSIGN_OR_RETURN(const auto total, device_->Allocate(8, 8));
     RETURN_IF_ERROR(device_->Write(total->address(), AsBytes(int64_t{0})));
     RETURN_IF_ERROR(RunKernel("sum", {total->address()}).status());
@@ -49,18 +49,23 @@ class PluginUnderTest {
   absl::Status Open() {
     ASSIGN_OR_RETURN(backend_,
                      LoadBackend(name_, {"prefix/lib/omprr", name_ != "host"}));
-    ASSIGN_OR_RETURN(device_, backend_->Open(0));
     ASSIGN_OR_RETURN(file_, ReadFile(Setting("CONFORMANCE_KERNELS")));
     ASSIGN_OR_RETURN(const auto images, FindImages(file_));
-    for (const std::string_view image : images) {
-      if (ImageFit(DescribeImage(image), description()) > 0) image_ = image;
+    image_ = images.at(0);
+    // offload has both vendors' devices.
+    while (ImageFit(DescribeImage(image_), description()) == 0) {
+      if (++index_ == backend_->devices().size())
+        return absl::NotFoundError("no device takes the image");
     }
+    ASSIGN_OR_RETURN(device_, backend_->Open(index_));
     ASSIGN_OR_RETURN(layout_, ReadImageLayout(image_));
     ASSIGN_OR_RETURN(program_, Load(image_));
     return absl::OkStatus();
   }
 
-  const pb::Device& description() const { return backend_->devices()[0]; }
+  const pb::Device& description() const { return backend_->devices()[index_]; }
+
+  bool grants_addresses() const { return name_ != "offload"; }
 
   absl::StatusOr<std::unique_ptr<omp::Program>> Load(std::string_view image) {
     return omp::Program::Load(
@@ -68,15 +73,18 @@ class PluginUnderTest {
         {.bytes = image, .layout = &layout_, .device = description()});
   }
 
+  std::string SymbolOf(const std::string& function) const {
+    for (const std::string& kernel : layout_.kernels) {
+      if (KernelName::Of(kernel).function == function) return kernel;
+    }
+    return function;
+  }
+
   absl::StatusOr<omp::Execution> RunKernel(const std::string& function,
                                            std::vector<uint64_t> parameters) {
     pb::Clauses clauses;
     clauses.set_teams(function == "ramp" || function == "sum" ? 3 : -1);
-    std::string symbol = function;
-    for (const std::string& kernel : layout_.kernels) {
-      if (KernelName::Of(kernel).function == function) symbol = kernel;
-    }
-    return program_->Run({.symbol = symbol,
+    return program_->Run({.symbol = SymbolOf(function),
                           .abi_version = 3,
                           .clauses = clauses,
                           .parameters = std::move(parameters)});
@@ -92,6 +100,7 @@ class PluginUnderTest {
   }
 
   const std::string name_ = Setting("CONFORMANCE_BACKEND");
+  uint32_t index_ = 0;
   std::string file_;
   std::string_view image_;
   ImageLayout layout_;
@@ -104,8 +113,11 @@ class ConformanceTest : public testing::Test, protected PluginUnderTest {
   void SetUp() override { ASSERT_OK(Open()); }
 };
 
+class GpuConformanceTest : public ConformanceTest {};
+
 TEST_F(ConformanceTest, DescribesItsDevices) {
-  EXPECT_EQ(description().backend(), name_);
+  EXPECT_EQ(DeviceName(description()), absl::StrCat(name_, ":", index_));
+  EXPECT_EQ(description().backend(), DescribeImage(image_).backend);
   EXPECT_EQ(description().index(), 0);
   EXPECT_NE(description().name(), "");
   EXPECT_EQ(description().simulated(), name_ != "host");
@@ -133,6 +145,11 @@ TEST_F(ConformanceTest, ReportsALackOfMemory) {
 
 TEST_F(ConformanceTest, GrantsAnAddressExactlyOrRefusesIt) {
   const uint64_t size = 2 * device_->granule();
+  if (!grants_addresses()) {
+    EXPECT_TRUE(
+        absl::IsUnavailable(device_->AllocateAt(kFreeAddress, size).status()));
+    return;
+  }
   ASSERT_OK_AND_ASSIGN(auto first, device_->AllocateAt(kFreeAddress, size));
   EXPECT_EQ(first->address(), kFreeAddress);
   ASSERT_OK(RunKernel("ramp", {2, kFreeAddress + size - 8, 9}));
@@ -166,6 +183,30 @@ TEST_F(ConformanceTest, PassesManyParametersInOrder) {
       RunKernel("many", {out->address(), 1, 2, 3, 4, 5, 6, 7, ~uint64_t{0}}));
   EXPECT_THAT(Read<int64_t>(out->address(), 8),
               ElementsAre(1, 2, 3, 4, 5, 6, 7, -1));
+}
+
+// A CPU image does not say how many its kernels take.
+TEST_F(GpuConformanceTest, RefusesTheWrongNumberOfParameters) {
+  ASSERT_OK_AND_ASSIGN(const auto out, device_->Allocate(8, 8));
+  EXPECT_FALSE(RunKernel("ramp", {1, out->address()}).ok());
+  EXPECT_FALSE(RunKernel("ramp", {1, out->address(), 1, 0}).ok());
+  ASSERT_OK(RunKernel("ramp", {1, out->address(), 1}));
+}
+
+TEST_F(GpuConformanceTest, GivesABlockItsThreadsOrRefusesIt) {
+  ASSERT_OK_AND_ASSIGN(const auto out, device_->Allocate(sizeof(int), 8));
+  const auto launch = [&](uint32_t threads) {
+    return program_->module().Launch(
+        {.symbol = SymbolOf("count_threads"),
+         .arguments = {~uint64_t{0}, out->address()},
+         .threads = {threads, 1, 1}});
+  };
+  ASSERT_OK(launch(96));
+  EXPECT_THAT(Read<int>(out->address(), 1), ElementsAre(96));
+  // More than the compiler expects.
+  if (launch(512).ok()) {
+    EXPECT_THAT(Read<int>(out->address(), 1), ElementsAre(512));
+  }
 }
 
 TEST_F(ConformanceTest, ReducesAcrossTeamsMoreThanOnce) {

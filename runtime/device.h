@@ -50,6 +50,9 @@ class Module {
   // What was added to the symbols' values, if the image is in one piece.
   virtual std::optional<uint64_t> base() const = 0;
 
+  // Whether loading it ran its constructors on a GPU.
+  virtual bool has_run_constructors() const { return false; }
+
   // The most threads in a block that the kernel's registers allow.
   virtual uint32_t MaxThreads(const std::string& /*kernel*/) {
     return UINT32_MAX;
@@ -112,6 +115,8 @@ inline void AddFact(pb::Device& device, const char* name,
 struct BackendOptions {
   // A folder to take the driver from, in place of the system's.
   std::string driver_directory;
+  // Where the other plugins are.
+  std::string plugin_directory;
 };
 
 // A plugin defines this function, which says why if the backend is unavailable.

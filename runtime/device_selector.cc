@@ -34,6 +34,16 @@ absl::StatusOr<DeviceSelector> DeviceSelector::Parse(std::string_view text) {
   return selector;
 }
 
+absl::StatusOr<DeviceSelector> DeviceSelector::ParseForRecording(
+    std::string_view text) {
+  ASSIGN_OR_RETURN(DeviceSelector selector, Parse(text));
+  if (!selector.Allows("offload")) return selector;
+  return absl::InvalidArgumentError(
+      "offload is only for replay, since a program runs on its own "
+      "libomptarget; record on cuda, hsa or *:gpu, then replay with --device "
+      "offload");
+}
+
 absl::Status DeviceSelector::AddTerms(std::string_view text) {
   text = absl::StripAsciiWhitespace(text);
   std::vector<Term>& terms =
@@ -63,7 +73,7 @@ absl::Status DeviceSelector::AddTerms(std::string_view text) {
 }
 
 bool DeviceSelector::Term::Covers(std::string_view name) const {
-  return (backend == "*" || backend == name) &&
+  return (backend == name || (backend == "*" && name != "offload")) &&
          (kind == "*" || (kind == "cpu") == (name == "host"));
 }
 
@@ -75,6 +85,25 @@ std::optional<int> DeviceSelector::Rank(std::string_view backend,
     return std::nullopt;
   }
   return term - included_.begin();
+}
+
+bool DeviceSelector::AnyDescribes(const std::vector<Term>& terms,
+                                  const pb::Device& device) {
+  const DevicePath path = PathTo(device);
+  return absl::c_any_of(terms, [&](const Term& term) {
+    return term.Covers(path.backend, path.index) ||
+           term.Covers(device.backend(), device.index());
+  });
+}
+
+std::optional<int> DeviceSelector::Rank(const pb::Device& device) const {
+  if (AnyDescribes(excluded_, device)) return std::nullopt;
+  const DevicePath path = PathTo(device);
+  return Rank(path.backend, path.index);
+}
+
+bool DeviceSelector::Describes(const pb::Device& device) const {
+  return AnyDescribes(included_, device) && !AnyDescribes(excluded_, device);
 }
 
 bool DeviceSelector::Allows(std::string_view backend) const {

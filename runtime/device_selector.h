@@ -11,18 +11,33 @@
 
 namespace omprr {
 
+namespace pb {
+class Device;
+}  // namespace pb
+
 // The backend that a name such as "amd" or "nvidia" stands for, in lower case.
 std::string_view CanonicalBackend(std::string_view name);
 
 // Chooses devices, in the syntax of ONEAPI_DEVICE_SELECTOR: terms such as
 // "host", "cuda:0,1", "hsa:*" and "*:gpu", joined by ";". A term that starts
-// with "!" excludes.
+// with "!" excludes. "*" leaves out offload, whose GPUs are cuda's and hsa's
+// over again.
 class DeviceSelector {
  public:
   static absl::StatusOr<DeviceSelector> Parse(std::string_view text);
 
+  // Refuses offload: a program runs on its own libomptarget.
+  static absl::StatusOr<DeviceSelector> ParseForRecording(
+      std::string_view text);
+
   // Absent if the device is not selected. Earlier terms give lower ranks.
   std::optional<int> Rank(std::string_view backend, uint32_t index) const;
+
+  // To exclude a vendor's GPU excludes it under liboffload too.
+  std::optional<int> Rank(const pb::Device& device) const;
+
+  // Like Rank, but a vendor's terms also take in its GPUs under liboffload.
+  bool Describes(const pb::Device& device) const;
 
   // Whether any device of the backend could be selected.
   bool Allows(std::string_view backend) const;
@@ -42,6 +57,8 @@ class DeviceSelector {
   };
 
   absl::Status AddTerms(std::string_view text);
+  static bool AnyDescribes(const std::vector<Term>& terms,
+                           const pb::Device& device);
 
   std::string text_;
   std::vector<Term> included_;

@@ -34,7 +34,7 @@ def conformance_test(name, backend, target, driver_calls = []):
         name = name,
         size = "small",
         data = ["//:omprr", kernels],
-        args = [] if driver_calls else ["--gtest_filter=-InjectedFailureTest.*"],
+        args = ["--gtest_filter=-InjectedFailureTest.*:GpuConformanceTest.*"] if backend == "host" else [],
         env = {
             "CONFORMANCE_BACKEND": backend,
             "CONFORMANCE_CALLS": " ".join(driver_calls),

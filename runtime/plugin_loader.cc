@@ -23,16 +23,28 @@ absl::StatusOr<std::unique_ptr<Backend>> LoadBackend(
   }
   return reinterpret_cast<decltype(&CreateBackend)>(create)(
       {.driver_directory =
-           options.simulate ? absl::StrCat(options.directory, "/sim") : ""});
+           options.simulate ? absl::StrCat(options.directory, "/sim") : "",
+       .plugin_directory = options.directory});
+}
+
+DevicePath PathTo(const pb::Device& device) {
+  if (device.has_offload_index()) return {"offload", device.offload_index()};
+  return {device.backend(), device.index()};
 }
 
 std::string DeviceLabel(const pb::Device& device) {
+  if (device.has_offload_index()) {
+    return absl::StrCat(DeviceName(device), " (", device.backend(), ":",
+                        device.index(), device.simulated() ? ", simulated" : "",
+                        ")");
+  }
   return absl::StrCat(DeviceName(device),
                       device.simulated() ? " (simulated)" : "");
 }
 
 std::string DeviceName(const pb::Device& device) {
-  return absl::StrCat(device.backend(), ":", device.index());
+  const DevicePath path = PathTo(device);
+  return absl::StrCat(path.backend, ":", path.index);
 }
 
 }  // namespace omprr

@@ -26,10 +26,18 @@ struct PluginOptions {
 absl::StatusOr<std::unique_ptr<Backend>> LoadBackend(
     std::string_view name, const PluginOptions& options);
 
-// "cuda:0"
+// The plugin that opens a device, and the device's number there. A GPU under
+// liboffload is described as its vendor's, and only its path says "offload".
+struct DevicePath {
+  std::string_view backend;
+  uint32_t index;
+};
+DevicePath PathTo(const pb::Device& device);
+
+// "cuda:0" or "offload:1".
 std::string DeviceName(const pb::Device& device);
 
-// "cuda:0", or "cuda:0 (simulated)".
+// "cuda:0", "cuda:0 (simulated)" or "offload:1 (hsa:0, simulated)".
 std::string DeviceLabel(const pb::Device& device);
 
 }  // namespace omprr

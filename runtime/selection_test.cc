@@ -39,6 +39,40 @@ TEST(DeviceSelectorTest, Selects) {
   EXPECT_EQ(Selected("cuda:cpu"), "");
 }
 
+TEST(DeviceSelectorTest, TakesAGpuUnderLiboffloadOnlyByThatName) {
+  pb::Device gpu;
+  gpu.set_backend("hsa");
+  gpu.set_offload_index(1);
+  const struct {
+    const char* text;
+    bool selects;
+    bool describes;
+  } cases[] = {
+      {"offload:*", true, true},
+      {"offload:1", true, true},
+      {"offload:gpu", true, true},
+      {"offload;!cuda", true, true},
+      {"*", false, true},
+      {"*:gpu", false, true},
+      {"!host", false, true},
+      {"hsa:0", false, true},
+      {"offload:0", false, false},
+      {"offload:cpu", false, false},
+      {"hsa:1", false, false},
+      {"offload;!amd", false, false},
+      {"hsa;!offload", false, false},
+  };
+  for (const auto& [text, selects, describes] : cases) {
+    const DeviceSelector selector = *DeviceSelector::Parse(text);
+    EXPECT_EQ(selector.Rank(gpu).has_value(), selects) << text;
+    EXPECT_EQ(selector.Describes(gpu), describes) << text;
+  }
+  EXPECT_FALSE(DeviceSelector::Parse("*")->Allows("offload"));
+  EXPECT_THAT(DeviceSelector::ParseForRecording("host;offload:0"),
+              FailsWith("only for replay"));
+  ASSERT_OK(DeviceSelector::ParseForRecording("!offload"));
+}
+
 TEST(DeviceSelectorTest, SaysWhatIsWrong) {
   EXPECT_THAT(DeviceSelector::Parse(" ; "), FailsWith("is empty"));
   EXPECT_THAT(DeviceSelector::Parse("opencl:0"),
