@@ -83,6 +83,15 @@ launches_in() {
         (.[1:][] | select(.name != "padding") | .value | sub("^0x00002.*"; "address"))]' "$1" | sort
 }
 
+expect_the_same_through_liboffload() {
+  OMPRR_SIM_LOG=offload.log expect_status 0 omprr replay run.omprr --simulate --device offload --json
+  expect_json ".verified == .total and .device.backend == \"offload\" and .device.vendor_backend == \"$backend\""
+  expect_json "[.launches[].geometry] == $(cat geometry)"
+  diff plain <(launches_in offload.log)
+  # Constructors run once.
+  [[ $(wc -l <offload.log) == "$(wc -l <replayed.log)" ]]
+}
+
 check_round_trip() {
   cp "$program" program
   OMPRR_SIM_LOG=plain.log run_plain
@@ -103,6 +112,7 @@ check_round_trip() {
     [[ $(wc -l <plain) == "$(jq .total stdout)" ]]
     diff plain <(launches_in recorded.log)
     diff plain <(launches_in replayed.log)
+    expect_the_same_through_liboffload
   fi
 
   local other
@@ -126,6 +136,9 @@ check_nondeterminism() {
     ((status == 1)) || fail "exit status $status on $gpu"
     expect_verdicts nondeterministic
   done
+  [[ $backend != host ]] || return 0
+  replay_on offload --repetitions 8
+  expect_verdicts nondeterministic
 }
 
 test_replays_as_its_kind_says() {

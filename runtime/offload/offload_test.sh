@@ -25,8 +25,8 @@ test_it_says_why_it_is_unavailable() {
   expect_stdout '^offload +- +unavailable: liboffload has no GPU.*cuda: .*NO_DEVICE.*hsa: .*no GPU'
   OMPRR_SIM_FAIL=cuDevicePrimaryCtxRetain expect_status 0 omprr devices --simulate
   expect_stdout '^offload +- +unavailable: olInit: .*cuDevicePrimaryCtxRetain'
-  # The second call is liboffload's.
-  OMPRR_SIM_FAIL=cuInit:2 OMPRR_SIM_HSA_DEVICES=0 expect_status 0 omprr devices --simulate
+  # The second call is liboffload's, and finds no device.
+  OMPRR_SIM_FAIL=cuInit:2=100 OMPRR_SIM_HSA_DEVICES=0 expect_status 0 omprr devices --simulate
   expect_stdout "^offload +- +unavailable: .*cuda: liboffload starts 0 of the driver's 1 GPUs"
 }
 
@@ -54,6 +54,13 @@ test_the_label_follows_the_driver_that_runs() {
   touch drivers/libcuda.so
   LD_LIBRARY_PATH=$PWD/drivers CUDA_VISIBLE_DEVICES='' expect_status 0 omprr replay run.omprr --device offload:0
   expect_stdout 'on offload:0 \(cuda:0, simulated\): 1 identical'
+}
+
+test_a_broken_driver_does_not_stop_the_other() {
+  mkdir drivers
+  cp "$prefix"/lib/omprr/sim/*.so.1 drivers/
+  LD_LIBRARY_PATH=$PWD/drivers OMPRR_SIM_FAIL=cuInit CUDA_VISIBLE_DEVICES='' expect_status 0 omprr devices
+  expect_stdout '^offload:0 \(hsa:0, simulated\)'
 }
 
 test_it_is_chosen_only_by_name() {

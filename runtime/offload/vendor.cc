@@ -71,12 +71,14 @@ absl::StatusOr<Vendor> Vendor::Open(std::string_view backend,
   const DriverName& name = backend == "cuda" ? kCuda : kHsa;
   ASSIGN_OR_RETURN(DriverLibrary driver,
                    DriverLibrary::Open(name.unversioned, options));
-  RETURN_IF_ERROR(ClaimName(name, driver));
-  ASSIGN_OR_RETURN(
-      std::unique_ptr<Backend> plugin,
-      LoadBackend(backend, {.directory = options.plugin_directory,
-                            .simulate = !options.driver_directory.empty()}));
-  return Vendor{name.platform, std::move(plugin), std::move(driver)};
+  const bool simulate = !options.driver_directory.empty();
+  absl::StatusOr<std::unique_ptr<Backend>> plugin =
+      LoadBackend(backend, {options.plugin_directory, simulate});
+  // One broken driver stops all of liboffload, so it is not led to one. A
+  // simulator always takes the name, to keep it from a real driver.
+  if (plugin.ok() || simulate) RETURN_IF_ERROR(ClaimName(name, driver));
+  RETURN_IF_ERROR(plugin.status());
+  return Vendor{name.platform, *std::move(plugin), std::move(driver)};
 }
 
 }  // namespace omprr::offload
