@@ -17,6 +17,7 @@ install_tree(
         "//runtime/cuda:libomprr_cuda.so": "lib/omprr/libomprr_cuda.so",
         "//runtime/host:libomprr_host.so": "lib/omprr/libomprr_host.so",
         "//runtime/hsa:libomprr_hsa.so": "lib/omprr/libomprr_hsa.so",
+        "//runtime/offload:libomprr_offload.so": "lib/omprr/libomprr_offload.so",
         "//sim/cuda:libcuda.so": "lib/omprr/sim/libcuda.so lib/omprr/sim/libcuda.so.1",
         "//sim/hsa:libhsa-runtime64.so": "lib/omprr/sim/libhsa-runtime64.so lib/omprr/sim/libhsa-runtime64.so.1",
     },

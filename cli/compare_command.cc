@@ -32,8 +32,9 @@ absl::StatusOr<CompareOptions> ParseOptions(const CompareArguments& arguments) {
     const std::string_view backend =
         CanonicalBackend(absl::StripAsciiWhitespace(name));
     if (std::ranges::count(kBackends, backend) == 0) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "--require: unknown backend '", name, "'; use host, cuda or hsa"));
+      return absl::InvalidArgumentError(
+          absl::StrCat("--require: unknown backend '", name,
+                       "'; use host, cuda, hsa or offload"));
     }
     options.required_backends.emplace_back(backend);
   }

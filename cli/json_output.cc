@@ -32,12 +32,17 @@ Json DeviceJson(const pb::Device& device) {
   for (const pb::Device::Fact& fact : device.facts()) {
     facts[fact.name()] = fact.value();
   }
-  return {{"backend", device.backend()},
-          {"index", device.index()},
-          {"name", device.name()},
-          {"architecture", device.architecture()},
-          {"simulated", device.simulated()},
-          {"facts", facts}};
+  const DevicePath path = PathTo(device);
+  Json json = {{"backend", path.backend},
+               {"index", path.index},
+               {"name", device.name()},
+               {"architecture", device.architecture()},
+               {"simulated", device.simulated()},
+               {"facts", facts}};
+  const bool has_vendor = device.has_offload_index();
+  json["vendor_backend"] = has_vendor ? Json(device.backend()) : Json();
+  json["vendor_index"] = has_vendor ? Json(device.index()) : Json();
+  return json;
 }
 
 Json GeometryJson(const pb::Geometry& geometry) {

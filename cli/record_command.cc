@@ -29,7 +29,7 @@ absl::Status ExportSettings(const RecordArguments& arguments) {
     return WithContext(flag, parse(*value).status());
   };
   RETURN_IF_ERROR(pass("--device", "OMPRR_DEVICE", arguments.device,
-                       DeviceSelector::Parse));
+                       DeviceSelector::ParseForRecording));
   RETURN_IF_ERROR(
       pass("--kernel", "OMPRR_KERNEL", arguments.kernel, KernelFilter::Parse));
   RETURN_IF_ERROR(

@@ -79,7 +79,7 @@ absl::StatusOr<RecorderSettings> RecorderSettings::FromEnvironment() {
   if (const std::string device = Variable("OMPRR_DEVICE"); !device.empty()) {
     ASSIGN_OR_RETURN(
         settings.device,
-        WithContext("OMPRR_DEVICE", DeviceSelector::Parse(device)));
+        WithContext("OMPRR_DEVICE", DeviceSelector::ParseForRecording(device)));
   }
   if (!absl::SimpleAtob(Variable("OMPRR_ALL_MEMORY", "0"),
                         &settings.all_memory)) {

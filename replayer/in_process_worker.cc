@@ -147,8 +147,9 @@ class InProcessWorker : public Worker {
       };
     }
     AdoptEnvironment(capture_.process(), /*keep_tools=*/true);
-    ASSIGN_OR_RETURN(Backend * backend, backends_.Load(description_.backend()));
-    ASSIGN_OR_RETURN(device_, backend->Open(description_.index()));
+    const DevicePath path = PathTo(description_);
+    ASSIGN_OR_RETURN(Backend * backend, backends_.Load(path.backend));
+    ASSIGN_OR_RETURN(device_, backend->Open(path.index));
     runner_.emplace(capture_, planner_, description_, *device_, on_load);
     return absl::OkStatus();
   }

@@ -354,6 +354,9 @@ class Trial {
       judgement.notes.emplace_back(
           "a poisoned variable must be one that the kernel overwrites whole, "
           "without reading it");
+    } else if (worker_.device().has_offload_index() &&
+               judgement.moved_allocations > 0) {
+      WeighLostAddresses(is_same_code, judgement);
     } else if (is_same_code) {
       judgement.notes.emplace_back(
           "the code is the recorded code, so the result depends on more than "
@@ -361,6 +364,24 @@ class Trial {
     }
     if (plan_.doubt.has_value()) judgement.notes.push_back(*plan_.doubt);
     return judgement;
+  }
+
+  // liboffload never grants the recorded addresses, so no run can rule them
+  // out.
+  void WeighLostAddresses(bool is_same_code, Judgement& judgement) const {
+    std::string doubt = absl::StrCat(
+        "liboffload had to move the memory, which changes the result of a "
+        "kernel that uses an address as a number; replay it with --device ",
+        worker_.device().backend());
+    const pb::Geometry& recorded = plan_.entry->launch.geometry();
+    const pb::Geometry& used = judgement.run->geometry();
+    if (is_same_code && used.blocks() == recorded.blocks() &&
+        used.threads() == recorded.threads()) {
+      judgement.verdict = pb::INCOMPLETE;
+      judgement.reason = std::move(doubt);
+    } else {
+      judgement.notes.push_back(std::move(doubt));
+    }
   }
 
   // `run` is the first that disagreed, or 0.

@@ -44,7 +44,7 @@ const pb::Device& Session::RecordedDevice(const HistoryEntry& entry) const {
 }
 
 absl::StatusOr<pb::Device> Session::DeviceFor(const HistoryEntry& entry) {
-  return options_.device.has_value() ? devices_.Select(*options_.device)
+  return options_.device.has_value() ? devices_.Select(*options_.device, RecordedDevice(entry))
                                      : devices_.Like(RecordedDevice(entry));
 }
 

@@ -73,8 +73,9 @@ class ChildWorker : public Worker {
     const auto run =
         [&](const pb::Request& request) -> absl::StatusOr<pb::Run> {
       if (!runner.has_value()) {
-        ASSIGN_OR_RETURN(backend, LoadBackend(device_.backend(), plugins_));
-        ASSIGN_OR_RETURN(device, backend->Open(device_.index()));
+        const DevicePath path = PathTo(device_);
+        ASSIGN_OR_RETURN(backend, LoadBackend(path.backend, plugins_));
+        ASSIGN_OR_RETURN(device, backend->Open(path.index));
         runner.emplace(capture_, planner_, device_, *device);
       }
       return runner->Run(

@@ -279,7 +279,10 @@ void CheckRequirements(const std::vector<DeviceUse>& uses,
   std::set<std::string> backends;
   std::set<std::string> simulated;
   for (const DeviceUse& use : uses) {
-    if (use.gave_outputs) backends.insert(use.device->backend());
+    if (use.gave_outputs) {
+      backends.insert(use.device->backend());
+      backends.emplace(PathTo(*use.device).backend);
+    }
     if (use.device->simulated()) simulated.insert(use.file);
   }
   for (const std::string& backend : options.required_backends) {

@@ -142,9 +142,7 @@ absl::StatusOr<Policy> Policy::Load(const std::string& path) {
 bool Policy::Rule::AppliesTo(const Subject& subject, const std::string* name) {
   const bool applies =
       (!variable.has_value() || (name != nullptr && *name == *variable)) &&
-      (!devices.has_value() ||
-       devices->Rank(subject.device.backend(), subject.device.index())
-           .has_value()) &&
+      (!devices.has_value() || devices->Describes(subject.device)) &&
       kernels.Matches(subject.kernel);
   used |= applies;
   return applies;

@@ -141,6 +141,7 @@ absl::Status Program::CreateHeap() {
 }
 
 absl::Status Program::RunConstructors() {
+  if (module_->has_run_constructors()) return absl::OkStatus();
   if (source_.layout->Find("amdgcn.device.init") != nullptr) {
     return module_->Launch({.symbol = "amdgcn.device.init"}).status();
   }
