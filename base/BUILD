@@ -39,3 +39,14 @@ cc_library(
     srcs = ["progress.cc"],
     hdrs = ["progress.h"],
 )
+
+cc_test(
+    name = "progress_test",
+    size = "small",
+    srcs = ["progress_test.cc"],
+    deps = [
+        ":base",
+        ":progress",
+        "//third_party:gtest",
+    ],
+)

@@ -6,6 +6,7 @@ cc_library(
 cc_library(
     name = "commands",
     srcs = [
+        "check_command.cc",
         "compare_command.cc",
         "devices_command.cc",
         "difference_output.cc",
@@ -28,11 +29,13 @@ cc_library(
     deps = [
         ":commands_header",
         "//base",
+        "//base:progress",
         "//formats:capture",
         "//recorder:notes",
         "//recorder:recorded_run",
         "//recorder:setup",
         "//replayer",
+        "//replayer:launch_selection",
         "//replayer/compare",
         "//replayer/compare:explanation",
         "//replayer/report",
@@ -51,6 +54,7 @@ cc_binary(
     deps = [
         ":commands",
         ":commands_header",
+        "//base:progress",
         "//formats:records",
         "//third_party:cli11",
     ],

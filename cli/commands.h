@@ -34,6 +34,7 @@ int Record(const RecordArguments& arguments);
 
 struct ListArguments {
   std::string capture;
+  std::vector<uint64_t> launches;
   bool json = false;
 };
 int List(const ListArguments& arguments);

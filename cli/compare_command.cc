@@ -143,7 +143,7 @@ void PrintComparison(const Comparison& comparison) {
   PrintLine("");
   PrintLine(absl::StrCat(
       "verified ", Grouped(comparison.VerifiedCount()), " of ",
-      Counted(std::max(comparison.history.size(), comparison.rows.size()),
+      Counted(comparison.LaunchCount(),
               "launch", "launches"),
       " on ", Counted(comparison.columns.size(), "device")));
 }
@@ -207,7 +207,7 @@ absl::StatusOr<int> CompareTwoRuns(const CompareArguments& arguments,
   }
   CheckRequirements(uses, options, runs.problems);
   const uint64_t total =
-      std::max(first->history().size(), second->history().size());
+      std::max(first->totals().launches(), second->totals().launches());
   if (arguments.json) {
     PrintRunsJson(
         runs, total,
@@ -219,6 +219,7 @@ absl::StatusOr<int> CompareTwoRuns(const CompareArguments& arguments,
                            absl::StrJoin(titles, " and ")));
   }
   std::ranges::for_each(runs.problems, PrintMessage);
+  if (runs.is_damaged) return kExitBadInput;
   if (runs.divergence.has_value()) return kExitDifferent;
   return runs.problems.empty() ? kExitSuccess : kExitUnverified;
 }
@@ -237,6 +238,7 @@ absl::StatusOr<int> CompareFiles(const CompareArguments& arguments) {
   std::ranges::for_each(comparison.problems, PrintMessage);
   RETURN_IF_ERROR(WriteReport(arguments.junit, JunitReport, comparison));
   RETURN_IF_ERROR(WriteReport(arguments.html, HtmlReport, comparison));
+  if (comparison.is_damaged) return kExitBadInput;
   if (std::ranges::any_of(comparison.rows, [](const auto& row) {
         return std::ranges::any_of(row.cells, Diverges);
       })) {

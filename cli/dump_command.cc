@@ -43,7 +43,7 @@ int Dump(const DumpArguments& arguments) {
   }
   for (const std::string& note : array->notes)
     PrintLine(absl::StrCat("  note: ", note));
-  return ReportLaterDamage(capture, kExitSuccess);
+  return ReportDamage(capture, kExitSuccess);
 }
 
 }  // namespace omprr::cli

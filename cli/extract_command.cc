@@ -75,7 +75,7 @@ int Extract(const ExtractArguments& arguments) {
       " from ", DeviceLabel(capture.devices()[launch.device_id()]), ", ",
       ByteSize(extract->file_size)));
   PrintContents(*extract);
-  return ReportLaterDamage(capture, kExitSuccess);
+  return ReportDamage(capture, kExitSuccess);
 }
 
 }  // namespace omprr::cli

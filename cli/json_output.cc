@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
 #include "cli/kernel_totals.h"
@@ -15,10 +16,12 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-void Print(const Json& json) {
+std::string Text(const Json& json) {
   // Paths and labels need not be UTF-8.
-  std::puts(json.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+  return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }
+
+void Print(const Json& json) { std::puts(Text(json).c_str()); }
 
 template <typename Value>
 Json IfPresent(bool present, const Value& value) {
@@ -222,19 +225,29 @@ Json MeasurementJson(const Measurement& measurement) {
 
 }  // namespace
 
-absl::Status PrintHistoryJson(const CaptureReader& capture) {
-  absl::Status damage = capture.damage();
+absl::Status PrintHistoryJson(const CaptureReader& capture,
+                              const LaunchWalk& for_each_launch) {
+  // One launch at a time, since there can be millions.
+  absl::Status damage;
+  TotalsByKernel by_kernel;
+  const char* separator = "\n    ";
+  std::fputs("{\n  \"launches\": [", stdout);
+  for_each_launch([&](const HistoryEntry& entry) {
+    by_kernel[entry.launch.kernel_id()].Add(entry);
+    Json json = EntryJson(capture, entry);
+    if (entry.captured()) {
+      absl::StatusOr<Json> variables = VariablesJson(capture, entry);
+      damage.Update(variables.status());
+      json["variables"] = std::move(variables).value_or(Json());
+    }
+    std::fputs(std::exchange(separator, ",\n    "), stdout);
+    std::fputs(absl::StrReplaceAll(Text(json), {{"\n", "\n    "}}).c_str(), stdout);
+  });
+  std::fputs("\n  ],", stdout);
+  if (!capture.damage().ok()) damage = capture.damage();
   const pb::Process& process = capture.process();
-  Json launches = Json::array();
-  for (const HistoryEntry& entry : capture.history()) {
-    launches.push_back(EntryJson(capture, entry));
-    if (!entry.captured()) continue;
-    absl::StatusOr<Json> variables = VariablesJson(capture, entry);
-    damage.Update(variables.status());
-    launches.back()["variables"] = std::move(variables).value_or(Json());
-  }
   Json kernels = Json::array();
-  for (const auto& [id, totals] : TotalsByKernel(capture.history())) {
+  for (const auto& [id, totals] : by_kernel) {
     Json& kernel = kernels.emplace_back();
     AddKernel(capture.kernels()[id], kernel);
     kernel["launches"] = totals.launches;
@@ -256,7 +269,7 @@ absl::Status PrintHistoryJson(const CaptureReader& capture) {
     modules.push_back({{"path", module.path()}, {"images", images}});
   }
   const pb::End end = capture.end().value_or(pb::End());
-  Print({{"kind", process.is_result() ? "result" : "capture"},
+  const std::string rest = Text({{"kind", process.is_result() ? "result" : "capture"},
          {"command", process.command()},
          {"pid", process.pid()},
          {"rank", IfPresent(process.has_rank(), process.rank())},
@@ -265,8 +278,8 @@ absl::Status PrintHistoryJson(const CaptureReader& capture) {
          {"whole", damage.ok() && capture.end().has_value()},
          {"signal", IfPresent(end.has_signal(), end.signal())},
          {"modules", modules},
-         {"launches", launches},
          {"kernels", kernels}});
+  std::puts(rest.c_str() + 1);
   return damage;
 }
 
@@ -282,7 +295,7 @@ void PrintReplayJson(const CaptureReader& capture, const ReplayReport& report,
          {"launches", launches},
          {"headlines", report.headlines},
          {"verified", report.VerifiedCount()},
-         {"total", capture.history().size()},
+         {"total", capture.totals().launches()},
          {"differences_in_setup", report.differences_in_setup},
          {"error", IfPresent(!error.ok(), error.message())}});
 }
@@ -334,7 +347,7 @@ void PrintComparisonJson(const Comparison& comparison) {
          {"columns", columns},
          {"launches", launches},
          {"verified", comparison.VerifiedCount()},
-         {"total", comparison.history.size()},
+         {"total", comparison.LaunchCount()},
          {"problems", comparison.problems},
          {"notes", comparison.notes}});
 }

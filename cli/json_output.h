@@ -4,6 +4,8 @@
 // The --json forms, which docs/commands.md describes. Keys are added, and never
 // removed or renamed.
 
+#include <functional>
+
 #include "absl/status/status.h"
 #include "formats/capture_reader.h"
 #include "replayer/compare/comparison.h"
@@ -14,8 +16,12 @@
 
 namespace omprr::cli {
 
+// Calls its argument with each launch that is to be shown.
+using LaunchWalk =
+    std::function<void(const std::function<void(const HistoryEntry&)>&)>;
+
 // Prints everything that it can read, and returns any damage that it met.
-absl::Status PrintHistoryJson(const CaptureReader& capture);
+absl::Status PrintHistoryJson(const CaptureReader& capture, const LaunchWalk& for_each_launch);
 
 // `error` is why the replay could not be done, if it could not.
 void PrintReplayJson(const CaptureReader& capture, const ReplayReport& report,

@@ -3,13 +3,21 @@
 
 #include <cstdint>
 #include <map>
-#include <vector>
 
 #include "formats/history.h"
 
 namespace omprr::cli {
 
 struct KernelTotals {
+  void Add(const HistoryEntry& entry) {
+    ++launches;
+    captured += entry.captured();
+    bytes_read += entry.launch.bytes_read();
+    if (!entry.completion.has_value()) return;
+    bytes_changed += entry.completion->bytes_changed();
+    nanoseconds += entry.completion->duration_nanoseconds();
+  }
+
   uint64_t launches = 0;
   uint64_t captured = 0;
   uint64_t bytes_read = 0;
@@ -18,20 +26,7 @@ struct KernelTotals {
 };
 
 // By kernel id, which is the order of first launch.
-inline std::map<uint32_t, KernelTotals> TotalsByKernel(
-    const std::vector<HistoryEntry>& history) {
-  std::map<uint32_t, KernelTotals> kernels;
-  for (const HistoryEntry& entry : history) {
-    KernelTotals& totals = kernels[entry.launch.kernel_id()];
-    ++totals.launches;
-    totals.captured += entry.captured();
-    totals.bytes_read += entry.launch.bytes_read();
-    if (!entry.completion.has_value()) continue;
-    totals.bytes_changed += entry.completion->bytes_changed();
-    totals.nanoseconds += entry.completion->duration_nanoseconds();
-  }
-  return kernels;
-}
+using TotalsByKernel = std::map<uint32_t, KernelTotals>;
 
 }  // namespace omprr::cli
 

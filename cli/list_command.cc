@@ -1,13 +1,17 @@
 #include <cstring>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/progress.h"
+#include "base/status_macros.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/json_output.h"
 #include "cli/kernel_totals.h"
 #include "cli/output.h"
 #include "formats/kernel_name.h"
+#include "replayer/launch_selection.h"
 
 namespace omprr::cli {
 namespace {
@@ -28,7 +32,7 @@ std::string Geometry(const pb::Launch& launch) {
 std::string Status(const HistoryEntry& entry) {
   std::string status(OriginName(entry.launch.origin()));
   if (!entry.completion.has_value()) {
-    status += ", did not finish";
+    status += entry.end_is_lost ? ", its end is lost" : ", did not finish";
   } else if (entry.completion->has_verdict()) {
     absl::StrAppend(&status, ", ", VerdictName(entry.completion->verdict()));
   } else if (entry.host_fallback()) {
@@ -40,17 +44,15 @@ std::string Status(const HistoryEntry& entry) {
   return status;
 }
 
-void PrintLaunches(const CaptureReader& capture) {
-  Table table({">launch", "kernel", "source", "image", "device",
-               "teams x threads", ">trips", ">params", ">read", ">changed",
-               ">time", "status"});
-  for (const HistoryEntry& entry : capture.history()) {
+std::vector<std::string> RowOf(const CaptureReader& capture,
+                               const HistoryEntry& entry,
+                               const std::string& kernel_name) {
     const pb::Launch& launch = entry.launch;
     const pb::Completion done = entry.completion.value_or(pb::Completion());
     const pb::Kernel& kernel = capture.kernels()[launch.kernel_id()];
-    table.AddRow(
+    return
         {absl::StrCat(launch.index()),
-         KernelName::Of(kernel.symbol()).Readable(), SourceLocation(kernel),
+         kernel_name, SourceLocation(kernel),
          launch.has_image_hash()
              ? absl::StrCat(
                    absl::Hex(launch.image_hash() >> 32, absl::kZeroPad8))
@@ -67,15 +69,55 @@ void PrintLaunches(const CaptureReader& capture) {
          entry.has_outputs() ? ByteSize(done.bytes_changed()) : "-",
          done.has_duration_nanoseconds() ? Elapsed(done.duration_nanoseconds())
                                          : "-",
-         Status(entry)});
-  }
-  table.Print();
+         Status(entry)};
 }
 
-void PrintTotals(const CaptureReader& capture) {
+// In two passes, since there can be millions.
+TotalsByKernel PrintLaunches(const CaptureReader& capture,
+                             const LaunchWalk& for_each_launch) {
+  Table table({">launch", "kernel", "source", "image", "device",
+               "teams x threads", ">trips", ">params", ">read", ">changed",
+               ">time", "status"});
+  std::vector<std::string> names;
+  for (const pb::Kernel& kernel : capture.kernels()) {
+    names.push_back(KernelName::Of(kernel.symbol()).Readable());
+  }
+  const auto row_of = [&](const HistoryEntry& entry) {
+    return RowOf(capture, entry, names[entry.launch.kernel_id()]);
+  };
+  TotalsByKernel by_kernel;
+  Progress progress("reading", capture.totals().launches());
+  for_each_launch([&](const HistoryEntry& entry) {
+    by_kernel[entry.launch.kernel_id()].Add(entry);
+    table.Fit(row_of(entry));
+    progress.Advance();
+  });
+  progress.Hide();
+  table.Print();
+  for_each_launch(
+      [&](const HistoryEntry& entry) { table.PrintRow(row_of(entry)); });
+  return by_kernel;
+}
+
+absl::Status AddVariables(const CaptureReader& capture,
+                            const HistoryEntry& entry, Table& table) {
+  ASSIGN_OR_RETURN(const pb::Inputs inputs, capture.ReadInputs(entry));
+  ASSIGN_OR_RETURN(const pb::Outputs outputs,
+                   entry.has_outputs() ? capture.ReadOutputs(entry, inputs)
+                                       : pb::Outputs());
+  for (int i = 0; i < inputs.regions_size(); ++i) {
+    const char* changed = IsChanged(outputs, i) ? "yes" : "no";
+    table.AddRow({absl::StrCat(entry.launch.index()), inputs.regions(i).name(),
+                  ByteSize(inputs.regions(i).contents().size()),
+                  entry.has_outputs() ? changed : "-"});
+  }
+  return absl::OkStatus();
+}
+
+void PrintTotals(const CaptureReader& capture, const TotalsByKernel& by_kernel) {
   Table table({"kernel", "source", ">launches", ">captured", ">read",
                ">changed", ">time"});
-  for (const auto& [id, totals] : TotalsByKernel(capture.history())) {
+  for (const auto& [id, totals] : by_kernel) {
     const pb::Kernel& kernel = capture.kernels()[id];
     table.AddRow({KernelName::Of(kernel.symbol()).Readable(),
                   SourceLocation(kernel), Grouped(totals.launches),
@@ -85,7 +127,8 @@ void PrintTotals(const CaptureReader& capture) {
   table.Print();
 }
 
-void PrintHistory(const CaptureReader& capture) {
+absl::Status PrintHistory(const CaptureReader& capture,
+ const LaunchWalk& for_each_launch, bool with_variables) {
   const pb::Process& process = capture.process();
   PrintLine(absl::StrCat(
       capture.path(), ": ", process.is_result() ? "a replay of " : "",
@@ -99,45 +142,55 @@ void PrintHistory(const CaptureReader& capture) {
     PrintLine(absl::StrCat("the program was killed: ",
                            strsignal(capture.end()->signal())));
   }
-  if (capture.history().empty()) return;
+  if (capture.totals().launches() == 0) return capture.damage();
   PrintLine("");
-  PrintLaunches(capture);
+  const TotalsByKernel by_kernel = PrintLaunches(capture, for_each_launch);
   PrintLine("");
-  PrintTotals(capture);
+  absl::Status damage = capture.damage();
+  if (with_variables) {
+    Table table({">launch", "variable", ">size", "changed"});
+    for_each_launch([&](const HistoryEntry& entry) {
+      if (entry.captured()) damage.Update(AddVariables(capture, entry, table));
+    });
+    table.Print();
+  } else {
+    PrintTotals(capture, by_kernel);
+  }
   bool is_first = true;
-  for (const HistoryEntry& entry : capture.history()) {
+  for_each_launch([&](const HistoryEntry& entry) {
     for (const pb::Caveat& caveat : entry.caveats()) {
       if (std::exchange(is_first, false)) PrintLine("");
       PrintLine(absl::StrCat("launch ", entry.launch.index(),
                              " may not replay: ", DescribeCaveat(caveat)));
     }
-  }
+  });
+  return damage;
 }
 
 }  // namespace
 
 int List(const ListArguments& arguments) {
-  const auto capture = CaptureReader::Open(arguments.capture);
-  if (!capture.ok()) return Fail(capture.status(), kExitBadInput);
-  absl::Status damage = (*capture)->damage();
-  if (arguments.json) {
-    damage = PrintHistoryJson(**capture);
-  } else {
-    PrintHistory(**capture);
+  const auto opened = CaptureReader::Open(arguments.capture);
+  if (!opened.ok()) return Fail(opened.status(), kExitBadInput);
+  const CaptureReader& capture = **opened;
+  std::vector<const HistoryEntry*> chosen;
+  for (const uint64_t index :
+       std::set(arguments.launches.begin(), arguments.launches.end())) {
+    const absl::StatusOr<const HistoryEntry*> entry = FindLaunch(capture, index);
+    if (!entry.ok()) return Fail(entry.status(), kExitBadInput);
+    chosen.push_back(*entry);
   }
+  const LaunchWalk for_each_launch = [&](const auto& visit) {
+    for (const HistoryEntry* entry : chosen) visit(*entry);
+    if (!chosen.empty()) return;
+    for (const HistoryEntry& entry : capture.launches()) visit(entry);
+  };
+  const absl::Status damage =
+      arguments.json ? PrintHistoryJson(capture, for_each_launch)
+                     : PrintHistory(capture, for_each_launch, !chosen.empty());
   if (!damage.ok()) return Fail(damage, kExitBadInput);
-  const absl::Status ended = (*capture)->CheckEnded();
+  const absl::Status ended = capture.CheckEnded();
   if (!ended.ok()) PrintMessage(ended.message());
-  return kExitSuccess;
-}
-
-int Check(const std::string& path) {
-  const auto capture = CaptureReader::Open(path);
-  const absl::Status status =
-      capture.ok() ? (*capture)->Verify() : capture.status();
-  if (!status.ok()) return Fail(status, kExitBadInput);
-  PrintLine(absl::StrCat(path, ": intact: ", DescribeHistory(**capture), ", ",
-                         ByteSize((*capture)->file_size())));
   return kExitSuccess;
 }
 

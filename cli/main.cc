@@ -1,9 +1,14 @@
 // The omprr command: its options and their help.
 
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
+#include <new>
 #include <string>
 
+#include "base/progress.h"
 #include "cli/commands.h"
 #include "formats/record_file.h"
 
@@ -80,6 +85,10 @@ class CommandLine {
       if (dashes != words + count)
         record_.command.assign(dashes + 1, words + count);
       count = dashes - words;
+    } else {
+      // An error cleans up, and the signal would not. A recorded program must
+      // not inherit this.
+      std::signal(SIGXFSZ, SIG_IGN);
     }
     try {
       app_.parse(count, words);
@@ -204,6 +213,9 @@ class CommandLine {
         "list", "Show the history of launches, with totals for each kernel",
         "Example:\n  omprr list run.omprr", [this] { return List(list_); });
     AddCapture(command, list_.capture);
+    AddValue(command, "--launch", list_.launches, "N",
+             "Only this launch, with its variables. May be repeated")
+        ->check(WholeNumber);
     AddJson(command, list_.json);
   }
 
@@ -385,6 +397,11 @@ class CommandLine {
 }  // namespace omprr::cli
 
 int main(int argc, char** argv) {
+  omprr::Progress::Enable();
+  std::set_new_handler([] {
+    std::fputs("omprr: out of memory; raise `ulimit -v`, or choose fewer launches\n", stderr);
+    _exit(omprr::cli::kExitBadInput);
+  });
   const int status = omprr::cli::CommandLine().Run(argc, argv);
   // A report that was cut short must not pass for a whole one.
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

@@ -6,7 +6,6 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
-#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -36,11 +35,9 @@ int Fail(const absl::Status& status, int exit_status) {
   return exit_status;
 }
 
-int ReportLaterDamage(const CaptureReader& capture, int exit_status) {
-  if (capture.damage().ok()) return exit_status;
-  PrintMessage(
-      absl::StrCat(capture.damage().message(), "; all that follows is lost"));
-  return kExitBadInput;
+int ReportDamage(const HistoryReader& capture, int exit_status) {
+  const absl::Status damage = capture.damage();
+  return damage.ok() ? exit_status : Fail(damage, kExitBadInput);
 }
 
 Table::Table(std::vector<std::string> headings) {
@@ -48,53 +45,49 @@ Table::Table(std::vector<std::string> headings) {
     right_aligned_.push_back(heading.starts_with('>'));
     if (right_aligned_.back()) heading.erase(0, 1);
   }
+  widths_.resize(headings.size());
   AddRow(std::move(headings));
 }
 
 void Table::AddRow(std::vector<std::string> cells,
                    std::vector<Colour> colours) {
-  for (std::string& cell : cells) cell = Printable(cell);
-  colours.resize(cells.size());
-  rows_.push_back({std::move(cells), std::move(colours)});
+  Fit(cells);
+  rows_.emplace_back(std::move(cells), std::move(colours));
 }
 
 void Table::Print() const {
-  std::vector<size_t> widths(right_aligned_.size());
-  for (const auto& [row, colours] : rows_) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      widths[i] = std::max(widths[i], row[i].size());
-    }
-  }
-  for (const auto& [row, colours] : rows_) {
-    std::string line;
-    for (size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - row[i].size(), ' ');
-      const std::string cell = Coloured(row[i], colours[i]);
-      absl::StrAppend(&line, right_aligned_[i] ? padding : cell,
-                      right_aligned_[i] ? cell : padding, "  ");
-    }
-    absl::StripTrailingAsciiWhitespace(&line);
-    std::puts(line.c_str());
+  for (const auto& [cells, colours] : rows_) PrintRow(cells, colours);
+}
+
+void Table::Fit(const std::vector<std::string>& cells) {
+  for (size_t i = 0; i < cells.size(); ++i) {
+    widths_[i] = std::max(widths_[i], Printable(cells[i]).size());
   }
 }
 
-std::string DescribeHistory(const CaptureReader& capture) {
-  std::set<uint32_t> kernels;
-  uint64_t captured = 0;
-  uint64_t fallbacks = 0;
-  uint64_t hashed = 0;
-  for (const HistoryEntry& entry : capture.history()) {
-    kernels.insert(entry.launch.kernel_id());
-    captured += entry.captured();
-    fallbacks += entry.host_fallback();
-    hashed += entry.launch.origin() == pb::Launch::HASHED;
+void Table::PrintRow(const std::vector<std::string>& cells,
+                     const std::vector<Colour>& colours) const {
+  std::string line;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const std::string text = Printable(cells[i]);
+    const std::string padding(widths_[i] - std::min(widths_[i], text.size()), ' ');
+    const std::string cell =
+        i < colours.size() ? Coloured(text, colours[i]) : text;
+    absl::StrAppend(&line, right_aligned_[i] ? padding : cell,
+                    right_aligned_[i] ? cell : padding, "  ");
   }
+  absl::StripTrailingAsciiWhitespace(&line);
+  std::puts(line.c_str());
+}
+
+std::string DescribeHistory(const HistoryReader& capture) {
+  const pb::Index::Totals& totals = capture.totals();
   std::string text = absl::StrCat(
-      Counted(capture.history().size(), "launch", "launches"), " of ",
-      Counted(kernels.size(), "kernel"), ", ", Grouped(captured), " captured");
-  if (hashed > 0) absl::StrAppend(&text, ", ", Grouped(hashed), " hashed");
-  if (fallbacks > 0) {
-    absl::StrAppend(&text, ", ", Grouped(fallbacks), " fell back to the host");
+      Counted(totals.launches(), "launch", "launches"), " of ",
+      Counted(totals.kernels(), "kernel"), ", ", Grouped(totals.captured()), " captured");
+  if (totals.hashed() > 0) absl::StrAppend(&text, ", ", Grouped(totals.hashed()), " hashed");
+  if (totals.host_fallbacks() > 0) {
+    absl::StrAppend(&text, ", ", Grouped(totals.host_fallbacks()), " fell back to the host");
   }
   if (std::ranges::any_of(capture.devices(), &pb::Device::simulated)) {
     absl::StrAppend(&text, ", simulated");

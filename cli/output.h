@@ -23,8 +23,8 @@ void PrintMessage(std::string_view message);
 int Fail(const absl::Status& status, int exit_status);
 
 // For a command that got what it needed from the intact part of a capture.
-// Returns `exit_status` only if that is all of it.
-int ReportLaterDamage(const CaptureReader& capture, int exit_status);
+// Returns `exit_status` only if it met no damage.
+int ReportDamage(const HistoryReader& capture, int exit_status);
 
 enum class Colour { kNone = 0, kRed = 31, kGreen = 32, kYellow = 33 };
 
@@ -39,13 +39,19 @@ class Table {
   void AddRow(std::vector<std::string> cells, std::vector<Colour> colours = {});
   void Print() const;
 
+  // For more rows than memory should hold: fit each, Print, then print each.
+  void Fit(const std::vector<std::string>& cells);
+  void PrintRow(const std::vector<std::string>& cells,
+                const std::vector<Colour>& colours = {}) const;
+
  private:
+  std::vector<size_t> widths_;
   std::vector<bool> right_aligned_;
   std::vector<std::pair<std::vector<std::string>, std::vector<Colour>>> rows_;
 };
 
 // "10 launches of 2 kernels, 6 captured"
-std::string DescribeHistory(const CaptureReader& capture);
+std::string DescribeHistory(const HistoryReader& capture);
 
 // PREFIX/lib, for the omprr that is running.
 std::string LibraryDirectory();

@@ -45,7 +45,7 @@ absl::Status ExportSettings(const RecordArguments& arguments) {
   if (arguments.hashes) setenv("OMPRR_HASHES", "1", 1);
   if (arguments.all_memory) setenv("OMPRR_ALL_MEMORY", "1", 1);
   for (const std::string& word : arguments.command) {
-    if (IsSameFile(arguments.output, word) && !CaptureReader::Open(word).ok()) {
+    if (IsSameFile(arguments.output, word) && !HistoryReader::Open(word).ok()) {
       return absl::InvalidArgumentError(
           absl::StrCat(arguments.output,
                        ": the capture would replace part of the command; "
@@ -63,25 +63,26 @@ std::string_view AsTyped(std::string_view path) {
 }
 
 void Summarise(const std::string& path) {
-  const auto capture = CaptureReader::Open(path);
+  const auto capture = HistoryReader::Open(path);
   if (!capture.ok()) return PrintMessage(capture.status().message());
   PrintMessage(absl::StrCat("wrote ", AsTyped(path), ": ",
                             DescribeHistory(**capture), ", ",
                             ByteSize((*capture)->file_size())));
-  const std::vector<HistoryEntry>& history = (*capture)->history();
-  for (const HistoryEntry& entry : history) {
-    if (entry.completion.has_value()) continue;
+  for (const uint64_t index : (*capture)->index().index.unfinished()) {
+    const HistoryEntry* entry = (*capture)->PeekLaunch(index);
+    if (entry == nullptr) continue;
     PrintMessage(absl::StrCat(
-        "launch ", entry.launch.index(), " did not finish",
-        entry.captured()
+        "launch ", index, " did not finish",
+        entry->captured()
             ? "; its inputs are captured"
             : absl::StrCat("; to capture it, record again with --launches ",
-                           entry.launch.ordinal())));
+                           entry->launch.ordinal())));
   }
-  if (std::ranges::all_of(history, [](const HistoryEntry& entry) {
-        return entry.launch.origin() == pb::Launch::SEEN &&
-               entry.launch.has_image_hash();
-      })) {
+  // The recorder has given any other cause.
+  const pb::Index::Totals& totals = (*capture)->totals();
+  if (totals.captured() + totals.hashed() + totals.host_fallbacks() > 0) return;
+  const HistoryEntry* first = (*capture)->PeekLaunch(0);
+  if (first != nullptr && first->launch.has_image_hash()) {
     PrintMessage(
         "no launch was selected by --kernel and --launches, so there is "
         "nothing to replay");

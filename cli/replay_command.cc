@@ -90,13 +90,12 @@ void PrintSummary(const CaptureReader& capture, const ReplayReport& report) {
   for (const auto& [verdict, count] : verdicts) {
     parts.push_back(absl::StrCat(Grouped(count), " ", VerdictName(verdict)));
   }
-  const auto fallbacks =
-      std::ranges::count_if(capture.history(), &HistoryEntry::host_fallback);
+  const uint64_t fallbacks = capture.totals().host_fallbacks();
   const bool recorded_on_simulator =
       std::ranges::any_of(capture.devices(), &pb::Device::simulated);
   PrintLine(absl::StrCat(
       "verified ", Grouped(report.VerifiedCount()), " of ",
-      Counted(capture.history().size(), "launch", "launches"), " on ",
+      Counted(capture.totals().launches(), "launch", "launches"), " on ",
       absl::StrJoin(devices, ", "), ": ", absl::StrJoin(parts, ", "),
       relocated > 0 ? absl::StrCat("; ", Grouped(relocated), " relocated") : "",
       fallbacks > 0 ? absl::StrCat("; ", Grouped(fallbacks),
@@ -135,7 +134,7 @@ int Replay(const ReplayArguments& arguments) {
     judgements.push_back(&launch.judgement);
   const int status = ExitStatusOf(judgements);
   if (ended.ok() || !capture.damage().ok())
-    return ReportLaterDamage(capture, status);
+    return ReportDamage(capture, status);
   // Launches that were asked for by number cannot be among the missing ones.
   return Fail(ended, status == kExitSuccess && arguments.launches.empty()
                          ? kExitUnverified

@@ -192,7 +192,7 @@ int Tune(const TuneArguments& arguments) {
   std::vector<const Judgement*> judgements;
   for (const Measurement& measurement : report->measurements)
     judgements.push_back(&measurement.judgement);
-  return ReportLaterDamage(capture, ExitStatusOf(judgements));
+  return ReportDamage(capture, ExitStatusOf(judgements));
 }
 
 }  // namespace omprr::cli

@@ -56,6 +56,7 @@ cc_library(
         "capture_reader.cc",
         "capture_verifier.cc",
         "capture_writer.cc",
+        "copy.cc",
         "history.cc",
         "history_reader.cc",
         "index_builder.cc",
@@ -67,6 +68,7 @@ cc_library(
         "capture_reader.h",
         "capture_writer.h",
         "contents.h",
+        "copy.h",
         "history.h",
         "history_reader.h",
         "index_builder.h",
@@ -79,6 +81,7 @@ cc_library(
         ":images",
         ":records",
         "//base",
+        "//base:progress",
     ],
 )
 
@@ -156,6 +159,19 @@ cc_test(
     deps = [
         ":debug_info",
         ":images",
+        "//base:status_matchers",
+    ],
+)
+
+cc_test(
+    name = "capture_property_test",
+    size = "small",
+    srcs = [
+        "capture_limits_test.cc",
+        "capture_property_test.cc",
+    ],
+    deps = [
+        ":capture",
         "//base:status_matchers",
     ],
 )

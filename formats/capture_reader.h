@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "formats/capture.pb.h"
 #include "formats/chunk_decoder.h"
@@ -35,9 +34,8 @@ class CaptureReader : public HistoryReader {
   absl::StatusOr<std::string> ReadContents(const pb::Contents& contents) const;
 
   // Reads every byte, and checks every checksum, hash and reference. What it
-  // finds is in losses(). `advance` gets the bytes as they are done.
-  absl::Status Verify(
-      absl::FunctionRef<void(uint64_t)> advance = [](uint64_t) {});
+  // finds is in losses().
+  absl::Status Verify();
 
  private:
   class Verifier;

@@ -82,7 +82,7 @@ TEST_F(CaptureTest, ReadsBackWhatWasWritten) {
 
   ASSERT_OK_AND_ASSIGN(const auto reader, CaptureReader::Open(path_));
   ASSERT_OK(reader->Verify());
-  const HistoryEntry& entry = reader->history().at(0);
+  const HistoryEntry& entry = *reader->FindLaunch(0);
   EXPECT_EQ(entry.launch.bytes_read(), before.size());
   EXPECT_EQ(entry.completion->bytes_changed(), 3);
   ASSERT_OK_AND_ASSIGN(const pb::Inputs inputs, reader->ReadInputs(entry));
@@ -106,6 +106,64 @@ TEST_F(CaptureTest, StoresEachChunkOnceAndCompressesWhereItPays) {
   EXPECT_LT(size, 2 * noise.size());
 }
 
+TEST_F(CaptureTest, StoresASmallChangeAsAPatchHoweverOftenItHappens) {
+  std::string bytes = RandomBytes(kChunkSize, 1);
+  pb::Inputs inputs = InputsOf(bytes);
+  constexpr int kChanges = 5 * kMostPatchDepth;
+  pb::Contents contents = inputs.regions(0).contents();
+  for (int i = 0; i < kChanges; ++i) {
+    bytes[i * 701] ^= 1;
+    const ChunkId id = writer_.AddChunk(bytes, ChunkIdAt(contents, 0));
+    contents.Clear();
+    AppendChunkId(id, bytes.size(), contents);
+  }
+  ASSERT_OK(Begin(InputsOf(bytes)));
+  ASSERT_OK(writer_.End());
+  EXPECT_LT(ReadFile(path_)->size(), kChunkSize + 80 * kChanges);
+  ASSERT_OK_AND_ASSIGN(const auto reader, CaptureReader::Open(path_));
+  ASSERT_OK(reader->Verify());
+  ASSERT_OK_AND_ASSIGN(inputs, reader->ReadInputs(*reader->FindLaunch(0)));
+  EXPECT_TRUE(*reader->ReadContents(inputs.regions(0).contents()) == bytes);
+}
+
+TEST_F(CaptureTest, ListsTheChunksOfUnchangedMemoryOnlyOnce) {
+  const pb::Inputs inputs = InputsOf(RandomBytes(100 * kChunkSize, 1));
+  ASSERT_OK(Begin(inputs));
+  const size_t size = ReadFile(path_)->size();
+  ASSERT_OK(Begin(inputs));
+  EXPECT_LT(ReadFile(path_)->size() - size, 200);
+}
+
+TEST_F(CaptureTest, ReadsBackATableOfTables) {
+  pb::Inputs inputs = InputsOf("x");
+  pb::Contents& contents = *inputs.mutable_regions(0)->mutable_contents();
+  const ChunkId ids[] = {writer_.AddChunk(std::string(kChunkSize, 'a')),
+                         writer_.AddChunk(std::string(kChunkSize, 'b'))};
+  contents.Clear();
+  std::mt19937 random(1);
+  for (int i = 0; i < 100'000; ++i) {
+    AppendChunkId(ids[random() % 2], kChunkSize, contents);
+  }
+  ASSERT_OK(Begin(inputs));
+  ASSERT_OK_AND_ASSIGN(const auto reader, CaptureReader::Open(path_));
+  ASSERT_OK_AND_ASSIGN(const pb::Inputs read,
+                       reader->ReadInputs(*reader->FindLaunch(0)));
+  EXPECT_TRUE(read.SerializeAsString() == inputs.SerializeAsString());
+}
+
+TEST_F(CaptureTest, ALaunchAfterTheEndLeavesNoEndToCutAt) {
+  ASSERT_OK(AddLaunch("a", "b"));
+  ASSERT_OK(writer_.End());
+  writer_.Reopen();
+  ASSERT_OK(AddLaunch("c", "d"));
+  ASSERT_OK(writer_.End());
+  const std::string whole = *ReadFile(path_);
+  ASSERT_OK(VerifyBytes(whole));
+  for (size_t at = 0; at < whole.size(); ++at) {
+    EXPECT_FALSE(VerifyBytes(whole.substr(0, at)).ok()) << "cut at " << at;
+  }
+}
+
 TEST_F(CaptureTest, StartsWithTheDocumentedHeader) {
   EXPECT_EQ(ReadFile(path_)->substr(0, 16),
             std::string("\x89OMPRR\r\n\1\0\0\0\1\0\0\0", 16));
@@ -114,9 +172,9 @@ TEST_F(CaptureTest, StartsWithTheDocumentedHeader) {
 TEST_F(CaptureTest, KeepsTheInputsOfALaunchThatNeverFinished) {
   ASSERT_OK(Begin(InputsOf("input")));
   ASSERT_OK_AND_ASSIGN(const auto reader, CaptureReader::Open(path_));
-  EXPECT_FALSE(reader->history().at(0).completion.has_value());
+  EXPECT_FALSE(reader->FindLaunch(0)->completion.has_value());
   ASSERT_OK_AND_ASSIGN(const pb::Inputs inputs,
-                       reader->ReadInputs(reader->history()[0]));
+                       reader->ReadInputs(*reader->FindLaunch(0)));
   EXPECT_EQ(*reader->ReadContents(inputs.regions(0).contents()), "input");
   EXPECT_THAT(reader->CheckEnded(), FailsWith("unfinished"));
 }
@@ -130,8 +188,10 @@ TEST_F(CaptureTest, NoticesEveryFlippedByteAndEveryCut) {
   for (size_t at = 0; at < whole.size(); ++at) {
     std::string flipped = whole;
     flipped[at] ^= 1 << at % 8;
-    EXPECT_FALSE(VerifyBytes(flipped).ok()) << "flip at " << at;
-    EXPECT_FALSE(VerifyBytes(whole.substr(0, at)).ok()) << "cut at " << at;
+    EXPECT_THAT(VerifyBytes(flipped), FailsWith(" at byte ")) << "flip at " << at;
+    EXPECT_THAT(VerifyBytes(whole.substr(0, at)),
+                FailsWith(at == 0 ? "empty" : " at byte "))
+        << "cut at " << at;
   }
 }
 
@@ -147,8 +207,8 @@ TEST_F(CaptureTest, RefusesInputsThatContradictThemselves) {
   for (const pb::Inputs& inputs : invalid) ASSERT_OK(Begin(inputs));
 
   ASSERT_OK_AND_ASSIGN(const auto reader, CaptureReader::Open(path_));
-  ASSERT_EQ(reader->history().size(), invalid.size());
-  for (const HistoryEntry& entry : reader->history()) {
+  ASSERT_EQ(reader->totals().launches(), invalid.size());
+  for (const HistoryEntry& entry : reader->launches()) {
     EXPECT_THAT(reader->ReadInputs(entry), FailsWith("inconsistent"))
         << entry.launch.index();
   }

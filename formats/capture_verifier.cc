@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/progress.h"
 #include "base/status_macros.h"
 #include "formats/capture_reader.h"
 
@@ -13,13 +14,14 @@ class CaptureReader::Verifier {
       : reader_(reader), losses_(reader.mutable_losses()) {}
 
   // In file order, which is the quickest.
-  void CheckRecords(absl::FunctionRef<void(uint64_t)> advance) {
+  void CheckRecords() {
+    Progress progress("checking", reader_.file_size());
     uint64_t done = 0;
     const FoundIndex rebuilt = RebuildIndex(
         reader_.fd(), reader_.file_size(), losses_,
         [&](const RecordHeader& header) {
           losses_.AddDamage(CheckMemory(header));
-          advance(header.end() - std::exchange(done, header.end()));
+          progress.Advance(header.end() - std::exchange(done, header.end()));
         });
     if (losses_.damage().empty() &&
         rebuilt.index.SerializeAsString() !=
@@ -38,7 +40,9 @@ class CaptureReader::Verifier {
       losses_.AddDamage(status);
       modules_.push_back(status);
     }
+    Progress progress("checking launches", reader_.totals().launches());
     for (const HistoryEntry& entry : reader_.launches()) {
+      progress.Advance();
       const absl::Status status =
           entry.captured() ? CheckLaunch(entry) : absl::OkStatus();
       losses_.AddDamage(status);
@@ -100,9 +104,9 @@ class CaptureReader::Verifier {
   std::string payload_;
 };
 
-absl::Status CaptureReader::Verify(absl::FunctionRef<void(uint64_t)> advance) {
+absl::Status CaptureReader::Verify() {
   Verifier verifier(*this);
-  verifier.CheckRecords(advance);
+  verifier.CheckRecords();
   verifier.CheckReferences();
   return CheckEnded();
 }

@@ -67,12 +67,6 @@ class HistoryReader {
   // Those that are not lost, by increasing index.
   Launches launches() const { return Launches(*this); }
 
-  const std::vector<HistoryEntry>& history() const {  // TEMP
-    if (all_.empty()) for (const auto& e : launches()) all_.push_back(e);
-    return all_;
-  }
-  mutable std::vector<HistoryEntry> all_;  // TEMP
-
   // Null if there is none. It lasts until the next call.
   const HistoryEntry* PeekLaunch(uint64_t index) const;
   // These last as long as the reader.

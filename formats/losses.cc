@@ -19,10 +19,6 @@ void Losses::AddDamage(const absl::Status& damage) {
   }
 }
 
-void Losses::AddLaunch(uint64_t index) {
-  if (launches_.size() < kMostKept) launches_.insert(index);
-}
-
 std::string Losses::DescribeLaunches() const {
   if (launches_.empty()) return "";
   std::vector<std::string> ranges;
@@ -34,7 +30,7 @@ std::string Losses::DescribeLaunches() const {
     ranges.push_back(first == last ? absl::StrCat(first)
                                    : absl::StrCat(first, "-", last));
   }
-  if (at != launches_.end() || launches_.size() == kMostKept) {
+  if (at != launches_.end()) {
     ranges.emplace_back("and more");
   }
   const bool is_one = launches_.size() == 1;

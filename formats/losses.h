@@ -11,11 +11,12 @@
 namespace omprr {
 
 // The damage found in one file, and the launches that it has cost. It keeps the
-// first thousand of each, and counts none twice.
+// first thousand places, and counts none twice.
 class Losses {
  public:
   void AddDamage(const absl::Status& damage);
-  void AddLaunch(uint64_t index);
+  void AddLaunch(uint64_t index) { launches_.insert(index); }
+  bool HasLaunch(uint64_t index) const { return launches_.contains(index); }
 
   const std::vector<std::string>& damage() const { return damage_; }
 

@@ -63,6 +63,10 @@ cc_library(
     name = "launch_selection",
     srcs = ["launch_selection.cc"],
     hdrs = ["launch_selection.h"],
+    visibility = [
+        "//cli:__pkg__",
+        "//replayer:__subpackages__",
+    ],
     deps = [
         "//base",
         "//formats:capture",
@@ -118,6 +122,7 @@ cc_library(
         ":replay_proto",
         ":thread_count",
         "//base",
+        "//base:progress",
         "//formats:capture",
         "//replayer/compare:difference",
         "//replayer/compare:explanation",
@@ -132,6 +137,7 @@ cc_test(
     size = "small",
     srcs = [
         "kernel_match_test.cc",
+        "placement_test.cc",
         "relocation_test.cc",
     ],
     deps = [

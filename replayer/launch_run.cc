@@ -5,7 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
-#include "formats/capture_writer.h"
+#include "formats/contents.h"
 #include "replayer/compare/difference.h"
 
 namespace omprr {
@@ -102,10 +102,15 @@ absl::StatusOr<pb::Placement> LaunchRun::Restore() {
     }
   }
   RETURN_IF_ERROR(memory_->FillGaps(Filler(request_)));
+  Progress progress(Step("restoring"), plan_.entry->launch.bytes_read());
   for (int i = 0; i < inputs.regions_size(); ++i) {
-    RETURN_IF_ERROR(RestoreRegion(i));
+    RETURN_IF_ERROR(RestoreRegion(i, progress));
   }
   return placement_;
+}
+
+std::string LaunchRun::Step(std::string_view verb) const {
+  return absl::StrCat(verb, " launch ", plan_.entry->launch.index());
 }
 
 absl::Status LaunchRun::PlaceAllocations() {
@@ -248,7 +253,7 @@ uint64_t LaunchRun::Translate(uint64_t word, const Type* type,
   return certainty <= request_.rewrite_up_to() ? moved->address : word;
 }
 
-absl::Status LaunchRun::RestoreRegion(int index) {
+absl::Status LaunchRun::RestoreRegion(int index, Progress& progress) {
   const pb::Region& region = plan_.inputs.regions(index);
   const LaunchPlan::Variable& variable = plan_.variables[index];
   const uint64_t address = placement_.addresses(index);
@@ -261,6 +266,7 @@ absl::Status LaunchRun::RestoreRegion(int index) {
     const uint64_t offset = i * kChunkSize;
     ASSIGN_OR_RETURN(const std::string_view chunk,
                      capture_.ReadChunk(region.contents(), i));
+    progress.Advance(chunk.size());
     if (!variable.poisoned && region.address_like_words() == 0 &&
         region.attachments().empty()) {
       RETURN_IF_ERROR(device_.Write(address + offset, chunk));
@@ -322,17 +328,18 @@ absl::StatusOr<pb::Run> LaunchRun::Verify(
     *outputs.mutable_imports() = plan_.expected->imports();
     *outputs.mutable_foreign_pointers() = plan_.expected->foreign_pointers();
   }
+  Progress progress(Step("verifying"), plan_.entry->launch.bytes_read());
   for (int i = 0; i < plan_.inputs.regions_size(); ++i) {
     if (placement_.addresses(i) != 0 &&
         plan_.inputs.regions(i).kind() != pb::Region::PRIVATE) {
-      RETURN_IF_ERROR(VerifyRegion(i, store));
+      RETURN_IF_ERROR(VerifyRegion(i, store, progress));
     }
   }
   return run_;
 }
 
 absl::Status LaunchRun::VerifyRegion(
-    int index, const std::function<absl::Status(std::string_view)>& store) {
+    int index, const std::function<absl::Status(std::string_view)>& store, Progress& progress) {
   const pb::Contents& before = plan_.inputs.regions(index).contents();
   const pb::Contents& expected =
       plan_.expected.has_value()
@@ -349,14 +356,25 @@ absl::Status LaunchRun::VerifyRegion(
   pb::Contents after;
   for (uint64_t i = 0; i < ChunkCount(expected.size()); ++i) {
     const uint64_t offset = i * kChunkSize;
-    ASSIGN_OR_RETURN(const std::string_view chunk,
-                     capture_.ReadChunk(expected, i));
-    buffer_.resize(chunk.size());
+    buffer_.resize(ChunkLength(expected.size(), i));
     RETURN_IF_ERROR(
         device_.Read(placement_.addresses(index) + offset, buffer_));
-    if (buffer_ != chunk) UndoRelocation(index, offset, chunk, buffer_);
-    if (buffer_ == chunk) {
-      AppendChunkId(ChunkIdAt(expected, i), chunk.size(), after);
+    progress.Advance(buffer_.size());
+    // The recorder knew by this same hash that the chunk was unchanged.
+    const ChunkId id = ChunkIdAt(expected, i);
+    if (id == ChunkIdAt(before, i) && id == HashChunk(buffer_)) {
+      AppendChunkId(id, buffer_.size(), after);
+      continue;
+    }
+    ASSIGN_OR_RETURN(const std::string_view chunk,
+                     capture_.ReadChunk(expected, i));
+    bool is_same = buffer_ == chunk;
+    if (!is_same) {
+      UndoRelocation(index, offset, chunk, buffer_);
+      is_same = buffer_ == chunk;
+    }
+    if (is_same) {
+      AppendChunkId(id, chunk.size(), after);
       continue;
     }
     finder.Compare(offset, chunk, buffer_);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/progress.h"
 #include "replayer/address_map.h"
 #include "replayer/placement.h"
 #include "replayer/planner.h"
@@ -32,6 +33,7 @@ class LaunchRun {
       const std::function<absl::Status(std::string_view)>& store);
 
  private:
+  std::string Step(std::string_view verb) const;
   absl::Status PlaceAllocations();
   absl::StatusOr<uint64_t> SymbolAddress(uint32_t image,
                                          const ImageSymbol& symbol);
@@ -43,9 +45,9 @@ class LaunchRun {
   // `type` is that of the word, if known.
   uint64_t Translate(uint64_t word, const Type* type,
                      const std::string& holder);
-  absl::Status RestoreRegion(int index);
+  absl::Status RestoreRegion(int index, Progress& progress);
   absl::Status VerifyRegion(
-      int index, const std::function<absl::Status(std::string_view)>& store);
+      int index, const std::function<absl::Status(std::string_view)>& store, Progress& progress);
   void UndoRelocation(int index, uint64_t offset, std::string_view expected,
                       std::string& actual);
   bool IsOpaque(uint64_t recorded, const Type* type) const;

@@ -25,16 +25,16 @@ absl::Status NotCaptured(std::string_view context, const CaptureReader& capture,
       absl::StrCat(context, ": launch ", entry.launch.index(), " ", cause));
 }
 
+}  // namespace
+
 absl::StatusOr<const HistoryEntry*> FindLaunch(const CaptureReader& capture,
                                                uint64_t index) {
   if (const HistoryEntry* entry = capture.FindLaunch(index)) return entry;
   RETURN_IF_ERROR(capture.damage());
   return absl::InvalidArgumentError(absl::StrCat(
       capture.path(), " has no launch ", index, "; `omprr list` shows its ",
-      Counted(capture.history().size(), "launch", "launches")));
+      Counted(capture.totals().launches(), "launch", "launches")));
 }
-
-}  // namespace
 
 absl::StatusOr<const HistoryEntry*> FindCapturedLaunch(
     const CaptureReader& capture, uint64_t index) {
@@ -56,8 +56,8 @@ absl::StatusOr<std::vector<const HistoryEntry*>> SelectLaunches(
   const HistoryEntry* uncaptured = nullptr;
   const auto consider = [&](const HistoryEntry& entry) {
     if (!matches[entry.launch.kernel_id()]) return;
-    if (entry.captured()) selected.push_back(&entry);
-    if (!entry.captured() && uncaptured == nullptr) uncaptured = &entry;
+    if (entry.captured()) selected.push_back(&capture.Keep(entry));
+    if (!entry.captured() && uncaptured == nullptr) uncaptured = &capture.Keep(entry);
   };
   for (const uint64_t index : std::set(indexes.begin(), indexes.end())) {
     ASSIGN_OR_RETURN(const HistoryEntry* entry, FindLaunch(capture, index));
@@ -65,14 +65,14 @@ absl::StatusOr<std::vector<const HistoryEntry*>> SelectLaunches(
     consider(*entry);
   }
   if (indexes.empty()) {
-    for (const HistoryEntry& entry : capture.history()) consider(entry);
+    for (const HistoryEntry& entry : capture.launches()) consider(entry);
   }
   if (!selected.empty()) return selected;
   RETURN_IF_ERROR(capture.damage());
   if (uncaptured != nullptr) return NotCaptured(context, capture, *uncaptured);
   return absl::NotFoundError(absl::StrCat(
       context, ": ",
-      capture.history().empty()
+      capture.totals().launches() == 0
           ? "it holds no launch"
           : "no launch is selected; `omprr list` shows what it holds"));
 }

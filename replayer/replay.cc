@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "base/progress.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "replayer/compare/explanation.h"
@@ -69,13 +70,19 @@ absl::StatusOr<ReplayReport> Replay(CaptureReader& capture,
 
   ReplayReport report;
   Headlines headlines;
+  Progress progress("replaying", selected.size());
   for (const HistoryEntry* entry : selected) {
     ASSIGN_OR_RETURN(Session::Outcome outcome, session->Run(*entry, run));
+    if (selected.size() > 1) progress.Advance();
     auto& [device, plan, judgement] = outcome;
     if (plan.has_value()) {
       const std::string recorded = DeviceLabel(session->RecordedDevice(*entry));
-      judgement.damaged |=
-          !headlines.AddReference(capture, *plan, recorded).ok();
+      if (const absl::Status read = headlines.AddReference(capture, *plan, recorded);
+          !read.ok()) {
+        judgement = {.verdict = pb::FAILED,
+                     .reason = std::string(read.message()),
+                     .damaged = true};
+      }
       headlines.Add(entry->launch.index(),
                     capture.kernels()[entry->launch.kernel_id()],
                     DeviceLabel(device), judgement.verdict,

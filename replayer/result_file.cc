@@ -1,6 +1,7 @@
 #include "replayer/result_file.h"
 
 #include "base/status_macros.h"
+#include "formats/copy.h"
 
 namespace omprr {
 
@@ -20,37 +21,17 @@ absl::StatusOr<std::unique_ptr<ResultFile>> ResultFile::Create(
   std::unique_ptr<ResultFile> result(
       new ResultFile(capture, path, std::move(file), process));
   // Copied in order, modules and kernels keep their ids.
-  for (const pb::Module& module : capture.modules()) {
-    for (const pb::Image& image : module.images()) {
-      RETURN_IF_ERROR(result->Copy(image.contents()));
+  for (pb::Module module : capture.modules()) {
+    // The launches that need damaged code will say so.
+    if (!CopyImages(capture, module, result->writer_).ok()) {
+      module.clear_images();
     }
-    result->writer_.AddModule(module);
+    result->writer_.AddModule(std::move(module));
   }
   for (const pb::Kernel& kernel : capture.kernels()) {
     result->writer_.AddKernel(kernel);
   }
   return result;
-}
-
-absl::Status ResultFile::Copy(const pb::Contents& contents) {
-  for (uint64_t i = 0; i < ChunkCount(contents.size()); ++i) {
-    if (writer_.HasChunk(ChunkIdAt(contents, i))) continue;
-    ASSIGN_OR_RETURN(const std::string_view chunk,
-                     capture_.ReadChunk(contents, i));
-    writer_.AddChunk(chunk);
-  }
-  return absl::OkStatus();
-}
-
-absl::Status ResultFile::CopyMemory(const pb::Inputs& inputs,
-                                    const pb::Outputs* outputs) {
-  for (const pb::Region& region : inputs.regions()) {
-    RETURN_IF_ERROR(Copy(region.contents()));
-  }
-  for (int i = 0; outputs != nullptr && i < outputs->changes_size(); ++i) {
-    RETURN_IF_ERROR(Copy(outputs->changes(i).contents()));
-  }
-  return absl::OkStatus();
 }
 
 uint32_t ResultFile::SubstituteId(const LaunchPlan& plan) {
@@ -75,7 +56,7 @@ uint32_t ResultFile::SubstituteId(const LaunchPlan& plan) {
 
 absl::Status ResultFile::Add(const HistoryEntry& entry, const LaunchPlan* plan,
                              const pb::Device& device,
-                             const Judgement& judgement) {
+                             Judgement& judgement) {
   pb::Launch launch = entry.launch;
   launch.set_origin(pb::Launch::REPLAYED);
   launch.set_start_nanoseconds(
@@ -119,7 +100,14 @@ absl::Status ResultFile::Add(const HistoryEntry& entry, const LaunchPlan* plan,
       completion.set_duration_nanoseconds(
           judgement.run->duration_nanoseconds());
     }
-    RETURN_IF_ERROR(CopyMemory(*inputs, outputs));
+    // A launch that failed early may not have met the damage.
+    if (const absl::Status copied = CopyMemory(capture_, *inputs, outputs, writer_);
+        !copied.ok()) {
+      judgement = {.verdict = pb::FAILED,
+                   .reason = std::string(copied.message()),
+                   .damaged = true};
+      return Add(entry, plan, device, judgement);
+    }
   }
   RETURN_IF_ERROR(WithContext(path_, writer_.BeginLaunch(launch, inputs)));
   return WithContext(path_, writer_.FinishLaunch(completion, inputs, outputs));

@@ -24,9 +24,10 @@ class ResultFile {
 
   void AddChunk(std::string_view bytes) { writer_.AddChunk(bytes); }
 
-  // `plan` is null if the launch could not be planned.
+  // `plan` is null if the launch could not be planned. Damage that only
+  // the copy meets goes into `judgement`.
   absl::Status Add(const HistoryEntry& entry, const LaunchPlan* plan,
-                   const pb::Device& device, const Judgement& judgement);
+                   const pb::Device& device, Judgement& judgement);
 
   absl::Status Commit();
 
@@ -34,8 +35,6 @@ class ResultFile {
   ResultFile(CaptureReader& capture, std::string path, PendingFile file,
              const pb::Process& process);
 
-  absl::Status Copy(const pb::Contents& contents);
-  absl::Status CopyMemory(const pb::Inputs& inputs, const pb::Outputs* outputs);
   uint32_t SubstituteId(const LaunchPlan& plan);
 
   CaptureReader& capture_;

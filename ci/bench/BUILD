@@ -3,6 +3,7 @@ load("//bazel:omp_program.bzl", "omp_program")
 omp_program(
     name = "workloads",
     srcs = ["workloads.c"],
+    visibility = ["//cli/tests:__pkg__"],
 )
 
 omp_program(

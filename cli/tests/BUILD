@@ -140,3 +140,20 @@ sh_test(
         "//replayer/tests:trouble",
     ],
 )
+
+omp_program(
+    name = "marks_its_loading",
+    testonly = True,
+    srcs = ["marks_its_loading.c"],
+)
+
+sh_test(
+    name = "damage_test",
+    size = "medium",
+    srcs = ["damage_test.sh"],
+    data = [
+        ":marks_its_loading",
+        "//ci:shell_test",
+        "//ci/bench:workloads",
+    ],
+)

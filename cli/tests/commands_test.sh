@@ -156,7 +156,7 @@ test_damage_is_reported_and_what_is_intact_is_used() {
   expect_status 2 omprr check cut.omprr
   expect_stderr 'cut.omprr: damaged at byte [0-9]+: the file is cut short'
   expect_status 2 omprr replay cut.omprr --json
-  expect_verdicts identical identical identical incomplete
+  expect_verdicts identical identical identical identical
 
   overwrite run.omprr 2000 'damage'
   expect_status 2 omprr check run.omprr

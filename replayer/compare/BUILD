@@ -11,6 +11,7 @@ cc_library(
     hdrs = ["difference.h"],
     deps = [
         "//base",
+        "//base/vector",
         "//formats:debug_info",
         "//replayer:replay_proto",
     ],
@@ -68,6 +69,7 @@ cc_library(
         ":comparison",
         ":explanation",
         ":policy",
+        "//base:progress",
         "//replayer:planner",
         "//runtime:plugin_loader",
     ],

@@ -8,8 +8,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
+#include "base/progress.h"
 #include "base/status_macros.h"
-#include "formats/capture_writer.h"
+#include "formats/contents.h"
 #include "replayer/compare/explanation.h"
 #include "replayer/planner.h"
 #include "runtime/plugin_loader.h"
@@ -24,14 +25,16 @@ struct File {
 
 struct Located {
   File* file;
-  const HistoryEntry* entry;
+  uint64_t index;
 
+  // It lasts until another launch of the file is asked for.
+  const HistoryEntry& entry() const { return *reader().PeekLaunch(index); }
   CaptureReader& reader() const { return *file->reader; }
   const pb::Kernel& kernel() const {
-    return reader().kernels()[entry->launch.kernel_id()];
+    return reader().kernels()[entry().launch.kernel_id()];
   }
   const pb::Device& device() const {
-    return reader().devices()[entry->launch.device_id()];
+    return reader().devices()[entry().launch.device_id()];
   }
 };
 
@@ -41,6 +44,7 @@ struct Side {
   // What shards of one replay have in common. Empty for a capture.
   std::string origin;
   std::map<uint64_t, Located> launches;
+  std::vector<const File*> files;
   bool is_extract = false;
 
   bool LeavesOut(uint64_t index) const {
@@ -51,11 +55,12 @@ struct Side {
 Side SideOf(File& file) {
   const CaptureReader& reader = *file.reader;
   Side side = {.column = {.files = {reader.path()}},
+               .files = {&file},
                .is_extract = reader.process().is_extract()};
-  for (const HistoryEntry& entry : reader.history()) {
+  for (const HistoryEntry& entry : reader.launches()) {
     if (entry.launch.has_device_id() &&
         (entry.captured() || reader.process().is_result())) {
-      side.launches.emplace(entry.launch.index(), Located{&file, &entry});
+      side.launches.emplace(entry.launch.index(), Located{&file, entry.launch.index()});
     }
   }
   if (!reader.devices().empty()) side.column.device = reader.devices()[0];
@@ -91,6 +96,7 @@ std::vector<Side> Arrange(std::deque<File>& files) {
       sides.push_back(std::move(side));
     } else {
       same->launches.merge(side.launches);
+      same->files.push_back(&file);
       same->column.files.push_back(side.column.files[0]);
     }
   }
@@ -144,18 +150,18 @@ std::optional<std::string> InputDifference(const Located& a,
 // The verdict that a launch has whatever its outputs are.
 std::optional<Comparison::Cell> OwnVerdict(const Located& launch) {
   const pb::Completion done =
-      launch.entry->completion.value_or(pb::Completion());
+      launch.entry().completion.value_or(pb::Completion());
   if (done.has_verdict() &&
       (done.verdict() == pb::FAILED || done.verdict() == pb::INCOMPLETE)) {
     return {{.verdict = done.verdict(), .reason = done.reason()}};
   }
-  if (!launch.entry->has_outputs()) {
+  if (!launch.entry().has_outputs()) {
     return {{.verdict = pb::INCOMPLETE,
              .reason = absl::StrCat(launch.reader().path(),
                                     " has no output for it")}};
   }
   // A capture was never judged, and may have left out part of the answer.
-  for (const pb::Caveat& caveat : launch.entry->caveats()) {
+  for (const pb::Caveat& caveat : launch.entry().caveats()) {
     if (!done.has_verdict() && !launch.reader().process().is_result() &&
         (caveat.kind() == pb::Caveat::UNIFIED_MEMORY ||
          caveat.kind() == pb::Caveat::HIDDEN_STATE)) {
@@ -169,7 +175,7 @@ absl::StatusOr<std::vector<pb::Difference>> FindDifferences(
     const Located& reference, const LaunchPlan& plan, const Located& other,
     const pb::Inputs& inputs) {
   ASSIGN_OR_RETURN(const pb::Outputs outputs,
-                   other.reader().ReadOutputs(*other.entry, inputs));
+                   other.reader().ReadOutputs(other.entry(), inputs));
   std::vector<pb::Difference> differences;
   for (int region = 0; region < inputs.regions_size(); ++region) {
     if (inputs.regions(region).kind() == pb::Region::PRIVATE) continue;
@@ -177,7 +183,10 @@ absl::StatusOr<std::vector<pb::Difference>> FindDifferences(
         ContentsAfter(plan.inputs, *plan.expected, region);
     const pb::Contents& actual = ContentsAfter(inputs, outputs, region);
     DifferenceFinder finder = plan.FinderFor(region);
+    Progress progress(absl::StrCat("comparing launch ", other.index),
+                      ChunkCount(expected.size()));
     for (uint64_t i = 0; i < ChunkCount(expected.size()); ++i) {
+      progress.Advance();
       if (ChunkIdAt(expected, i) == ChunkIdAt(actual, i)) continue;
       ASSIGN_OR_RETURN(const std::string_view first,
                        reference.reader().ReadChunk(expected, i));
@@ -203,14 +212,14 @@ absl::StatusOr<Comparison::Cell> CompareLaunch(const Located& reference,
   }
   ASSIGN_OR_RETURN(
       const LaunchPlan plan,
-      reference.file->planner->Describe(*reference.entry, other.device()));
+      reference.file->planner->Describe(reference.entry(), other.device()));
   ASSIGN_OR_RETURN(const pb::Inputs inputs,
-                   other.reader().ReadInputs(*other.entry));
+                   other.reader().ReadInputs(other.entry()));
   if (const auto what =
           InputDifference(reference, plan.inputs, other, inputs)) {
     return absl::InvalidArgumentError(
         absl::StrCat(other.reader().path(), ": the inputs of launch ",
-                     other.entry->launch.index(), " are not those in ",
+                     other.entry().launch.index(), " are not those in ",
                      reference.reader().path(), " (", *what,
                      " differs), so its outputs cannot be compared. Replay one "
                      "capture on each device, or use "
@@ -221,16 +230,26 @@ absl::StatusOr<Comparison::Cell> CompareLaunch(const Located& reference,
                    FindDifferences(reference, plan, other, inputs));
   cell.verdict = VerdictOf(cell.differences);
   for (const Located& side : {reference, other}) {
-    if (side.entry->completion->verdict() != pb::NONDETERMINISTIC ||
+    if (side.entry().completion->verdict() != pb::NONDETERMINISTIC ||
         cell.verdict == pb::WITHIN_TOLERANCE)
       continue;
     cell.verdict = pb::NONDETERMINISTIC;
     cell.reason = absl::StrCat("on ", DeviceLabel(side.device()), ", ",
-                               side.entry->completion->reason());
+                               side.entry().completion->reason());
   }
   cell.expected = policy.Expects({reference.kernel(), other.device()},
                                  cell.verdict, cell.differences);
   return cell;
+}
+
+// Empty if every file that should have the launch has it whole.
+std::string Loss(uint64_t index, const Side& side) {
+  for (const File* file : side.files) {
+    if (file->reader->losses().HasLaunch(index)) {
+      return absl::StrCat("it is damaged in ", file->reader->path());
+    }
+  }
+  return "";
 }
 
 absl::StatusOr<Comparison::Row> CompareRow(uint64_t index,
@@ -243,10 +262,12 @@ absl::StatusOr<Comparison::Row> CompareRow(uint64_t index,
   };
   const Located* reference = find(sides[0]);
   const Located& any = *find(*std::ranges::find_if(sides, find));
-  Comparison::Row row = {index, any.kernel(), any.entry->launch.label()};
-  if (reference != nullptr && reference->entry->has_outputs()) {
+  Comparison::Row row = {index, any.kernel(), any.entry().launch.label()};
+  const std::string reference_loss = Loss(index, sides[0]);
+  if (reference != nullptr && reference_loss.empty() &&
+      reference->entry().has_outputs()) {
     ASSIGN_OR_RETURN(const LaunchPlan plan,
-                     reference->file->planner->Describe(*reference->entry,
+                     reference->file->planner->Describe(reference->entry(),
                                                         reference->device()));
     RETURN_IF_ERROR(headlines.AddReference(reference->reader(), plan,
                                            sides[0].column.title));
@@ -257,6 +278,10 @@ absl::StatusOr<Comparison::Row> CompareRow(uint64_t index,
     if (const auto reason =
             policy.Skips({row.kernel, sides[i].column.device})) {
       cell = {.verdict = pb::SKIPPED, .reason = *reason};
+    } else if (const std::string loss = Loss(index, sides[i]);
+               !loss.empty() || !reference_loss.empty()) {
+      cell = {.verdict = pb::FAILED,
+              .reason = loss.empty() ? reference_loss : loss};
     } else if (reference == nullptr || other == nullptr) {
       cell = {.verdict = pb::INCOMPLETE,
               .reason = absl::StrCat(
@@ -303,24 +328,26 @@ absl::StatusOr<Comparison> Compare(const std::vector<std::string>& paths,
   for (const std::string& path : paths) {
     File& file = files.emplace_back();
     ASSIGN_OR_RETURN(file.reader, CaptureReader::Open(path));
-    RETURN_IF_ERROR(file.reader->damage());
     ASSIGN_OR_RETURN(
         file.planner,
         Planner::Create(*file.reader, {.policy = &options.policy}));
-    if (const absl::Status ended = file.reader->CheckEnded(); !ended.ok()) {
-      comparison.problems.emplace_back(ended.message());
+    // Equal ids would pass for equal outputs even if the bytes were lost.
+    if (const absl::Status whole = file.reader->Verify(); !whole.ok()) {
+      comparison.problems.emplace_back(whole.message());
+      comparison.is_damaged |= !file.reader->damage().ok();
     }
   }
   const std::vector<Side> sides = Arrange(files);
   comparison.reference = sides[0].column;
   std::set<uint64_t> indexes;
-  std::vector<DeviceUse> uses;
+  std::map<const pb::Device*, DeviceUse> devices;
   for (size_t i = 0; i < sides.size(); ++i) {
     if (i > 0) comparison.columns.push_back(sides[i].column);
     for (const auto& [index, launch] : sides[i].launches) {
       indexes.insert(index);
-      uses.push_back({launch.reader().path(), &launch.device(),
-                      launch.entry->has_outputs()});
+      const pb::Device* device = &launch.device();
+      devices.try_emplace(device, DeviceUse{launch.reader().path(), device})
+          .first->second.gave_outputs |= launch.entry().has_outputs();
     }
   }
   // What an extract leaves out is not missing, unless another column has it.
@@ -331,7 +358,9 @@ absl::StatusOr<Comparison> Compare(const std::vector<std::string>& paths,
             std::all_of(sides.begin() + 1, sides.end(), leaves_out));
   });
   Headlines headlines;
+  Progress progress("comparing", indexes.size());
   for (const uint64_t index : indexes) {
+    progress.Advance();
     ASSIGN_OR_RETURN(comparison.rows.emplace_back(),
                      CompareRow(index, sides, options.policy, headlines));
   }
@@ -345,15 +374,17 @@ absl::StatusOr<Comparison> Compare(const std::vector<std::string>& paths,
                           : "nothing to verify: no launch was compared; for "
                             "--hashes recordings, add --runs");
   }
+  std::vector<DeviceUse> uses;
+  uses.reserve(devices.size());
+  for (const auto& [device, use] : devices) uses.push_back(use);
   CheckRequirements(uses, options, comparison.problems);
 
-  const CaptureReader& reference =
-      *std::ranges::find(files, comparison.reference.files[0],
-                         [](const File& file) { return file.reader->path(); })
-           ->reader;
+  const CaptureReader& reference = *sides[0].files[0]->reader;
   comparison.command.assign(reference.process().command().begin(),
                             reference.process().command().end());
-  comparison.history = reference.history();
+  for (const HistoryEntry& entry : reference.launches()) {
+    comparison.AddToHistory(entry);
+  }
   comparison.kernels = reference.kernels();
   return comparison;
 }

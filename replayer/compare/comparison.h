@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -57,6 +59,28 @@ struct Comparison {
     bool passes() const { return std::ranges::all_of(cells, &Cell::passes); }
   };
 
+  // The launches near each end of a history, and near its first failure.
+  struct History {
+    static constexpr uint64_t kReach = 100;
+
+    void Add(const HistoryEntry& entry) {
+      if (size >= 2 * kReach) {
+        const auto oldest = shown.find(size - kReach);
+        const uint64_t index = oldest->second.launch.index();
+        if (!failure.has_value() || index + kReach < *failure ||
+            index > *failure + kReach) {
+          shown.erase(oldest);
+        }
+      }
+      shown.emplace_hint(shown.end(), size++, entry);
+    }
+
+    std::optional<uint64_t> failure;
+    uint64_t size = 0;
+    // By position.
+    std::map<uint64_t, HistoryEntry> shown;
+  };
+
   // What the others are compared with.
   Column reference;
   std::vector<Column> columns;
@@ -71,10 +95,26 @@ struct Comparison {
   // Such as a policy rule that matched nothing.
   std::vector<std::string> notes;
 
-  // The reference's whole history, captured or not. `kernels` is by kernel id.
+  // One of the problems is damage.
+  bool is_damaged = false;
+
+  // The reference's launches, captured or not. `kernels` is by kernel id.
   std::vector<std::string> command;
-  std::vector<HistoryEntry> history;
+  History history;
   std::vector<pb::Kernel> kernels;
+
+  // By increasing index, once the rows are there.
+  void AddToHistory(const HistoryEntry& entry) {
+    if (history.size == 0) {
+      const auto failure = std::ranges::find_if_not(rows, &Row::passes);
+      if (failure != rows.end()) history.failure = failure->index;
+    }
+    history.Add(entry);
+  }
+
+  uint64_t LaunchCount() const {
+    return std::max<uint64_t>(history.size, rows.size());
+  }
 
   // The launches that were compared somewhere, and pass everywhere.
   uint64_t VerifiedCount() const {

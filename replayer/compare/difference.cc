@@ -10,6 +10,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
+#include "base/vector/loops.h"
 
 namespace omprr {
 namespace {
@@ -98,8 +99,8 @@ std::optional<int64_t> FindNewNonFinite(const Type& type, int64_t start,
   constexpr uint32_t kFloatExponent = 0x7f800000;
   for (size_t at = -start & 3; at + sizeof(uint32_t) <= after.size();
        at += sizeof(uint32_t)) {
-    if ((Load<uint32_t>(&after[at]) & kFloatExponent) != kFloatExponent)
-      continue;
+    at += Loops().find_bits(&after[at], after.size() - at, kFloatExponent);
+    if (at == after.size()) break;
     const Field field = FieldAt(type, start + at);
     const size_t from = field.offset - start;
     if (field.type == nullptr || !IsFloat(*field.type) ||
@@ -126,8 +127,13 @@ void DifferenceFinder::Compare(uint64_t offset, std::string_view recorded,
                                std::string_view replayed) {
   const int64_t start = static_cast<int64_t>(offset) - origin_;
   for (size_t at = 0; at < recorded.size(); ++at) {
+    if (start + static_cast<int64_t>(at) < counted_until_) continue;
+    if (recorded[at] == replayed[at]) {
+      at += Loops().find_difference(&recorded[at], &replayed[at],
+                                    recorded.size() - at);
+      if (at == recorded.size()) break;
+    }
     const int64_t position = start + static_cast<int64_t>(at);
-    if (recorded[at] == replayed[at] || position < counted_until_) continue;
 
     Field field = type_ == nullptr
                       ? Field{.offset = position, .element = position}

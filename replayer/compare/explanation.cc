@@ -113,6 +113,11 @@ absl::Status Headlines::AddReference(CaptureReader& capture,
     const pb::Contents& before =
         plan.inputs.regions(change.region()).contents();
     if (variable.type == nullptr) continue;
+    const Type& element_type = ElementOf(*variable.type);
+    if (element_type.is_address() ||
+        (element_type.is_number() && element_type.kind != Type::Kind::kFloat)) {
+      continue;
+    }
     for (uint64_t i = 0;
          i < ChunkCount(before.size()) && !non_finite_.has_value(); ++i) {
       if (ChunkIdAt(before, i) == ChunkIdAt(change.contents(), i)) continue;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "base/progress.h"
 #include "base/status_macros.h"
 #include "formats/kernel_name.h"
 
@@ -15,12 +16,47 @@ using Cause = RunComparison::Divergence::Cause;
 using Key = std::pair<std::string, uint64_t>;
 using Hashes = google::protobuf::RepeatedPtrField<pb::VariableHash>;
 
-Key KeyOf(const CaptureReader& run, const HistoryEntry& entry) {
-  const pb::Kernel& kernel = run.kernels()[entry.launch.kernel_id()];
-  return {absl::StrCat(Basename(kernel.file()), "/",
-                       KernelName::Of(kernel.symbol()).Id()),
-          entry.launch.ordinal()};
-}
+// The index of each launch of a run, by its kernel's name and its ordinal.
+class Unpaired {
+ public:
+  explicit Unpaired(const CaptureReader& run) {
+    for (const HistoryEntry& entry : run.launches()) {
+      Of(run, entry)[entry.launch.ordinal()] = entry.launch.index();
+    }
+  }
+
+  std::optional<uint64_t> Take(const CaptureReader& run,
+                               const HistoryEntry& entry) {
+    const auto taken = Of(run, entry).extract(entry.launch.ordinal());
+    return taken.empty() ? std::nullopt : std::optional(taken.mapped());
+  }
+
+  std::optional<uint64_t> First() const {
+    std::optional<uint64_t> first;
+    for (const auto& [name, launches] : by_name_) {
+      for (const auto& [ordinal, index] : launches) {
+        first = std::min(first.value_or(index), index);
+      }
+    }
+    return first;
+  }
+
+ private:
+  using Launches = std::map<uint64_t, uint64_t>;
+
+  Launches& Of(const CaptureReader& run, const HistoryEntry& entry) {
+    const pb::Kernel& kernel = run.kernels()[entry.launch.kernel_id()];
+    Launches*& launches = by_kernel_[&kernel];
+    if (launches == nullptr) {
+      launches = &by_name_[absl::StrCat(Basename(kernel.file()), "/",
+                                        KernelName::Of(kernel.symbol()).Id())];
+    }
+    return *launches;
+  }
+
+  std::map<std::string, Launches> by_name_;
+  std::map<const pb::Kernel*, Launches*> by_kernel_;
+};
 
 // By name, and by position among those of one name.
 std::map<Key, const pb::VariableHash*> ByName(const Hashes& hashes) {
@@ -71,7 +107,9 @@ std::optional<std::string> Gap(const CaptureReader& run,
                                const HistoryEntry& entry) {
   std::string cause;
   if (entry.launch.origin() != pb::Launch::HASHED) cause = "it was not hashed";
-  if (!entry.completion.has_value()) cause = "it did not finish";
+  if (!entry.completion.has_value()) {
+    cause = entry.end_is_lost ? "its end is lost" : "it did not finish";
+  }
   for (const pb::Caveat& caveat : entry.caveats()) {
     if (caveat.kind() != pb::Caveat::HOST_POINTER)
       cause = DescribeCaveat(caveat);
@@ -83,53 +121,54 @@ std::optional<std::string> Gap(const CaptureReader& run,
 
 }  // namespace
 
-absl::StatusOr<RunComparison> CompareRuns(const CaptureReader& first,
-                                          const CaptureReader& second) {
+absl::StatusOr<RunComparison> CompareRuns(CaptureReader& first,
+                                          CaptureReader& second) {
   RunComparison result;
-  for (const CaptureReader* run : {&first, &second}) {
-    RETURN_IF_ERROR(run->damage());
-    if (std::ranges::none_of(run->history(), [](const auto& e) {
-          return e.launch.origin() == pb::Launch::HASHED;
-        })) {
+  for (CaptureReader* run : {&first, &second}) {
+    if (const absl::Status whole = run->Verify(); !whole.ok()) {
+      result.problems.emplace_back(whole.message());
+      result.is_damaged |= !run->damage().ok();
+    }
+    if (run->totals().hashed() == 0) {
+      RETURN_IF_ERROR(run->damage());
       return absl::InvalidArgumentError(
           absl::StrCat(run->path(),
                        ": it holds no hashes; record both runs with `omprr "
                        "record --hashes`"));
     }
-    if (const absl::Status ended = run->CheckEnded(); !ended.ok())
-      result.problems.emplace_back(ended.message());
   }
-  std::map<Key, const HistoryEntry*> unpaired;
-  for (const HistoryEntry& entry : second.history())
-    unpaired[KeyOf(second, entry)] = &entry;
-
+  Unpaired unpaired(second);
   bool has_gap = false;
-  for (const HistoryEntry& entry : first.history()) {
-    const auto pair = unpaired.extract(KeyOf(first, entry));
-    if (pair.empty()) {
-      result.divergence = {Cause::kSequence, &first, &entry};
+  Progress progress("comparing", first.totals().launches());
+  for (const HistoryEntry& entry : first.launches()) {
+    progress.Advance();
+    const std::optional<uint64_t> pair = unpaired.Take(first, entry);
+    const HistoryEntry* other =
+        pair.has_value() ? second.PeekLaunch(*pair) : nullptr;
+    if (other == nullptr) {
+      // A launch that was lost is no sign that the host took another path.
+      if (!second.damage().ok()) continue;
+      result.divergence = {Cause::kSequence, &first, &first.Keep(entry)};
       return result;
     }
-    const HistoryEntry& other = *pair.mapped();
     std::optional<std::string> gap = Gap(first, entry);
-    if (!gap.has_value()) gap = Gap(second, other);
+    if (!gap.has_value()) gap = Gap(second, *other);
     if (gap.has_value()) {
       if (!std::exchange(has_gap, true)) result.problems.push_back(*gap);
-    } else if (const auto difference = CompareLaunch(entry, other)) {
+    } else if (const auto difference = CompareLaunch(entry, *other)) {
       result.divergence = {
           difference->first,
           &first,
-          &entry,
+          &first.Keep(entry),
           {difference->second.begin(), difference->second.end()}};
       return result;
     } else {
       ++result.agreeing;
     }
   }
-  for (const HistoryEntry& entry : second.history()) {
-    if (!unpaired.contains(KeyOf(second, entry))) continue;
-    result.divergence = {Cause::kSequence, &second, &entry};
-    break;
+  if (const std::optional<uint64_t> extra = unpaired.First();
+      extra.has_value() && first.damage().ok()) {
+    result.divergence = {Cause::kSequence, &second, second.FindLaunch(*extra)};
   }
   return result;
 }

@@ -32,12 +32,14 @@ struct RunComparison {
   std::optional<Divergence> divergence;
   // Why the runs could not be compared to their ends.
   std::vector<std::string> problems;
+  // One of them is damage.
+  bool is_damaged = false;
 };
 
 // A launch is paired with the one of the same kernel and ordinal. Fails if a
 // run has no hashes.
-absl::StatusOr<RunComparison> CompareRuns(const CaptureReader& first,
-                                          const CaptureReader& second);
+absl::StatusOr<RunComparison> CompareRuns(CaptureReader& first,
+                                          CaptureReader& second);
 
 }  // namespace omprr
 

@@ -10,16 +10,6 @@
 namespace omprr {
 namespace {
 
-// How many launches are shown from each end, and each side of the failure.
-constexpr uint64_t kReach = 100;
-
-const Comparison::Row* FirstFailure(const Comparison& comparison) {
-  for (const Comparison::Row& row : comparison.rows) {
-    if (!std::ranges::all_of(row.cells, &Comparison::Cell::passes)) return &row;
-  }
-  return nullptr;
-}
-
 std::string Remarks(const HistoryEntry& entry) {
   std::string html;
   if (entry.host_fallback()) html += "<small>Fell back to the host</small>";
@@ -68,34 +58,22 @@ std::string LaunchCells(const Comparison& comparison,
 
 std::string HistoryTable(const Comparison& comparison,
                          const MismatchList& mismatches) {
-  const std::vector<HistoryEntry>& history = comparison.history;
-  if (history.empty()) return "";
+  if (comparison.history.size == 0) return "";
   std::string header =
       "<th>Launch</th><th>Kernel</th><th>Region</th><th>Time</th><th>Inputs</"
       "th>";
   for (const Comparison::Column& column : comparison.columns) {
     absl::StrAppend(&header, "<th>", Escaped(column.title), "</th>");
   }
-  const Comparison::Row* failure = FirstFailure(comparison);
   std::string rows;
-  uint64_t gap = 0;
-  for (size_t position = 0; position < history.size(); ++position) {
-    const HistoryEntry& entry = history[position];
-    const uint64_t index = entry.launch.index();
-    const bool near_failure = failure != nullptr &&
-                              index + kReach >= failure->index &&
-                              index <= failure->index + kReach;
-    if (!near_failure && position >= kReach &&
-        position + kReach < history.size()) {
-      ++gap;
-      continue;
-    }
-    if (gap > 0) {
+  uint64_t next = 0;
+  for (const auto& [position, entry] : comparison.history.shown) {
+    if (position > next) {
       absl::StrAppend(&rows, "<tr><td colspan=\"",
                       5 + comparison.columns.size(), "\">",
-                      LeftOut(gap, "launch", "launches"), "</td></tr>\n");
-      gap = 0;
+                      LeftOut(position - next, "launch", "launches"), "</td></tr>\n");
     }
+    next = position + 1;
     absl::StrAppend(&rows, "<tr>", LaunchCells(comparison, entry),
                     Verdicts(comparison, mismatches, entry), "</tr>\n");
   }

@@ -81,7 +81,7 @@ std::string Coverage(const Comparison& comparison, size_t kernels) {
       });
   return absl::StrCat(
       "<p id=\"coverage\">Covers ", Grouped(comparison.rows.size()), " of ",
-      Counted(std::max(comparison.history.size(), comparison.rows.size()),
+      Counted(comparison.LaunchCount(),
               "launch", "launches"),
       " and ", Grouped(kernels), " of ",
       Counted(std::max(comparison.kernels.size(), kernels), "kernel"), ", on ",

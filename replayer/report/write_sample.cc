@@ -102,9 +102,10 @@ Comparison Sample(uint64_t steps) {
     kernel.set_symbol(absl::StrCat("__omp_offloading_1_2_", function, "_l14"));
     kernel.set_file(absl::StrCat(function, ".c"));
   }
+  std::vector<HistoryEntry> history;
   for (uint64_t index = 0; index < 4 * steps; ++index) {
     const uint32_t kernel = index % 4;
-    HistoryEntry& entry = comparison.history.emplace_back();
+    HistoryEntry& entry = history.emplace_back();
     entry.launch.set_index(index);
     entry.launch.set_kernel_id(kernel);
     entry.launch.set_label(kernel == 2 ? kHostile : "step");
@@ -118,6 +119,7 @@ Comparison Sample(uint64_t steps) {
                                .label = entry.launch.label(),
                                .cells = Cells(kernel, index / 4)});
   }
+  for (const HistoryEntry& entry : history) comparison.AddToHistory(entry);
   return comparison;
 }
 

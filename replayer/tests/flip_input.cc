@@ -28,7 +28,7 @@ absl::Status Flip(const std::string& from, const std::string& to,
   }
   for (const pb::Kernel& kernel : capture->kernels()) writer.AddKernel(kernel);
   for (const pb::Device& device : capture->devices()) writer.AddDevice(device);
-  for (const HistoryEntry& entry : capture->history()) {
+  for (const HistoryEntry& entry : capture->launches()) {
     ASSIGN_OR_RETURN(pb::Inputs inputs, capture->ReadInputs(entry));
     ASSIGN_OR_RETURN(const pb::Outputs outputs,
                      capture->ReadOutputs(entry, inputs));

@@ -13,6 +13,7 @@ cc_library(
     visibility = ["//cli:__pkg__"],
     deps = [
         "//base",
+        "//base:progress",
         "//formats:capture",
         "//replayer",
         "//replayer:launch_selection",

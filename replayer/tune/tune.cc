@@ -4,6 +4,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "base/progress.h"
 #include "base/status_macros.h"
 #include "replayer/launch_selection.h"
 #include "runtime/omp/geometry.h"
@@ -44,17 +45,13 @@ class Tuner {
         recorded.judgement.verdict != pb::INCOMPLETE) {
       ASSIGN_OR_RETURN(sweep, ChooseSweep(*recorded.plan));
     }
-    const auto show_progress = [&] {
-      if (options_.on_progress != nullptr)
-        options_.on_progress(report_.measurements.size(), sweep.size() + 1);
-    };
-    show_progress();
+    Progress progress("tuning", sweep.size() + 1);
     RETURN_IF_ERROR(Measure({}, std::move(recorded.judgement)));
-    show_progress();
+    progress.Advance();
     for (const Configuration& configuration : sweep) {
       ASSIGN_OR_RETURN(Session::Outcome outcome, Try(configuration));
       RETURN_IF_ERROR(Measure(configuration, std::move(outcome.judgement)));
-      show_progress();
+      progress.Advance();
     }
     Rank(report_.measurements);
     AddClosingNotes();

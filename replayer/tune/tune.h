@@ -2,7 +2,6 @@
 #define OMPRR_REPLAYER_TUNE_TUNE_H_
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,8 +23,6 @@ struct TuneOptions {
   int warmup = 2;
   // By default 10, and 2 on a simulator.
   std::optional<int> repetitions;
-  // Called when the sweep starts, and after each configuration. May be null.
-  std::function<void(uint64_t done, uint64_t total)> on_progress;
 };
 
 struct TuneReport {

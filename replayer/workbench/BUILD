@@ -28,6 +28,7 @@ cc_library(
     deps = [
         ":npy",
         "//base",
+        "//base:progress",
         "//formats:capture",
         "//replayer:launch_selection",
         "//replayer:planner",

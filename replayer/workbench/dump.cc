@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "base/bytes.h"
 #include "base/file.h"
+#include "base/progress.h"
 #include "base/status_macros.h"
 #include "replayer/launch_selection.h"
 #include "replayer/planner.h"
@@ -172,6 +173,7 @@ void AddNotes(const LaunchPlan& plan, const View& view, bool before,
 absl::Status WriteContents(
     CaptureReader& capture, const pb::Contents& contents, uint64_t begin,
     uint64_t size, const std::function<absl::Status(std::string_view)>& write) {
+  Progress progress("writing", size);
   for (uint64_t at = begin; at < begin + size;) {
     ASSIGN_OR_RETURN(const std::string_view chunk,
                      capture.ReadChunk(contents, at / kChunkSize));
@@ -179,6 +181,7 @@ absl::Status WriteContents(
         chunk.substr(at % kChunkSize, begin + size - at);
     RETURN_IF_ERROR(write(part));
     at += part.size();
+    progress.Advance(part.size());
   }
   return absl::OkStatus();
 }

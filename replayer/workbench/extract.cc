@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/file.h"
 #include "base/status_macros.h"
-#include "formats/capture_writer.h"
+#include "formats/copy.h"
 #include "replayer/launch_selection.h"
 
 namespace omprr {
@@ -39,7 +39,7 @@ class Extractor {
       : capture_(capture),
         path_(std::move(path)),
         extract_{.process = Anonymous(capture.process())},
-        writer_(std::move(file), extract_.process) {}
+        writer_(std::move(file), extract_.process, CaptureWriter::Aim::kSmallest) {}
 
   absl::StatusOr<Extract> Write(const HistoryEntry& entry) {
     extract_.entry = &entry;
@@ -54,14 +54,9 @@ class Extractor {
       image.set_module_id(module);
     }
     ASSIGN_OR_RETURN(const pb::Launch launch, Renumbered(entry.launch));
-    for (const pb::Region& region : inputs.regions()) {
-      RETURN_IF_ERROR(Copy(region.contents()));
-    }
+    RETURN_IF_ERROR(CopyMemory(capture_, inputs, outputs ? &*outputs : nullptr, writer_));
     RETURN_IF_ERROR(WithContext(path_, writer_.BeginLaunch(launch, &inputs)));
     if (entry.completion.has_value()) {
-      for (int i = 0; outputs.has_value() && i < outputs->changes_size(); ++i) {
-        RETURN_IF_ERROR(Copy(outputs->changes(i).contents()));
-      }
       RETURN_IF_ERROR(WithContext(
           path_, writer_.FinishLaunch(*entry.completion, &inputs,
                                       outputs ? &*outputs : nullptr)));
@@ -101,25 +96,8 @@ class Extractor {
       return known->second;
     pb::Module& module = extract_.modules.emplace_back(capture_.modules()[id]);
     module.set_path(std::string(Basename(module.path())));
-    for (const pb::Image& image : module.images()) {
-      RETURN_IF_ERROR(Copy(image.contents()));
-    }
+    RETURN_IF_ERROR(CopyImages(capture_, module, writer_));
     return module_ids_[id] = writer_.AddModule(module);
-  }
-
-  absl::Status Copy(const pb::Contents& contents) {
-    for (uint64_t i = 0; i < ChunkCount(contents.size()); ++i) {
-      const ChunkId id = ChunkIdAt(contents, i);
-      // Read even a known chunk, which checks its length in this place.
-      ASSIGN_OR_RETURN(const std::string_view chunk,
-                       capture_.ReadChunk(contents, i));
-      if (!writer_.HasChunk(id) && writer_.AddChunk(chunk) != id) {
-        return absl::DataLossError(absl::StrCat(
-            capture_.path(), ": damaged: a chunk does not match its id"));
-      }
-      RETURN_IF_ERROR(WithContext(path_, writer_.status()));
-    }
-    return absl::OkStatus();
   }
 
   CaptureReader& capture_;
@@ -139,7 +117,7 @@ absl::StatusOr<Extract> ExtractLaunch(CaptureReader& capture, uint64_t index,
   }
   ASSIGN_OR_RETURN(const HistoryEntry* entry,
                    FindCapturedLaunch(capture, index));
-  // With its end lost, it would pass for a launch that crashed.
+  // With its end cut off, it would pass for a launch that crashed.
   if (!entry->completion.has_value()) RETURN_IF_ERROR(capture.damage());
   ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(path));
   ASSIGN_OR_RETURN(
