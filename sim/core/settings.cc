@@ -53,6 +53,8 @@ absl::StatusOr<Settings> Settings::FromEnvironment(std::string_view backend) {
   ASSIGN_OR_RETURN(settings.seed, Number("OMPRR_SIM_SEED", 0, kAnyNumber));
   ASSIGN_OR_RETURN(settings.refuse_addresses,
                    Number("OMPRR_SIM_REFUSE_ADDRESSES", 0, 1));
+  ASSIGN_OR_RETURN(settings.eager_streams,
+                   Number("OMPRR_SIM_EAGER_STREAMS", 0, 1));
   ASSIGN_OR_RETURN(settings.memory_limit,
                    Bytes("OMPRR_SIM_MEMORY_LIMIT", settings.memory_limit));
   ASSIGN_OR_RETURN(settings.device_count,

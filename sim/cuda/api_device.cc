@@ -125,7 +125,7 @@ CUresult cuDeviceGetAttribute(int* pi, CUdevice_attribute attrib,
 
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice dev) {
   return CallOnDevice(__func__, dev, [&](Driver& driver, Device&) {
-    return Give(bytes, driver.settings.memory_limit);
+    return Give(bytes, driver.settings.memory_limit + kDriverBytes);
   });
 }
 
@@ -148,7 +148,8 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* pctx, CUdevice dev) {
   return CallOnDevice(__func__, dev, [&](Driver& driver, Device& device) {
     RETURN_IF_ERROR(Give(pctx, Driver::HandleOfContext(dev)));
     if (device.retain_count++ == 0) {
-      device.context = std::make_unique<Context>(driver.memory, dev);
+      device.context = std::make_unique<Context>(driver.memory, dev,
+                                                 driver.settings.eager_streams);
     }
     return absl::OkStatus();
   });

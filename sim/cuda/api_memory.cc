@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
+#include "sim/cuda/device_limits.h"
 #include "sim/cuda/entry.h"
 
 namespace omprr::sim::cuda {
@@ -63,7 +64,7 @@ extern "C" {
 CUresult cuMemGetInfo(size_t* free, size_t* total) {
   return CallInContext(__func__, [&](Driver& driver, Context& context) {
     const uint64_t limit = driver.settings.memory_limit;
-    RETURN_IF_ERROR(Give(total, limit));
+    RETURN_IF_ERROR(Give(total, limit + kDriverBytes));
     return Give(free, limit - driver.memory.BytesInUse(context.device()));
   });
 }

@@ -6,8 +6,9 @@
 
 namespace omprr::sim::cuda {
 
-Context::Context(DeviceMemory& memory, int device)
+Context::Context(DeviceMemory& memory, int device, bool eager_streams)
     : device_(device),
+      eager_streams_(eager_streams),
       heap_(memory, device),
       limits_{{CU_LIMIT_STACK_SIZE, 1024},
               {CU_LIMIT_PRINTF_FIFO_SIZE, 1 << 20}},
@@ -40,6 +41,7 @@ Stream::Point Context::Enqueue(Stream& stream, std::function<void()> work,
     after.push_back(null_stream_->End());
   }
   stream.Enqueue(std::move(work), std::move(after));
+  if (eager_streams_) stream.End().Reach();
   return stream.End();
 }
 

@@ -21,7 +21,8 @@ namespace omprr::sim::cuda {
 // released.
 class Context {
  public:
-  Context(DeviceMemory& memory, int device);
+  // Eager streams do each piece of work as it is queued.
+  Context(DeviceMemory& memory, int device, bool eager_streams);
 
   int device() const { return device_; }
   ptx::Heap& heap() { return heap_; }
@@ -47,6 +48,7 @@ class Context {
 
  private:
   int device_;
+  bool eager_streams_;
   ptx::Heap heap_;
   std::map<CUlimit, size_t> limits_;
   CUresult fault_ = CUDA_SUCCESS;

@@ -13,6 +13,10 @@ inline constexpr int kRegistersPerBlock = 65536;
 inline constexpr int kDefaultSharedBytes = 48 << 10;
 inline constexpr int kMaxSharedBytes = 227 << 10;
 
+// What the driver keeps of the device's total memory. LLVM's recorder counts on
+// the total being too much to allocate, and takes 1 GiB less.
+inline constexpr int kDriverBytes = 2 << 20;
+
 }  // namespace omprr::sim::cuda
 
 #endif  // OMPRR_SIM_CUDA_DEVICE_LIMITS_H_

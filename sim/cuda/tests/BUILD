@@ -92,6 +92,7 @@ sh_test(
         "checks.sh",
         ":mistakes",
         ":mistakes_without_ptx",
+        "//corpus:heat",
         "//sim/cuda:libcuda.so",
     ] + FEATURES.keys(),
 )

@@ -21,3 +21,17 @@ expect_output 64 env OMPRR_SIM_LOG="$log" mistakes race
 expect_output '[[64,1,1],"cuda",4,true]' jq -c \
   '[.grid, .backend, .parameters[1].pointer.size, (.globals | has("__omp_rtl_device_environment"))]' "$log"
 (($(OMPRR_SIM_SEED=1 mistakes race) < 64)) || fail "the seed did not expose the race"
+
+# LLVM's own recorder. libomptarget numbers the four CPU devices first.
+heat=$PWD/corpus/heat
+cd "$TEST_TMPDIR"
+export OMP_DEFAULT_DEVICE=4 LIBOMPTARGET_RECORD=1 LIBOMPTARGET_RR_SAVE_OUTPUT=1
+# It launches without waiting for the kernel's copies.
+expect_failure 'wrong: total == 1024' "$heat"
+expect_output 'total heat after 5 steps: 1024' env OMPRR_SIM_EAGER_STREAMS=1 "$heat"
+descriptor=(__omp_offloading_*_diffuse_l*.json)
+stem=${descriptor[0]%.json}
+# Two plates of 48 by 48 doubles.
+expect_output '[2116,36864]' jq -c '[.LoopTripCount, .DeviceMemorySize]' "$stem.json"
+expect_output $'36864\n36864' stat -c %s "$stem.memory" "$stem.original.output"
+if cmp -s "$stem.memory" "$stem.original.output"; then fail "the recorded kernel changed nothing"; fi
