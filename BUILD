@@ -8,8 +8,15 @@ exports_files([
 install_tree(
     name = "omprr",
     files = {
+        "LICENSE": "share/doc/omprr/LICENSE",
+        "NOTICE": "share/doc/omprr/NOTICE",
         "//cli:main": "bin/omprr",
         "//formats:capture.proto": "share/omprr/capture.proto",
+        "//packaging:omprr-config-version.cmake": "lib/cmake/omprr/omprr-config-version.cmake",
+        "//packaging:omprr-config.cmake": "lib/cmake/omprr/omprr-config.cmake",
+        "//packaging:omprr.1": "share/man/man1/omprr.1",
+        "//packaging:omprr.bash": "share/bash-completion/completions/omprr",
+        "//packaging:omprr.pc": "lib/pkgconfig/omprr.pc",
         "//recorder:libomp_alias.so": "lib/omprr/libomp_alias.so",
         "//recorder:libomprr.so": "lib/libomprr.so",
         "//recorder:libomprr_recorder.so": "lib/omprr/libomprr_recorder.so",
@@ -24,6 +31,20 @@ install_tree(
     visibility = ["//visibility:public"],
 )
 
+# The omprr that the rules of defs.bzl run.
+label_flag(
+    name = "tool",
+    build_setting_default = ":omprr",
+    visibility = ["//visibility:public"],
+)
+
+# For its help and its version, which other installed files are made from.
+alias(
+    name = "command",
+    actual = "//cli:main",
+    visibility = ["//packaging:__pkg__"],
+)
+
 # libomprr.so where it is installed, for programs that link it.
 filegroup(
     name = "libomprr",
@@ -35,8 +56,14 @@ filegroup(
 sh_binary(
     name = "install",
     srcs = ["//ci:install.sh"],
-    data = [":omprr"],
-    visibility = ["//cli/tests:__pkg__"],
+    data = [
+        ":omprr",
+        "//packaging:copy_tree.sh",
+    ],
+    visibility = [
+        "//cli/tests:__pkg__",
+        "//packaging:__pkg__",
+    ],
 )
 
 sh_binary(
@@ -56,5 +83,8 @@ filegroup(
     name = "tree",
     srcs = [":omprr"],
     output_group = "tree",
-    visibility = ["//ci:__pkg__"],
+    visibility = [
+        "//ci:__pkg__",
+        "//packaging:__pkg__",
+    ],
 )

@@ -81,7 +81,7 @@ def omprr_replay_test(name, capture, backends = _BACKENDS, image = None, policy 
     """
     if not backends or [backend for backend in backends if backend not in _BACKENDS]:
         fail("%s: backends must be some of %s" % (name, ", ".join(_BACKENDS)))
-    omprr = Label("//:omprr")
+    omprr = Label("//:tool")
     pipeline = Label("//ci:pipeline.sh")
     data = kwargs.pop("data", []) + [omprr, pipeline, capture]
     env = kwargs.pop("env", {}) | {"OMPRR": "$(rootpath %s)" % omprr}

@@ -10,7 +10,7 @@ def _capture_impl(ctx):
         executable = ctx.file._pipeline,
         arguments = [args],
         inputs = depset(ctx.files.data, transitive = [
-            ctx.attr._omprr[OutputGroupInfo].tree,
+            ctx.attr._omprr[DefaultInfo].default_runfiles.files,
             ctx.attr.program[DefaultInfo].default_runfiles.files,
         ]),
         tools = [ctx.executable.program],
@@ -33,7 +33,7 @@ capture = rule(
         "options": attr.string_list(),
         "program": attr.label(executable = True, cfg = "target", allow_files = True, mandatory = True),
         # As the tests use it, so that it is built only once.
-        "_omprr": attr.label(default = "//:omprr", executable = True, cfg = "target"),
+        "_omprr": attr.label(default = "//:tool", executable = True, cfg = "target"),
         "_pipeline": attr.label(default = "//ci:pipeline.sh", allow_single_file = True),
     },
 )

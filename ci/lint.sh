@@ -15,7 +15,7 @@ sources() {
 
 mapfile -t c_files < <(sources '*.c' '*.cc' '*.h' '*.proto')
 mapfile -t bazel_files < <(sources WORKSPACE '*BUILD' '*.bzl')
-mapfile -t shell_files < <(sources bazelw .ci/run '*.sh')
+mapfile -t shell_files < <(sources bazelw .ci/run '*.sh' '*.bash')
 
 # Bazel 7 has the C++ and shell rules built in, and Debian's rules_cc lacks the
 # files that these warnings ask to load them from.

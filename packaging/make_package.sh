@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Packs an installed tree. The same files always give the same bytes.
+# Usage: make_package.sh PREFIX OUTPUT.deb|OUTPUT.tar.gz
+set -euo pipefail
+here=$(dirname "${BASH_SOURCE[0]}")
+# shellcheck source=packaging/version.sh
+source "$here/version.sh"
+prefix=$1 output=$2
+version=$(product_version "$prefix/bin/omprr")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+umask 022
+# The start of 2000. tar warns about times near 0.
+export LC_ALL=C SOURCE_DATE_EPOCH=946684800
+
+# The packages, with their least versions, that hold what the binaries link.
+dependencies() {
+  mkdir "$work/debian"
+  touch "$work/debian/control"
+  find "$1/bin" "$1/lib" -type f \( -path '*/bin/*' -o -name '*.so' \) -print0 | sort -z |
+    env -C "$work" xargs -0 dpkg-shlibdeps --warnings=0 -O | sed 's/^shlibs:Depends=//'
+}
+
+make_deb() {
+  local root=$work/root depends size
+  "$here/copy_tree.sh" "$prefix" "$root/usr"
+  gzip -9 -n "$root/usr/share/man/man1/omprr.1"
+  cat "$root"/usr/share/doc/omprr/{NOTICE,LICENSE} >"$root/usr/share/doc/omprr/copyright"
+  # Not du, whose answer depends on the file system.
+  size=$(find "$root" -type f -printf '%s\n' | awk '{ total += int(($1 + 1023) / 1024) } END { print total }')
+  mkdir "$root/DEBIAN"
+  depends=$(dependencies "$root/usr")
+  sed -e "s/@VERSION@/$version/" -e "s/@SIZE@/$size/" -e "s/@DEPENDS@/$depends/" "$here/control.in" >"$root/DEBIAN/control"
+  (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
+  chmod -R g-s "$root"
+  find "$root" -exec touch --date="@$SOURCE_DATE_EPOCH" {} +
+  dpkg-deb --root-owner-group -Zgzip -z6 --build "$root" "$output" >/dev/null
+}
+
+make_tarball() {
+  "$here/copy_tree.sh" "$prefix" "$work/omprr-$version"
+  tar -C "$work" --format=gnu --sort=name --numeric-owner --owner=0 --group=0 --mode=g-s \
+    --mtime="@$SOURCE_DATE_EPOCH" -c "omprr-$version" | gzip -n >"$output"
+}
+
+if [[ $output == *.deb ]]; then make_deb; else make_tarball; fi
