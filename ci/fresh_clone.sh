@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Uses the checkout's files, committed or not, as others get them: from a git URL.
+# A clone runs the demo, and another workspace runs the examples in docs/ci.md.
+# Usage: fresh_clone.sh [--from-source]
+set -euo pipefail
+if [[ $* != '' && $* != --from-source ]]; then
+  echo "Usage: ci/fresh_clone.sh [--from-source]" >&2
+  exit 2
+fi
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+work=$(mktemp -d)
+# Usage: bazel_in FOLDER ARGUMENT... bazelw brings the disk cache.
+bazel_in() {
+  env -C "$work/$1" "$work/clone/bazelw" --output_base="$work/$1.output" --max_idle_secs=60 "${@:2}"
+}
+clean_up() {
+  local folder
+  for folder in clone user; do
+    [[ ! -d $work/$folder.output ]] || bazel_in "$folder" shutdown || true
+  done
+  chmod -R u+w "$work"
+  rm -rf "$work"
+}
+trap clean_up EXIT
+
+# Neither the user's settings nor a hook's variables may reach these repositories.
+mapfile -t git_variables < <(git rev-parse --local-env-vars)
+unset "${git_variables[@]}"
+export GIT_CONFIG_GLOBAL=/dev/null
+url=file://$work/omprr.git
+git init --quiet --bare --initial-branch=main "$work/omprr.git"
+snapshot=(git --git-dir="$work/omprr.git" --work-tree=. -c user.name='The omprr authors' -c user.email=omprr@omprr.invalid)
+"${snapshot[@]}" add --all
+"${snapshot[@]}" commit --quiet --message=Snapshot
+commit=$("${snapshot[@]}" rev-parse HEAD)
+
+echo "fresh_clone: the demo, in a clone"
+git clone --quiet "$url" "$work/clone"
+bazel_in clone run --noshow_progress //:demo | tail -n 1
+
+# Prints the block of code in docs/ci.md that holds the text.
+example() {
+  awk -v text="$1" '/^```/ { if (inside && index(block, text)) { printf "%s", block; ++found }; inside = !inside; block = ""; next }
+    { block = block $0 "\n" } END { exit found != 1 }' docs/ci.md
+}
+
+echo "fresh_clone: the rules, in another workspace"
+mkdir "$work/user"
+example git_repository | sed -e "s|URL|$url|" -e "s|COMMIT|$commit|" >"$work/user/WORKSPACE"
+example --enable_workspace >"$work/user/.bazelrc"
+example 'load("@omprr//:defs.bzl"' >"$work/user/BUILD"
+cat >"$work/user/app.c" <<'END'
+int main(void) {
+  int value = 1;
+  for (int step = 0; step < 2; ++step) {
+#pragma omp target map(value)
+    value *= 3;
+  }
+  return value != 9;
+}
+END
+
+flags=(--noshow_progress --test_output=errors --nocache_test_results)
+targets=(//:app_test)
+if (($# == 0)); then
+  bazel_in clone run --noshow_progress //:install -- "$work/installed"
+  printf '#!/usr/bin/env bash\nexec %q "$@"\n' "$work/installed/bin/omprr" >"$work/user/omprr.sh"
+  chmod +x "$work/user/omprr.sh"
+  echo 'sh_binary(name = "omprr", srcs = ["omprr.sh"])' >>"$work/user/BUILD"
+  flags+=(--@omprr//:tool=//:omprr)
+  bazel_in user build --noshow_progress --nobuild //:app_test
+  # These have the steps whose paths change in an external repository.
+  targets+=(@omprr//formats:capture_proto @omprr//recorder:libomprr.so)
+fi
+bazel_in user test "${flags[@]}" "${targets[@]}"
