@@ -1,0 +1,76 @@
+load("//bazel:omp_program.bzl", "omp_program")
+
+cc_library(
+    name = "recording",
+    srcs = ["recording_file.cc"],
+    hdrs = [
+        "recording.h",
+        "recording_file.h",
+    ],
+    deps = ["//base"],
+)
+
+cc_library(
+    name = "llvm",
+    srcs = [
+        "llvm_descriptor.cc",
+        "llvm_descriptor.h",
+        "llvm_recording.cc",
+    ],
+    hdrs = ["llvm_recording.h"],
+    deps = [
+        ":recording",
+        "//base",
+        "//formats:images",
+        "//third_party:json",
+    ],
+)
+
+cc_library(
+    name = "import",
+    srcs = [
+        "conversion.cc",
+        "conversion.h",
+        "import.cc",
+    ],
+    hdrs = ["import.h"],
+    visibility = ["//:__subpackages__"],
+    deps = [
+        ":llvm",
+        ":recording",
+        "//base",
+        "//formats:capture",
+        "//formats:images",
+    ],
+)
+
+[
+    omp_program(
+        name = name,
+        testonly = True,
+        srcs = ["subject.c"],
+        copts = copts,
+        targets = [
+            "host",
+            "sm_90",
+        ],
+    )
+    for name, copts in {
+        "subject": [],
+        "subject_changed": ["-DFACTOR=5"],
+        "subject_with_globals": ["-DGLOBALS"],
+    }.items()
+]
+
+sh_test(
+    name = "import_test",
+    size = "medium",
+    srcs = ["import_test.sh"],
+    data = [
+        ":subject",
+        ":subject_changed",
+        ":subject_with_globals",
+        "//ci:shell_test",
+        "//corpus:static_locals",
+    ],
+)
