@@ -71,6 +71,8 @@ sh_test(
         ":subject_changed",
         ":subject_with_globals",
         "//ci:shell_test",
+        "//corpus:global_pointers",
         "//corpus:static_locals",
+        "//corpus:virtual_calls",
     ],
 )

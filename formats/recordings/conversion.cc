@@ -34,7 +34,7 @@ void AddCaveat(pb::Caveat::Kind kind, std::string subject, auto& message) {
 
 absl::StatusOr<ImageLayout> CheckedLayout(const Recording& recording,
                                           std::string_view image) {
-  const absl::StatusOr<ImageLayout> layout = ReadImageLayout(image);
+  absl::StatusOr<ImageLayout> layout = ReadImageLayout(image);
   if (image.starts_with("BC\xc0\xde")) {
     return recording.image.Error(
         "it is bitcode, not the code that ran; record a program built without "
@@ -274,10 +274,15 @@ class Conversion {
                              VariableName(*stored_globals_.begin()),
                              ", after the launch"),
                 completion_);
-      if (stray_input_.has_value() || has_stray_output_) {
-        Hide(absl::StrCat("the addresses of its globals, at which ",
-                          stray_input_.value_or(kArenaName), " may point"));
-      }
+    }
+    const bool has_vtables = std::ranges::any_of(
+        layout_.symbols,
+        [](const auto& symbol) { return symbol.first.starts_with("_ZTV"); });
+    if ((has_vtables || !stored_globals_.empty()) &&
+        (stray_input_.has_value() || has_stray_output_)) {
+      Hide(absl::StrCat("the addresses of its ",
+                        has_vtables ? "vtables" : "globals", ", at which ",
+                        stray_input_.value_or(kArenaName), " may point"));
     }
     if (!layout_.uses_allocator) return;
     if (stray_input_.has_value())

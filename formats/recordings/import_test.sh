@@ -15,11 +15,11 @@ llvm_record() {
 llvm_record "$here/subject" "$TEST_TMPDIR/subject"
 llvm_record "$here/subject_with_globals" "$TEST_TMPDIR/subject_with_globals"
 
-# Usage: take FUNCTION [FOLDER]. Copies a kernel's files to k.*, and the driver's
+# Usage: take KERNEL [FOLDER]. Copies a kernel's files to k.*, and the driver's
 # log of its launch to k.launch.
 take() {
   local folder=${2:-$TEST_TMPDIR/subject} file
-  for file in "$folder"/*_"$1"_l*; do
+  for file in "$folder"/*_"$1"[._]*; do
     file=${file##*/}
     cp "$folder/$file" "k.${file#*.}"
   done
@@ -246,6 +246,19 @@ test_a_variable_that_was_not_recorded_gives_no_verdict() {
   import_whole
   replays_as incomplete 3
   expect_json '.launches[0].reason | test("could not be captured: .*next_random")'
+}
+
+test_pointers_into_the_image_give_no_verdict() {
+  local program descriptor
+  for program in global_pointers virtual_calls; do
+    llvm_record "$data/corpus/$program" "$PWD/$program"
+    for descriptor in "$program"/*.json; do
+      take "$(basename "$descriptor" .json | cut -d_ -f7-)" "$program"
+      import_whole
+      replays_as incomplete 3
+      expect_json '.launches[0].reason | test("the addresses of its")'
+    done
+  done
 }
 
 test_without_its_output_it_runs_unverified() {
