@@ -26,9 +26,14 @@ take() {
   jq -c --arg name "$(jq -r .Name k.json)" 'select(.kernel == $name)' "$folder/log" | tail -n 1 >k.launch
 }
 
-arguments() { jq -r '[.parameters[1:][].value] | join(",")' k.launch; }
 import() { expect_status 0 omprr import k.json -o k.omprr "$@"; }
-import_whole() { import --arguments "$(arguments)" "$@"; }
+
+# Gives it the arguments, if there are any, that the driver saw.
+import_whole() {
+  local arguments
+  arguments=$(jq -r '[.parameters[1:][].value] | join(",")' k.launch)
+  import ${arguments:+--arguments "$arguments"} "$@"
+}
 
 # Usage: replays_as VERDICT STATUS [OPTION...]
 replays_as() {
