@@ -110,6 +110,14 @@ int Compare(const CompareArguments& arguments);
 
 int Check(const std::string& path);
 
+struct ImportArguments {
+  std::string recording;
+  std::string output;
+  std::string program;
+  std::string arguments;
+};
+int Import(const ImportArguments& arguments);
+
 struct DevicesArguments {
   bool simulate = false;
   bool json = false;

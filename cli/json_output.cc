@@ -40,7 +40,7 @@ Json DeviceJson(const pb::Device& device) {
                {"index", path.index},
                {"name", device.name()},
                {"architecture", device.architecture()},
-               {"simulated", device.simulated()},
+               {"simulated", IfPresent(!device.imported(), device.simulated())},
                {"facts", facts}};
   const bool has_vendor = device.has_offload_index();
   json["vendor_backend"] = has_vendor ? Json(device.backend()) : Json();
@@ -85,7 +85,8 @@ absl::StatusOr<Json> VariablesJson(const CaptureReader& capture,
     variables.push_back(
         {{"name", region.name()},
          {"bytes", region.contents().size()},
-         {"changed", IfPresent(entry.has_outputs(), IsChanged(outputs, i))},
+         {"changed", IfPresent(entry.has_outputs() && !region.lacks_output(),
+                               IsChanged(outputs, i))},
          {"reachable", !region.unreachable()}});
   }
   return variables;

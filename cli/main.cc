@@ -74,6 +74,7 @@ class CommandLine {
     AddExtract();
     AddTune();
     AddCheck();
+    AddImport();
     AddDevices();
     AddFlags();
   }
@@ -354,6 +355,23 @@ class CommandLine {
     AddCapture(command, check_);
   }
 
+  void AddImport() {
+    CLI::App& command = AddCommand(
+        "import", "Make a capture from a recording by LLVM's own recorder",
+        "Example:\n  omprr import KERNEL.json --program ./app -o run.omprr",
+        [this] { return Import(import_); });
+    AddValue(command, "RECORDING", import_.recording, "",
+             "Its .json file, with the other files beside it")
+        ->required();
+    AddValue(command, "-o,--output", import_.output, "CAPTURE",
+             "Where to write")
+        ->required();
+    AddValue(command, "--program", import_.program, "FILE",
+             "What was recorded, for its other images and parameter names");
+    AddValue(command, "--arguments", import_.arguments, "LIST",
+             "Those that LLVM 19 to 22 fail to record, as in arena+64,0x2a,7");
+  }
+
   void AddDevices() {
     CLI::App& command = AddCommand(
         "devices", "List the devices that can replay, and why others cannot",
@@ -389,6 +407,7 @@ class CommandLine {
   ExtractArguments extract_;
   TuneArguments tune_;
   std::string check_;
+  ImportArguments import_;
   DevicesArguments devices_;
   FlagsArguments flags_;
 };

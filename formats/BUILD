@@ -2,6 +2,7 @@ load("//bazel:proto.bzl", "proto_messages")
 
 package(default_visibility = [
     "//cli:__subpackages__",
+    "//formats:__subpackages__",
     "//recorder:__subpackages__",
     "//replayer:__subpackages__",
     "//runtime:__subpackages__",

@@ -54,6 +54,8 @@ std::string_view OriginName(pb::Launch::Origin origin) {
       return "hashed";
     case pb::Launch::REPLAYED:
       return "replayed";
+    case pb::Launch::IMPORTED:
+      return "imported";
   }
   return "unknown";
 }
@@ -90,6 +92,10 @@ std::string_view CaveatName(pb::Caveat::Kind kind) {
       return "hidden_state";
     case pb::Caveat::OVERLAPPED:
       return "overlapped";
+    case pb::Caveat::MISSING_INPUT:
+      return "missing_input";
+    case pb::Caveat::MISSING_OUTPUT:
+      return "missing_output";
   }
   return "unknown";
 }
@@ -113,6 +119,9 @@ std::string DescribeCaveat(const pb::Caveat& caveat) {
     case pb::Caveat::OVERLAPPED:
       return "other device work ran at the same time, and may have changed "
              "the captured memory";
+    case pb::Caveat::MISSING_INPUT:
+    case pb::Caveat::MISSING_OUTPUT:
+      return absl::StrCat("the imported recording lacks ", subject);
   }
   return "unknown";
 }

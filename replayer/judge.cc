@@ -354,13 +354,19 @@ class Trial {
       judgement.notes.emplace_back(
           "a poisoned variable must be one that the kernel overwrites whole, "
           "without reading it");
-    } else if (worker_.device().has_offload_index() &&
+    } else if (device_.has_offload_index() &&
                judgement.moved_allocations > 0) {
       WeighLostAddresses(is_same_code, judgement);
     } else if (is_same_code) {
       judgement.notes.emplace_back(
           "the code is the recorded code, so the result depends on more than "
           "its inputs: the order of threads, the time, or the libraries");
+    }
+    if (is_same_code && plan_.entry->launch.origin() == pb::Launch::IMPORTED) {
+      judgement.notes.emplace_back(
+          "or the imported recording is at fault: its recorder may not have "
+          "waited for pending copies or other threads, memory may point into "
+          "the image, or an argument may be wrong");
     }
     if (plan_.doubt.has_value()) judgement.notes.push_back(*plan_.doubt);
     return judgement;
@@ -372,7 +378,7 @@ class Trial {
     std::string doubt = absl::StrCat(
         "liboffload had to move the memory, which changes the result of a "
         "kernel that uses an address as a number; replay it with --device ",
-        worker_.device().backend());
+        device_.backend());
     const pb::Geometry& recorded = plan_.entry->launch.geometry();
     const pb::Geometry& used = judgement.run->geometry();
     if (is_same_code && used.blocks() == recorded.blocks() &&

@@ -241,7 +241,8 @@ uint64_t LaunchRun::Translate(uint64_t word, const Type* type,
     return word;
   }
   // The nodes of a list or a tree get their types this way.
-  if (certainty == pb::TYPED_POINTER && moved->region >= 0) {
+  if (certainty == pb::TYPED_POINTER && moved->region >= 0 &&
+      !plan_.inputs.regions(moved->region).is_arena()) {
     LaunchPlan::Variable& target = plan_.variables[moved->region];
     if (target.type == nullptr && ElementOf(*type->element).size > 0) {
       target.type = type->element;
@@ -331,6 +332,7 @@ absl::StatusOr<pb::Run> LaunchRun::Verify(
   Progress progress(Step("verifying"), plan_.entry->launch.bytes_read());
   for (int i = 0; i < plan_.inputs.regions_size(); ++i) {
     if (placement_.addresses(i) != 0 &&
+        !plan_.inputs.regions(i).lacks_output() &&
         plan_.inputs.regions(i).kind() != pb::Region::PRIVATE) {
       RETURN_IF_ERROR(VerifyRegion(i, store, progress));
     }

@@ -29,6 +29,7 @@ absl::StatusOr<bool> HoldsInitialValue(CaptureReader& capture,
 void SetType(const pb::Target& target, const Type& pointer, LaunchPlan& plan) {
   LaunchPlan::Variable& variable = plan.variables[target.region()];
   if (variable.type != nullptr || !pointer.is_address() ||
+      plan.inputs.regions(target.region()).is_arena() ||
       ElementOf(*pointer.element).size == 0) {
     return;
   }
@@ -146,9 +147,12 @@ absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
                                          const pb::Device& device) {
   ASSIGN_OR_RETURN(LaunchPlan plan, Describe(entry, device));
   for (const pb::Caveat& caveat : entry.caveats()) {
-    if (caveat.kind() == pb::Caveat::UNIFIED_MEMORY) {
+    if (caveat.kind() == pb::Caveat::UNIFIED_MEMORY ||
+        caveat.kind() == pb::Caveat::MISSING_INPUT) {
       return absl::FailedPreconditionError(DescribeCaveat(caveat));
     }
+    if (caveat.kind() == pb::Caveat::MISSING_OUTPUT && !plan.doubt.has_value())
+      plan.doubt = DescribeCaveat(caveat);
     if (caveat.kind() == pb::Caveat::HIDDEN_STATE ||
         caveat.kind() == pb::Caveat::OVERLAPPED) {
       plan.doubt = DescribeCaveat(caveat);
@@ -224,7 +228,10 @@ void Planner::ChooseGeometry(const pb::Device& device, LaunchPlan& plan) const {
   if (options_.teams.has_value() && plan.clauses.teams() >= 0) {
     plan.clauses.set_teams(*options_.teams);
   }
-  if (options_.threads.has_value()) plan.clauses.set_threads(*options_.threads);
+  if (options_.threads.has_value()) {
+    plan.clauses.set_threads(*options_.threads);
+    plan.clauses.clear_threads_as_launched();
+  }
   pb::ThreadState& state = plan.thread_state.has_value()
                                ? *plan.thread_state
                                : plan.thread_state.emplace();

@@ -169,7 +169,7 @@ void Session::WeighUnchanged(const LaunchPlan& plan, const pb::Device& device,
                              : entry.launch.kernel_id()]
               .symbol() &&
       device.architecture() == recorded.architecture() &&
-      device.simulated() == recorded.simulated() && !run.teams.has_value() &&
+      device.simulated() == recorded.simulated() && !recorded.imported() && !run.teams.has_value() &&
       !run.threads.has_value();
   if (is_as_recorded ||
       kernels_with_effect_.contains(entry.launch.kernel_id())) {

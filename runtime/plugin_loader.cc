@@ -38,6 +38,7 @@ std::string DeviceLabel(const pb::Device& device) {
                         device.index(), device.simulated() ? ", simulated" : "",
                         ")");
   }
+  if (device.imported()) return absl::StrCat(DeviceName(device), " (imported)");
   return absl::StrCat(DeviceName(device),
                       device.simulated() ? " (simulated)" : "");
 }

@@ -164,6 +164,8 @@ std::optional<Comparison::Cell> OwnVerdict(const Located& launch) {
   for (const pb::Caveat& caveat : launch.entry().caveats()) {
     if (!done.has_verdict() && !launch.reader().process().is_result() &&
         (caveat.kind() == pb::Caveat::UNIFIED_MEMORY ||
+         caveat.kind() == pb::Caveat::MISSING_INPUT ||
+         caveat.kind() == pb::Caveat::MISSING_OUTPUT ||
          caveat.kind() == pb::Caveat::HIDDEN_STATE)) {
       return {{.verdict = pb::INCOMPLETE, .reason = DescribeCaveat(caveat)}};
     }
@@ -302,22 +304,26 @@ void CheckRequirements(const std::vector<DeviceUse>& uses,
                        const CompareOptions& options,
                        std::vector<std::string>& problems) {
   std::set<std::string> backends;
-  std::set<std::string> simulated;
+  std::set<std::string> not_hardware;
   for (const DeviceUse& use : uses) {
     if (use.gave_outputs) {
       backends.insert(use.device->backend());
       backends.emplace(PathTo(*use.device).backend);
     }
-    if (use.device->simulated()) simulated.insert(use.file);
+    if (use.device->simulated())
+      not_hardware.insert(absl::StrCat(use.file, " is simulated"));
+    if (use.device->imported()) {
+      not_hardware.insert(absl::StrCat(
+          use.file, " is imported, and does not say what device made it"));
+    }
   }
   for (const std::string& backend : options.required_backends) {
     if (!backends.contains(backend))
       problems.push_back(absl::StrCat("--require: nothing ran on ", backend));
   }
-  for (const std::string& path : simulated) {
+  for (const std::string& cause : not_hardware) {
     if (options.require_hardware)
-      problems.push_back(
-          absl::StrCat("--require-hardware: ", path, " is simulated"));
+      problems.push_back(absl::StrCat("--require-hardware: ", cause));
   }
 }
 

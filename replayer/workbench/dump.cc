@@ -142,6 +142,13 @@ absl::StatusOr<const pb::Contents*> ContentsOf(const LaunchPlan& plan,
                                                const View& view, bool before) {
   const pb::Region& region = plan.inputs.regions(*view.region);
   if (before) return &region.contents();
+  if (region.lacks_output() || (!plan.expected.has_value() &&
+                                plan.entry->launch.origin() ==
+                                    pb::Launch::IMPORTED)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("was imported without the value of ", view.name,
+                     " afterwards; use --before"));
+  }
   if (!plan.expected.has_value()) {
     return absl::InvalidArgumentError(
         "never finished, so it has no outputs; use --before");

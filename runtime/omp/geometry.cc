@@ -103,7 +103,8 @@ pb::Geometry ChooseGeometry(const KernelEnvironment& kernel,
   if (kernel.mode != Mode::kBare || blocks == 0 || threads == 0) {
     if (threads == 0) {
       threads = std::max(kernel.min_threads, is_cuda ? 128 : 256);
-    } else if (kernel.mode == Mode::kGeneric) {
+    } else if (kernel.mode == Mode::kGeneric &&
+               !clauses.threads_as_launched()) {
       threads += limits.warp_size();  // For the main thread.
     }
     for (const int64_t limit : std::initializer_list<int64_t>{

@@ -186,7 +186,7 @@ absl::StatusOr<uint64_t> Program::CreateLaunchEnvironment(
 
 absl::StatusOr<Execution> Program::Run(const Invocation& invocation) {
   const KernelAbi* abi = FindKernelAbi(invocation.abi_version);
-  if (abi == nullptr) {
+  if (abi == nullptr && invocation.abi_version != 0) {
     return absl::UnimplementedError(
         absl::StrCat("kernel ABI version ", invocation.abi_version,
                      " is unknown; use a newer omprr"));
@@ -216,9 +216,12 @@ absl::StatusOr<Execution> Program::Run(const Invocation& invocation) {
     if (!heap_state_.empty())
       RETURN_IF_ERROR(WriteVariable(kHeapVariable, heap_state_));
   }
-  launch.arguments.insert(abi->environment_is_last ? launch.arguments.end()
-                                                   : launch.arguments.begin(),
-                          environment);
+  // Without an ABI, the environment is among the parameters already.
+  if (abi != nullptr) {
+    launch.arguments.insert(abi->environment_is_last ? launch.arguments.end()
+                                                     : launch.arguments.begin(),
+                            environment);
+  }
   ASSIGN_OR_RETURN(execution.elapsed, module_->Launch(launch));
   return execution;
 }
