@@ -105,28 +105,52 @@ absl::StatusOr<PendingFile> PendingFile::Create(const std::string& path) {
     return absl::InvalidArgumentError(absl::StrCat(
         path, ": exists and is not a regular file; choose another name"));
   }
-  std::string temporary_path = absl::StrCat(path, ".partial-XXXXXX");
   PendingFile file;
-  file.descriptor_ = Descriptor(mkostemp(temporary_path.data(), O_CLOEXEC));
+  file.path_ = path;
+  if (access("/proc/self/fd", F_OK) == 0) {
+    file.descriptor_ = Descriptor(open(std::string(Dirname(path)).c_str(),
+                                       O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+  }
   if (!file.descriptor_.valid()) {
+    std::string temporary_path = absl::StrCat(path, ".partial-XXXXXX");
+    file.descriptor_ = Descriptor(mkostemp(temporary_path.data(), O_CLOEXEC));
+    if (file.descriptor_.valid()) file.temporary_path_ = temporary_path;
+  }
+  if (file.descriptor_.valid()) {
+    file.own_copy_ =
+        Descriptor(fcntl(file.descriptor_.get(), F_DUPFD_CLOEXEC, 0));
+  }
+  if (!file.own_copy_.valid()) {
     return ErrnoStatus(absl::StrCat(path, ": cannot create"));
   }
-  file.path_ = path;
-  file.temporary_path_ = std::move(temporary_path);
   return file;
 }
 
 PendingFile::PendingFile(PendingFile&& other) noexcept
     : path_(std::move(other.path_)),
       temporary_path_(std::exchange(other.temporary_path_, {})),
-      descriptor_(std::move(other.descriptor_)) {}
+      descriptor_(std::move(other.descriptor_)),
+      own_copy_(std::move(other.own_copy_)) {}
 
 PendingFile::~PendingFile() {
   if (!temporary_path_.empty()) unlink(temporary_path_.c_str());
 }
 
 absl::Status PendingFile::Commit() {
-  if (rename(temporary_path_.c_str(), path_.c_str()) != 0) {
+  // A link cannot replace a file, so it too takes a temporary name.
+  for (int attempt = 0; temporary_path_.empty(); ++attempt) {
+    std::string name = absl::StrCat(path_, ".partial-", attempt);
+    if (linkat(AT_FDCWD,
+               absl::StrCat("/proc/self/fd/", own_copy_.get()).c_str(),
+               AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+      temporary_path_ = std::move(name);
+    } else if (errno != EEXIST) {
+      return ErrnoStatus(absl::StrCat(path_, ": cannot create"));
+    }
+  }
+  // NFS reports a full disk only on closing.
+  if (close(own_copy_.Release()) != 0 ||
+      rename(temporary_path_.c_str(), path_.c_str()) != 0) {
     return ErrnoStatus(absl::StrCat(path_, ": cannot create"));
   }
   temporary_path_.clear();

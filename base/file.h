@@ -64,8 +64,11 @@ class PendingFile {
   PendingFile() = default;
 
   std::string path_;
+  // Empty where the file system has files without names, which no kill can
+  // leave behind.
   std::string temporary_path_;
   Descriptor descriptor_;
+  Descriptor own_copy_;
 };
 
 }  // namespace omprr

@@ -1,6 +1,16 @@
 load("//:defs.bzl", "omprr_capture", "omprr_program", "omprr_replay_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
+alias(
+    name = "bench",
+    actual = "//ci/bench",
+)
+
+alias(
+    name = "soak",
+    actual = "//ci/soak",
+)
+
 sh_library(
     name = "shell_test",
     srcs = ["shell_test.sh"],

@@ -141,11 +141,10 @@ void PrintComparison(const Comparison& comparison) {
     }
   }
   PrintLine("");
-  PrintLine(absl::StrCat(
-      "verified ", Grouped(comparison.VerifiedCount()), " of ",
-      Counted(comparison.LaunchCount(),
-              "launch", "launches"),
-      " on ", Counted(comparison.columns.size(), "device")));
+  PrintLine(
+      absl::StrCat("verified ", Grouped(comparison.VerifiedCount()), " of ",
+                   Counted(comparison.LaunchCount(), "launch", "launches"),
+                   " on ", Counted(comparison.columns.size(), "device")));
 }
 
 std::string RecordCommand(const RunComparison::Divergence& divergence) {

@@ -242,7 +242,8 @@ absl::Status PrintHistoryJson(const CaptureReader& capture,
       json["variables"] = std::move(variables).value_or(Json());
     }
     std::fputs(std::exchange(separator, ",\n    "), stdout);
-    std::fputs(absl::StrReplaceAll(Text(json), {{"\n", "\n    "}}).c_str(), stdout);
+    std::fputs(absl::StrReplaceAll(Text(json), {{"\n", "\n    "}}).c_str(),
+               stdout);
   });
   std::fputs("\n  ],", stdout);
   if (!capture.damage().ok()) damage = capture.damage();
@@ -270,16 +271,17 @@ absl::Status PrintHistoryJson(const CaptureReader& capture,
     modules.push_back({{"path", module.path()}, {"images", images}});
   }
   const pb::End end = capture.end().value_or(pb::End());
-  const std::string rest = Text({{"kind", process.is_result() ? "result" : "capture"},
-         {"command", process.command()},
-         {"pid", process.pid()},
-         {"rank", IfPresent(process.has_rank(), process.rank())},
-         {"environment", process.environment()},
-         {"offload_runtime", process.offload_runtime()},
-         {"whole", damage.ok() && capture.end().has_value()},
-         {"signal", IfPresent(end.has_signal(), end.signal())},
-         {"modules", modules},
-         {"kernels", kernels}});
+  const std::string rest =
+      Text({{"kind", process.is_result() ? "result" : "capture"},
+            {"command", process.command()},
+            {"pid", process.pid()},
+            {"rank", IfPresent(process.has_rank(), process.rank())},
+            {"environment", process.environment()},
+            {"offload_runtime", process.offload_runtime()},
+            {"whole", damage.ok() && capture.end().has_value()},
+            {"signal", IfPresent(end.has_signal(), end.signal())},
+            {"modules", modules},
+            {"kernels", kernels}});
   std::puts(rest.c_str() + 1);
   return damage;
 }

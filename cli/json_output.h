@@ -21,7 +21,8 @@ using LaunchWalk =
     std::function<void(const std::function<void(const HistoryEntry&)>&)>;
 
 // Prints everything that it can read, and returns any damage that it met.
-absl::Status PrintHistoryJson(const CaptureReader& capture, const LaunchWalk& for_each_launch);
+absl::Status PrintHistoryJson(const CaptureReader& capture,
+                              const LaunchWalk& for_each_launch);
 
 // `error` is why the replay could not be done, if it could not.
 void PrintReplayJson(const CaptureReader& capture, const ReplayReport& report,

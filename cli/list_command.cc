@@ -47,29 +47,28 @@ std::string Status(const HistoryEntry& entry) {
 std::vector<std::string> RowOf(const CaptureReader& capture,
                                const HistoryEntry& entry,
                                const std::string& kernel_name) {
-    const pb::Launch& launch = entry.launch;
-    const pb::Completion done = entry.completion.value_or(pb::Completion());
-    const pb::Kernel& kernel = capture.kernels()[launch.kernel_id()];
-    return
-        {absl::StrCat(launch.index()),
-         kernel_name, SourceLocation(kernel),
-         launch.has_image_hash()
-             ? absl::StrCat(
-                   absl::Hex(launch.image_hash() >> 32, absl::kZeroPad8))
-             : "-",
-         launch.has_device_id()
-             ? DeviceLabel(capture.devices()[launch.device_id()])
-             : "-",
-         Geometry(launch),
-         launch.clauses().has_trip_count()
-             ? Grouped(launch.clauses().trip_count())
-             : "-",
-         absl::StrCat(launch.parameter_count()),
-         entry.captured() ? ByteSize(launch.bytes_read()) : "-",
-         entry.has_outputs() ? ByteSize(done.bytes_changed()) : "-",
-         done.has_duration_nanoseconds() ? Elapsed(done.duration_nanoseconds())
-                                         : "-",
-         Status(entry)};
+  const pb::Launch& launch = entry.launch;
+  const pb::Completion done = entry.completion.value_or(pb::Completion());
+  const pb::Kernel& kernel = capture.kernels()[launch.kernel_id()];
+  return {
+      absl::StrCat(launch.index()),
+      kernel_name,
+      SourceLocation(kernel),
+      launch.has_image_hash()
+          ? absl::StrCat(absl::Hex(launch.image_hash() >> 32, absl::kZeroPad8))
+          : "-",
+      launch.has_device_id()
+          ? DeviceLabel(capture.devices()[launch.device_id()])
+          : "-",
+      Geometry(launch),
+      launch.clauses().has_trip_count() ? Grouped(launch.clauses().trip_count())
+                                        : "-",
+      absl::StrCat(launch.parameter_count()),
+      entry.captured() ? ByteSize(launch.bytes_read()) : "-",
+      entry.has_outputs() ? ByteSize(done.bytes_changed()) : "-",
+      done.has_duration_nanoseconds() ? Elapsed(done.duration_nanoseconds())
+                                      : "-",
+      Status(entry)};
 }
 
 // In two passes, since there can be millions.
@@ -100,11 +99,11 @@ TotalsByKernel PrintLaunches(const CaptureReader& capture,
 }
 
 absl::Status AddVariables(const CaptureReader& capture,
-                            const HistoryEntry& entry, Table& table) {
+                          const HistoryEntry& entry, Table& table) {
   ASSIGN_OR_RETURN(const pb::Inputs inputs, capture.ReadInputs(entry));
-  ASSIGN_OR_RETURN(const pb::Outputs outputs,
-                   entry.has_outputs() ? capture.ReadOutputs(entry, inputs)
-                                       : pb::Outputs());
+  ASSIGN_OR_RETURN(
+      const pb::Outputs outputs,
+      entry.has_outputs() ? capture.ReadOutputs(entry, inputs) : pb::Outputs());
   for (int i = 0; i < inputs.regions_size(); ++i) {
     const char* changed = IsChanged(outputs, i) ? "yes" : "no";
     table.AddRow({absl::StrCat(entry.launch.index()), inputs.regions(i).name(),
@@ -114,7 +113,8 @@ absl::Status AddVariables(const CaptureReader& capture,
   return absl::OkStatus();
 }
 
-void PrintTotals(const CaptureReader& capture, const TotalsByKernel& by_kernel) {
+void PrintTotals(const CaptureReader& capture,
+                 const TotalsByKernel& by_kernel) {
   Table table({"kernel", "source", ">launches", ">captured", ">read",
                ">changed", ">time"});
   for (const auto& [id, totals] : by_kernel) {
@@ -128,7 +128,8 @@ void PrintTotals(const CaptureReader& capture, const TotalsByKernel& by_kernel) 
 }
 
 absl::Status PrintHistory(const CaptureReader& capture,
- const LaunchWalk& for_each_launch, bool with_variables) {
+                          const LaunchWalk& for_each_launch,
+                          bool with_variables) {
   const pb::Process& process = capture.process();
   PrintLine(absl::StrCat(
       capture.path(), ": ", process.is_result() ? "a replay of " : "",
@@ -176,7 +177,8 @@ int List(const ListArguments& arguments) {
   std::vector<const HistoryEntry*> chosen;
   for (const uint64_t index :
        std::set(arguments.launches.begin(), arguments.launches.end())) {
-    const absl::StatusOr<const HistoryEntry*> entry = FindLaunch(capture, index);
+    const absl::StatusOr<const HistoryEntry*> entry =
+        FindLaunch(capture, index);
     if (!entry.ok()) return Fail(entry.status(), kExitBadInput);
     chosen.push_back(*entry);
   }

@@ -418,7 +418,9 @@ class CommandLine {
 int main(int argc, char** argv) {
   omprr::Progress::Enable();
   std::set_new_handler([] {
-    std::fputs("omprr: out of memory; raise `ulimit -v`, or choose fewer launches\n", stderr);
+    std::fputs(
+        "omprr: out of memory; raise `ulimit -v`, or choose fewer launches\n",
+        stderr);
     _exit(omprr::cli::kExitBadInput);
   });
   const int status = omprr::cli::CommandLine().Run(argc, argv);

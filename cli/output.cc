@@ -70,7 +70,8 @@ void Table::PrintRow(const std::vector<std::string>& cells,
   std::string line;
   for (size_t i = 0; i < cells.size(); ++i) {
     const std::string text = Printable(cells[i]);
-    const std::string padding(widths_[i] - std::min(widths_[i], text.size()), ' ');
+    const std::string padding(widths_[i] - std::min(widths_[i], text.size()),
+                              ' ');
     const std::string cell =
         i < colours.size() ? Coloured(text, colours[i]) : text;
     absl::StrAppend(&line, right_aligned_[i] ? padding : cell,
@@ -82,12 +83,15 @@ void Table::PrintRow(const std::vector<std::string>& cells,
 
 std::string DescribeHistory(const HistoryReader& capture) {
   const pb::Index::Totals& totals = capture.totals();
-  std::string text = absl::StrCat(
-      Counted(totals.launches(), "launch", "launches"), " of ",
-      Counted(totals.kernels(), "kernel"), ", ", Grouped(totals.captured()), " captured");
-  if (totals.hashed() > 0) absl::StrAppend(&text, ", ", Grouped(totals.hashed()), " hashed");
+  std::string text =
+      absl::StrCat(Counted(totals.launches(), "launch", "launches"), " of ",
+                   Counted(totals.kernels(), "kernel"), ", ",
+                   Grouped(totals.captured()), " captured");
+  if (totals.hashed() > 0)
+    absl::StrAppend(&text, ", ", Grouped(totals.hashed()), " hashed");
   if (totals.host_fallbacks() > 0) {
-    absl::StrAppend(&text, ", ", Grouped(totals.host_fallbacks()), " fell back to the host");
+    absl::StrAppend(&text, ", ", Grouped(totals.host_fallbacks()),
+                    " fell back to the host");
   }
   if (std::ranges::any_of(capture.devices(), &pb::Device::simulated)) {
     absl::StrAppend(&text, ", simulated");

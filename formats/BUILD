@@ -32,11 +32,11 @@ cc_library(
         "write_queue.cc",
     ],
     hdrs = [
+        "capture_limits.h",
         "chunk.h",
         "chunk_compressor.h",
         "chunk_decoder.h",
         "chunk_store.h",
-        "capture_limits.h",
         "mapped_tail.h",
         "record_file.h",
         "record_scanner.h",

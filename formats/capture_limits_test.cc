@@ -56,8 +56,10 @@ TEST_F(CaptureLimitsTest, TheFileIsOtherwiseSound) { ASSERT_OK(Verify()); }
 
 TEST_F(CaptureLimitsTest, RecordSize) {
   ASSERT_OK(file_.Flush());
-  const RecordHeader header = {RecordKind::kLaunch, UINT32_MAX, 0, file_.size()};
-  ASSERT_OK(WriteAt(file_.fd(), header.offset, AsBytes(EncodeRecordHeader(header))));
+  const RecordHeader header = {RecordKind::kLaunch, UINT32_MAX, 0,
+                               file_.size()};
+  ASSERT_OK(
+      WriteAt(file_.fd(), header.offset, AsBytes(EncodeRecordHeader(header))));
   ASSERT_OK_AND_ASSIGN(const auto reader, CaptureReader::Open(path_));
   EXPECT_THAT(reader->damage(), FailsWith("past the limit of 256"));
 }
@@ -95,7 +97,8 @@ TEST_F(CaptureLimitsTest, Definitions) {
 TEST_F(CaptureLimitsTest, Decompression) {
   const std::string zeros(kChunkSize + 1, '\0');
   std::string frame(1000, '\0');
-  frame.resize(ZSTD_compress(frame.data(), frame.size(), zeros.data(), zeros.size(), 1));
+  frame.resize(
+      ZSTD_compress(frame.data(), frame.size(), zeros.data(), zeros.size(), 1));
   file_.Append(RecordKind::kCompressedChunk, frame);
   EXPECT_THAT(Verify(), FailsWith("not zstd data of 64 KiB or less"));
 }
@@ -105,7 +108,8 @@ TEST_F(CaptureLimitsTest, PatchDepth) {
   for (uint32_t i = 0; i <= kMostPatchDepth; ++i) {
     base = file_.Append(RecordKind::kPatchChunk, AsBytes(base)).offset;
   }
-  EXPECT_THAT(Verify(), FailsWith(absl::StrCat(base, ": the chunk's patches are past")));
+  EXPECT_THAT(Verify(),
+              FailsWith(absl::StrCat(base, ": the chunk's patches are past")));
 }
 
 TEST_F(CaptureLimitsTest, APatchOfItself) {

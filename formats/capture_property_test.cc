@@ -34,7 +34,8 @@ class CapturePropertyTest : public testing::TestWithParam<int> {
     const size_t size = 1 + Below(bytes.size() - begin);
     const uint64_t style = Below(4);
     for (size_t i = 0; i < size; i += style == 0 ? 1 + Below(9000) : 1) {
-      bytes[begin + i] = static_cast<char>(style < 2 ? random_() : i * style >> 8);
+      bytes[begin + i] =
+          static_cast<char>(style < 2 ? random_() : i * style >> 8);
     }
   }
 
@@ -103,8 +104,10 @@ class CapturePropertyTest : public testing::TestWithParam<int> {
       ASSERT_OK(writer_->BeginLaunch(launch, nullptr));
       running.push_back(index);
       // The oldest wait for pages on end.
-      while (running.size() > 3 + Below(4) || (running.size() > 1 && Below(900) == 0)) {
-        const auto done = running.begin() + (Below(900) == 0 ? 0 : 1 + Below(running.size() - 1));
+      while (running.size() > 3 + Below(4) ||
+             (running.size() > 1 && Below(900) == 0)) {
+        const auto done = running.begin() +
+                          (Below(900) == 0 ? 0 : 1 + Below(running.size() - 1));
         Finish(*done);
         running.erase(done);
       }
@@ -155,7 +158,8 @@ class CapturePropertyTest : public testing::TestWithParam<int> {
   std::vector<RecordHeader> Records() const {
     const Descriptor file = *OpenRegularFile(path_);
     std::vector<RecordHeader> records;
-    for (RecordScanner scanner(file.get(), kFileHeaderSize, FileSize(file.get()));
+    for (RecordScanner scanner(file.get(), kFileHeaderSize,
+                               FileSize(file.get()));
          !scanner.done();) {
       records.push_back(*scanner.Next());
     }
@@ -239,7 +243,8 @@ TEST_P(CapturePropertyTest, OneFlippedBitCostsOnlyTheLaunchesThatNeedIt) {
       EXPECT_LE(lost, reader->totals().captured());
     } else {
       // The index has a copy of each definition.
-      EXPECT_EQ(lost, kind >= RecordKind::kLaunch && kind <= RecordKind::kOutputs);
+      EXPECT_EQ(lost,
+                kind >= RecordKind::kLaunch && kind <= RecordKind::kOutputs);
     }
   }
 }
@@ -249,10 +254,12 @@ TEST_P(CapturePropertyTest, ALostKernelCostsOnlyItsLaunchesWithoutAnIndex) {
   ASSERT_OK(writer_->End());
   const std::vector<RecordHeader> records = Records();
   std::string bytes = ReadFile(path_)->substr(0, records.rbegin()[1].offset);
-  bytes[std::ranges::find(records, RecordKind::kKernel, &RecordHeader::kind)->offset] ^= 1;
+  bytes[std::ranges::find(records, RecordKind::kKernel, &RecordHeader::kind)
+            ->offset] ^= 1;
   const auto reader = OpenCopy(bytes);
   ASSERT_NE(reader, nullptr);
-  EXPECT_EQ(CountIntact(*reader), std::ranges::count_if(model_, [](const auto& launch) {
+  EXPECT_EQ(CountIntact(*reader),
+            std::ranges::count_if(model_, [](const auto& launch) {
               return launch.second.kernel != 0;
             }));
   EXPECT_THAT(reader->damage(), FailsWith("are lost"));
@@ -262,8 +269,9 @@ INSTANTIATE_TEST_SUITE_P(Seeds, CapturePropertyTest, testing::Range(0, 6));
 
 TEST(LiveWriterTest, SurvivesAFileThatIsCutUnderItsMapping) {
   const std::string path = testing::TempDir() + "/cut.omprr";
-  RecordWriter writer(Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC, 0600)),
-                      0, /*is_live=*/true);
+  RecordWriter writer(
+      Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC, 0600)), 0,
+      /*is_live=*/true);
   while (FileSize(writer.fd()) <= writer.size()) {
     ASSERT_LT(writer.size(), 1 << 20) << "it never mapped the file";
     writer.Append(RecordKind::kLaunch, "launch");

@@ -188,7 +188,8 @@ TEST_F(CaptureTest, NoticesEveryFlippedByteAndEveryCut) {
   for (size_t at = 0; at < whole.size(); ++at) {
     std::string flipped = whole;
     flipped[at] ^= 1 << at % 8;
-    EXPECT_THAT(VerifyBytes(flipped), FailsWith(" at byte ")) << "flip at " << at;
+    EXPECT_THAT(VerifyBytes(flipped), FailsWith(" at byte "))
+        << "flip at " << at;
     EXPECT_THAT(VerifyBytes(whole.substr(0, at)),
                 FailsWith(at == 0 ? "empty" : " at byte "))
         << "cut at " << at;

@@ -119,7 +119,8 @@ std::string CaptureWriter::TableOf(const pb::Contents& contents) const {
 // changed little costs a patch.
 void CaptureWriter::Locate(pb::Contents& contents,
                            const pb::Contents* earlier) {
-  if (IdCount(contents) <= kMostChunksListedInline) return ListOffsets(contents);
+  if (IdCount(contents) <= kMostChunksListedInline)
+    return ListOffsets(contents);
   const std::string bytes = TableOf(contents);
   const std::string earlier_bytes = earlier == nullptr ? "" : TableOf(*earlier);
   const bool has_earlier = earlier_bytes.size() == bytes.size();
@@ -189,9 +190,10 @@ absl::StatusOr<uint64_t> CaptureWriter::CountChangedBytes(
   for (const pb::Outputs::Change& change : outputs.changes()) {
     const pb::Contents& before = inputs.regions(change.region()).contents();
     for (uint64_t i = 0; i < ChunkCount(before.size()); ++i) {
-      ASSIGN_OR_RETURN(const uint64_t changed,
-                       chunks_.CountChangedBytes(
-                           ChunkIdAt(before, i), ChunkIdAt(change.contents(), i)));
+      ASSIGN_OR_RETURN(
+          const uint64_t changed,
+          chunks_.CountChangedBytes(ChunkIdAt(before, i),
+                                    ChunkIdAt(change.contents(), i)));
       total += changed;
     }
   }

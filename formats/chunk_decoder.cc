@@ -91,9 +91,10 @@ absl::Status ChunkDecoder::Decompress(const RecordHeader& header) {
       ZSTD_decompressDCtx(context_.get(), bytes_.data(), kChunkSize,
                           compressed_.data(), compressed_.size());
   if (ZSTD_isError(size)) {
-    return DamageAt(header.offset,
-                    absl::StrCat("the chunk is not zstd data of 64 KiB or less: ",
-                                 ZSTD_getErrorName(size)));
+    return DamageAt(
+        header.offset,
+        absl::StrCat("the chunk is not zstd data of 64 KiB or less: ",
+                     ZSTD_getErrorName(size)));
   }
   bytes_.resize(size);
   return absl::OkStatus();

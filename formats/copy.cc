@@ -16,8 +16,9 @@ absl::Status Copy(const CaptureReader& from, const pb::Contents& contents,
        ++i, progress.Advance()) {
     if (to.HasChunk(ChunkIdAt(contents, i))) continue;
     ASSIGN_OR_RETURN(const std::string_view chunk, from.ReadChunk(contents, i));
-    to.AddChunk(chunk, earlier == nullptr ? std::nullopt
-                                          : std::optional(ChunkIdAt(*earlier, i)));
+    to.AddChunk(chunk, earlier == nullptr
+                           ? std::nullopt
+                           : std::optional(ChunkIdAt(*earlier, i)));
   }
   return absl::OkStatus();
 }

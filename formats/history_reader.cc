@@ -34,13 +34,14 @@ class HistoryReader::PageReader {
         next_(number + 1 < index_.pages_size() ? &index_.pages(number + 1)
                                                : nullptr),
         // What precedes the first page is read too, so that damage there shows.
-        scanner_(reader.fd(), number == 0 ? kFileHeaderSize : page_.offset(),
-                 next_ == nullptr ? reader.found_.history_end
-                                  : next_->offset()) {}
+        scanner_(
+            reader.fd(), number == 0 ? kFileHeaderSize : page_.offset(),
+            next_ == nullptr ? reader.found_.history_end : next_->offset()) {}
 
   std::vector<HistoryEntry> Read() && {
     const auto& runs = index_.memory_runs();
-    int run = std::ranges::lower_bound(runs, scanner_.position()) - runs.begin();
+    int run =
+        std::ranges::lower_bound(runs, scanner_.position()) - runs.begin();
     for (run += run % 2; !scanner_.done();) {
       if (run < runs.size() && runs[run] <= scanner_.position()) {
         scanner_.SkipTo(std::max(runs[run + 1], scanner_.position()));
@@ -174,7 +175,8 @@ absl::Status HistoryReader::Start(const std::string& path) {
   const pb::Index& index = found_.index;
   if (!index.has_process()) {
     if (losses_.damage().empty()) {
-      losses_.AddDamage(DamageAt(kFileHeaderSize, "the first record is missing"));
+      losses_.AddDamage(
+          DamageAt(kFileHeaderSize, "the first record is missing"));
     }
     return damage();
   }
@@ -193,11 +195,11 @@ absl::Status HistoryReader::Start(const std::string& path) {
 
 const HistoryEntry* HistoryReader::PeekLaunch(uint64_t index) const {
   const auto& pages = found_.index.pages();
-  const int page =
-      std::partition_point(
-          pages.begin(), pages.end(),
-          [&](const pb::Index::Page& p) { return p.first_index() <= index; }) -
-      pages.begin() - 1;
+  const int page = std::partition_point(pages.begin(), pages.end(),
+                                        [&](const pb::Index::Page& p) {
+                                          return p.first_index() <= index;
+                                        }) -
+                   pages.begin() - 1;
   if (page < 0) return nullptr;
   if (std::exchange(peeked_page_, page) != page) {
     peeked_ = PageReader(*this, page).Read();

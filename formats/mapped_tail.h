@@ -16,8 +16,8 @@ class MappedTail {
  public:
   static constexpr uint64_t kSize = 256 << 10;
 
-  // Extends the file from `begin` to `begin + kSize`. Null if that fails, or the
-  // file cannot be mapped.
+  // Extends the file from `begin` to `begin + kSize`. Null if that fails, or
+  // the file cannot be mapped.
   static std::unique_ptr<MappedTail> Create(int fd, uint64_t begin);
   MappedTail(const MappedTail&) = delete;
   ~MappedTail();

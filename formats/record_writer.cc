@@ -58,7 +58,8 @@ RecordHeader RecordWriter::Append(RecordKind kind, std::string_view payload,
       .payload_checksum =
           checksum.has_value() ? *checksum : PayloadChecksum(payload),
       .offset = size()};
-  if (payload.size() > kMostEndSize) Fail(CheckPayloadSize(kind, payload.size()));
+  if (payload.size() > kMostEndSize)
+    Fail(CheckPayloadSize(kind, payload.size()));
   if (!status_.ok()) return header;
 
   const auto encoded = EncodeRecordHeader(header);

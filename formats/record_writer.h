@@ -21,9 +21,9 @@ namespace omprr {
 // records, and every later Flush returns the same error.
 class RecordWriter {
  public:
-  // Appends at `size`, after writing the file header if that is 0. A live writer
-  // has a program waiting for it, so it writes large batches on another thread,
-  // and frequent small ones through a mapping.
+  // Appends at `size`, after writing the file header if that is 0. A live
+  // writer has a program waiting for it, so it writes large batches on another
+  // thread, and frequent small ones through a mapping.
   explicit RecordWriter(Descriptor file, uint64_t size = 0,
                         bool is_live = false);
   RecordWriter(const RecordWriter&) = delete;

@@ -62,7 +62,8 @@ CaptureWriter* Recording::Open(const OffloadRuntime& runtime) {
     if (!file.ok()) return nullptr;
     path_ = file->path;
     start_ = std::chrono::steady_clock::now();
-    writer_.emplace(std::move(file->descriptor), process, CaptureWriter::Aim::kLive);
+    writer_.emplace(std::move(file->descriptor), process,
+                    CaptureWriter::Aim::kLive);
     SendNote(Note::kWriting, path_.c_str());
     Check(writer_->status());
   }

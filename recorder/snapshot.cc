@@ -399,17 +399,17 @@ absl::Status Snapshot::StoreRegion(uint32_t index, CaptureWriter& writer) {
     }
     if (region.uninitialised()) return writer.status();
     ScanChunk(region.address() + offset, chunk, id,
-                [&](size_t at, uint64_t word) {
-                  if (attachments.contains(offset + at)) return;
-                  if (Follow(word, region.name())) {
-                    ++address_like_words;
-                  } else if (written) {
-                    NoteForeign(word, region.name(), false);
-                  } else if (foreign_->IsForeign(word)) {
-                    // Most likely left over from the memory's last use.
-                    foreign_->Add(word, region.name());
-                  }
-                });
+              [&](size_t at, uint64_t word) {
+                if (attachments.contains(offset + at)) return;
+                if (Follow(word, region.name())) {
+                  ++address_like_words;
+                } else if (written) {
+                  NoteForeign(word, region.name(), false);
+                } else if (foreign_->IsForeign(word)) {
+                  // Most likely left over from the memory's last use.
+                  foreign_->Add(word, region.name());
+                }
+              });
     return writer.status();
   };
   RETURN_IF_ERROR(ForEachChunk(index, store));
@@ -426,15 +426,14 @@ absl::Status Snapshot::TakeAfter(CaptureWriter& writer, Caveats& caveats) {
     if (inputs_.regions(index).kind() == pb::Region::PRIVATE) continue;
     const pb::Contents& before = inputs_.regions(index).contents();
     pb::Contents after;
-    RETURN_IF_ERROR(
-        ForEachChunk(index, [&](uint64_t offset, std::string_view chunk) {
-          const ChunkId earlier = ChunkIdAt(before, offset / kChunkSize);
-          const ChunkId id = StoreChunk(chunk, earlier, writer);
-          AppendChunkId(id, chunk.size(), after);
-          return id == earlier
-                     ? writer.status()
-                     : FindNewPointers(index, offset, chunk, id, writer);
-        }));
+    RETURN_IF_ERROR(ForEachChunk(index, [&](uint64_t offset,
+                                            std::string_view chunk) {
+      const ChunkId earlier = ChunkIdAt(before, offset / kChunkSize);
+      const ChunkId id = StoreChunk(chunk, earlier, writer);
+      AppendChunkId(id, chunk.size(), after);
+      return id == earlier ? writer.status()
+                           : FindNewPointers(index, offset, chunk, id, writer);
+    }));
     if (std::string* last_ids = LastChunkIds(inputs_.regions(index))) {
       *last_ids = after.chunk_ids();
     }
@@ -454,21 +453,23 @@ bool Snapshot::IsDeviceAddress(uint64_t word) const {
 
 // Looks for addresses outside the device that the kernel has stored.
 absl::Status Snapshot::FindNewPointers(uint32_t index, uint64_t offset,
-                                       std::string_view chunk, const ChunkId& id,
+                                       std::string_view chunk,
+                                       const ChunkId& id,
                                        CaptureWriter& writer) {
   const pb::Region& region = inputs_.regions(index);
   const bool uses_allocator = StateOf(0).uses_allocator;
   std::vector<size_t> positions;
-  ScanChunk(region.address() + offset, chunk, id, [&](size_t at, uint64_t word) {
-    if (IsDeviceAddress(word) ||
-        AddImport(word, *outputs_.mutable_imports())) {
-      return;
-    }
-    if ((word >= kLowestDistinctAddress || uses_allocator) &&
-        foreign_->IsForeign(word)) {
-      positions.push_back(at);
-    }
-  });
+  ScanChunk(region.address() + offset, chunk, id,
+            [&](size_t at, uint64_t word) {
+              if (IsDeviceAddress(word) ||
+                  AddImport(word, *outputs_.mutable_imports())) {
+                return;
+              }
+              if ((word >= kLowestDistinctAddress || uses_allocator) &&
+                  foreign_->IsForeign(word)) {
+                positions.push_back(at);
+              }
+            });
   if (positions.empty()) return writer.status();
   ASSIGN_OR_RETURN(
       const std::string_view before,

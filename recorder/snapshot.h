@@ -90,7 +90,8 @@ class Snapshot {
   std::map<uint64_t, Attachment> AttachmentsOf(uint32_t index) const;
   absl::Status StoreRegion(uint32_t index, CaptureWriter& writer);
   absl::Status FindNewPointers(uint32_t index, uint64_t offset,
-                               std::string_view chunk, const ChunkId& id, CaptureWriter& writer);
+                               std::string_view chunk, const ChunkId& id,
+                               CaptureWriter& writer);
   // `chunk` may become a copy of itself.
   ChunkId StoreChunk(std::string_view& chunk,
                      const std::optional<ChunkId>& earlier,

@@ -40,34 +40,36 @@ absl::Status Snapshot::Hash(
     if (!is_input && region.kind() == pb::Region::PRIVATE) continue;
     uint64_t chain[2] = {};
     auto next_attachment = region.attachments().begin();
-    RETURN_IF_ERROR(ForEachChunk(index, [&](uint64_t offset,
-                                            std::string_view chunk) {
-      bytes.clear();
-      const auto replace = [&](size_t at, uint64_t word) {
-        if (bytes.empty()) bytes = chunk;
-        Store(&bytes[at], word);
-      };
-      ForEachAddress(region.address() + offset, chunk,
-                  [&](size_t at, uint64_t word) {
-                    replace(at, WithoutAddress(word));
-                  });
-      // These are pointers for certain, even if they are small or unaligned.
-      for (; next_attachment != region.attachments().end() &&
-             next_attachment->offset() < offset + chunk.size(); ++next_attachment) {
-        const pb::Region::Attachment& attachment = *next_attachment;
-        const uint64_t at = attachment.offset() - offset;
-        const uint64_t attached =
-            inputs_.regions(attachment.target().region()).address() +
-            attachment.target().offset();
-        if (Fits(at, kWordSize, chunk.size()) &&
-            Load<uint64_t>(&chunk[at]) == attached) {
-          replace(at, attachment.target().offset());
-        }
-      }
-      chain[1] = HashChunk(bytes.empty() ? chunk : bytes)[0];
-      chain[0] = Hash64(AsBytes(chain));
-      return absl::OkStatus();
-    }));
+    RETURN_IF_ERROR(
+        ForEachChunk(index, [&](uint64_t offset, std::string_view chunk) {
+          bytes.clear();
+          const auto replace = [&](size_t at, uint64_t word) {
+            if (bytes.empty()) bytes = chunk;
+            Store(&bytes[at], word);
+          };
+          ForEachAddress(region.address() + offset, chunk,
+                         [&](size_t at, uint64_t word) {
+                           replace(at, WithoutAddress(word));
+                         });
+          // These are pointers for certain, even if they are small or
+          // unaligned.
+          for (; next_attachment != region.attachments().end() &&
+                 next_attachment->offset() < offset + chunk.size();
+               ++next_attachment) {
+            const pb::Region::Attachment& attachment = *next_attachment;
+            const uint64_t at = attachment.offset() - offset;
+            const uint64_t attached =
+                inputs_.regions(attachment.target().region()).address() +
+                attachment.target().offset();
+            if (Fits(at, kWordSize, chunk.size()) &&
+                Load<uint64_t>(&chunk[at]) == attached) {
+              replace(at, attachment.target().offset());
+            }
+          }
+          chain[1] = HashChunk(bytes.empty() ? chunk : bytes)[0];
+          chain[0] = Hash64(AsBytes(chain));
+          return absl::OkStatus();
+        }));
     pb::VariableHash& hash = *hashes.Add();
     hash.set_name(region.name());
     hash.set_hash(chain[0]);

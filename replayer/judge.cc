@@ -354,8 +354,7 @@ class Trial {
       judgement.notes.emplace_back(
           "a poisoned variable must be one that the kernel overwrites whole, "
           "without reading it");
-    } else if (device_.has_offload_index() &&
-               judgement.moved_allocations > 0) {
+    } else if (device_.has_offload_index() && judgement.moved_allocations > 0) {
       WeighLostAddresses(is_same_code, judgement);
     } else if (is_same_code) {
       judgement.notes.emplace_back(

@@ -341,7 +341,8 @@ absl::StatusOr<pb::Run> LaunchRun::Verify(
 }
 
 absl::Status LaunchRun::VerifyRegion(
-    int index, const std::function<absl::Status(std::string_view)>& store, Progress& progress) {
+    int index, const std::function<absl::Status(std::string_view)>& store,
+    Progress& progress) {
   const pb::Contents& before = plan_.inputs.regions(index).contents();
   const pb::Contents& expected =
       plan_.expected.has_value()

@@ -47,7 +47,8 @@ class LaunchRun {
                      const std::string& holder);
   absl::Status RestoreRegion(int index, Progress& progress);
   absl::Status VerifyRegion(
-      int index, const std::function<absl::Status(std::string_view)>& store, Progress& progress);
+      int index, const std::function<absl::Status(std::string_view)>& store,
+      Progress& progress);
   void UndoRelocation(int index, uint64_t offset, std::string_view expected,
                       std::string& actual);
   bool IsOpaque(uint64_t recorded, const Type* type) const;

@@ -57,7 +57,8 @@ absl::StatusOr<std::vector<const HistoryEntry*>> SelectLaunches(
   const auto consider = [&](const HistoryEntry& entry) {
     if (!matches[entry.launch.kernel_id()]) return;
     if (entry.captured()) selected.push_back(&capture.Keep(entry));
-    if (!entry.captured() && uncaptured == nullptr) uncaptured = &capture.Keep(entry);
+    if (!entry.captured() && uncaptured == nullptr)
+      uncaptured = &capture.Keep(entry);
   };
   for (const uint64_t index : std::set(indexes.begin(), indexes.end())) {
     ASSIGN_OR_RETURN(const HistoryEntry* entry, FindLaunch(capture, index));

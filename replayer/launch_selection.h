@@ -11,7 +11,7 @@
 namespace omprr {
 
 absl::StatusOr<const HistoryEntry*> FindLaunch(const CaptureReader& capture,
- uint64_t index);
+                                               uint64_t index);
 
 // InvalidArgument: the history has no such launch. NotFound: its memory was not
 // captured. DataLoss: it may lie beyond some damage.

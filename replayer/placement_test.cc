@@ -85,7 +85,8 @@ TEST_P(PlacementTest, KeepsVariablesApartAndPointersTranslatable) {
   const bool relocate = GetParam() % 2 == 1;
   std::vector<Placement::Range> recorded;
   RangeMap<bool> recorded_map;
-  for (uint64_t address = 16 * kPageSize, left = 1 + random() % 30; left-- > 0;) {
+  for (uint64_t address = 16 * kPageSize, left = 1 + random() % 30;
+       left-- > 0;) {
     address += random() % 3 == 0 ? 0 : random() % (20 * kPageSize);
     recorded.push_back({address, 1 + random() % (random() % 2 ? 50 : 9000)});
     recorded_map.Insert(address, recorded.back().size, true);
@@ -125,7 +126,8 @@ TEST_P(PlacementTest, KeepsVariablesApartAndPointersTranslatable) {
     // Another element, or another variable, is a difference.
     EXPECT_FALSE(map.Match(old + offset, moved + 1));
     const size_t other = random() % recorded.size();
-    if (other != i) EXPECT_FALSE(map.Match(old + offset, placement.address(other)));
+    if (other != i)
+      EXPECT_FALSE(map.Match(old + offset, placement.address(other)));
   }
 
   // One byte past a variable faults, or is found.

@@ -77,7 +77,8 @@ absl::StatusOr<ReplayReport> Replay(CaptureReader& capture,
     auto& [device, plan, judgement] = outcome;
     if (plan.has_value()) {
       const std::string recorded = DeviceLabel(session->RecordedDevice(*entry));
-      if (const absl::Status read = headlines.AddReference(capture, *plan, recorded);
+      if (const absl::Status read =
+              headlines.AddReference(capture, *plan, recorded);
           !read.ok()) {
         judgement = {.verdict = pb::FAILED,
                      .reason = std::string(read.message()),

@@ -55,8 +55,7 @@ uint32_t ResultFile::SubstituteId(const LaunchPlan& plan) {
 }
 
 absl::Status ResultFile::Add(const HistoryEntry& entry, const LaunchPlan* plan,
-                             const pb::Device& device,
-                             Judgement& judgement) {
+                             const pb::Device& device, Judgement& judgement) {
   pb::Launch launch = entry.launch;
   launch.set_origin(pb::Launch::REPLAYED);
   launch.set_start_nanoseconds(
@@ -101,7 +100,8 @@ absl::Status ResultFile::Add(const HistoryEntry& entry, const LaunchPlan* plan,
           judgement.run->duration_nanoseconds());
     }
     // A launch that failed early may not have met the damage.
-    if (const absl::Status copied = CopyMemory(capture_, *inputs, outputs, writer_);
+    if (const absl::Status copied =
+            CopyMemory(capture_, *inputs, outputs, writer_);
         !copied.ok()) {
       judgement = {.verdict = pb::FAILED,
                    .reason = std::string(copied.message()),

@@ -44,8 +44,9 @@ const pb::Device& Session::RecordedDevice(const HistoryEntry& entry) const {
 }
 
 absl::StatusOr<pb::Device> Session::DeviceFor(const HistoryEntry& entry) {
-  return options_.device.has_value() ? devices_.Select(*options_.device, RecordedDevice(entry))
-                                     : devices_.Like(RecordedDevice(entry));
+  return options_.device.has_value()
+             ? devices_.Select(*options_.device, RecordedDevice(entry))
+             : devices_.Like(RecordedDevice(entry));
 }
 
 void Session::NoteEffect(const HistoryEntry& entry) {
@@ -169,8 +170,8 @@ void Session::WeighUnchanged(const LaunchPlan& plan, const pb::Device& device,
                              : entry.launch.kernel_id()]
               .symbol() &&
       device.architecture() == recorded.architecture() &&
-      device.simulated() == recorded.simulated() && !recorded.imported() && !run.teams.has_value() &&
-      !run.threads.has_value();
+      device.simulated() == recorded.simulated() && !recorded.imported() &&
+      !run.teams.has_value() && !run.threads.has_value();
   if (is_as_recorded ||
       kernels_with_effect_.contains(entry.launch.kernel_id())) {
     judgement.notes.emplace_back("the launch changed nothing");

@@ -55,7 +55,8 @@ size_t CountDifferentBytes(const char* a, const char* b, size_t size) {
 }
 
 size_t FindDifference(const char* a, const char* b, size_t size) {
-  return Find<uint8_t>(size, [=](size_t at) -> uint8_t { return a[at] ^ b[at]; });
+  return Find<uint8_t>(size,
+                       [=](size_t at) -> uint8_t { return a[at] ^ b[at]; });
 }
 
 size_t FindWordInRange(const char* bytes, size_t size, uint64_t lowest,
@@ -73,8 +74,7 @@ size_t FindBits(const char* bytes, size_t size, uint32_t mask) {
 
 }  // namespace
 
-const VectorLoops LOOPS = {Hash,
-                           CountDifferentBytes,     FindDifference,
-                           FindWordInRange,         FindBits};
+const VectorLoops LOOPS = {Hash, CountDifferentBytes, FindDifference,
+                           FindWordInRange, FindBits};
 
 }  // namespace omprr

@@ -57,8 +57,7 @@ class Bench {
     Report("linked, not recording", each(1) / each(0), "%.3fx", 1.02,
            absl::StrCat(Time(each(1)), " a launch, plain ", Time(each(0))));
     Report("recording, launch not captured", (each(2) - each(0)) * 1e6,
-           "+%.2f us", 1,
-           absl::StrFormat("%.1fx plain", each(2) / each(0)));
+           "+%.2f us", 1, absl::StrFormat("%.1fx plain", each(2) / each(0)));
     return absl::OkStatus();
   }
 
@@ -92,8 +91,9 @@ class Bench {
         const auto costs,
         Run({write, Recorded(Workload("fresh", bytes, bytes), "all")}, 9));
     const auto rate = [&](int i) { return bytes / costs[i].own_seconds; };
-    Report("new random data, rate", 100 * rate(1) / rate(0), "%.0f%%", -80,
-           absl::StrCat(Size(rate(1)), "/s, plain write ", Size(rate(0)), "/s"));
+    Report(
+        "new random data, rate", 100 * rate(1) / rate(0), "%.0f%%", -80,
+        absl::StrCat(Size(rate(1)), "/s, plain write ", Size(rate(0)), "/s"));
     return absl::OkStatus();
   }
 
@@ -104,7 +104,8 @@ class Bench {
     Command llvm = plain;
     llvm.environment.insert(
         llvm.environment.end(),
-        {"LIBOMPTARGET_RECORD=1", "LIBOMPTARGET_RR_SAVE_OUTPUT=1", "OMPRR_SIM_EAGER_STREAMS=1"});
+        {"LIBOMPTARGET_RECORD=1", "LIBOMPTARGET_RR_SAVE_OUTPUT=1",
+         "OMPRR_SIM_EAGER_STREAMS=1"});
     ASSIGN_OR_RETURN(const auto costs, Run({llvm, Recorded(plain, "all")}, 3));
     double theirs = 0;
     for (const fs::path& file : fs::directory_iterator(".")) {
@@ -134,8 +135,7 @@ class Bench {
                {{programs_ / "plain_read", kCapture, absl::StrCat(bytes)}},
                Omprr({"replay", kCapture})},
               5));
-      Report(what,
-             costs[2].seconds / (costs[0].own_seconds + costs[1].seconds),
+      Report(what, costs[2].seconds / (costs[0].own_seconds + costs[1].seconds),
              "%.2fx", 1.5,
              absl::StrCat(Time(costs[2].seconds), ", kernel ",
                           Time(costs[0].own_seconds), ", plain read ",
@@ -155,13 +155,15 @@ class Bench {
     const uint64_t bytes = Scaled(6144 * kMiB);
     // Every chunk changes, and differs in the result.
     const Command plain = Workload("fresh", bytes, 4096);
-    Command replay = Omprr({"replay", kCapture, "--image",
-                            programs_ / "workloads_changed", "-o", "other.omprr"});
+    Command replay =
+        Omprr({"replay", kCapture, "--image", programs_ / "workloads_changed",
+               "-o", "other.omprr"});
     Command compare = Omprr({"compare", kCapture, "other.omprr"});
     replay.exit_status = compare.exit_status = 1;
-    ASSIGN_OR_RETURN(const auto costs, Run({plain, Recorded(plain, "all"), replay,
-                                            Omprr({"check", kCapture}), compare},
-                                           1));
+    ASSIGN_OR_RETURN(const auto costs,
+                     Run({plain, Recorded(plain, "all"), replay,
+                          Omprr({"check", kCapture}), compare},
+                         1));
     const auto report = [&](const std::string& what, double extra) {
       Report(what, extra / kMiB, "%.0f MiB", 256,
              absl::StrFormat("%.2f%% of the %s buffer", 100 * extra / bytes,
@@ -176,19 +178,18 @@ class Bench {
   absl::Status Million() {
     const uint64_t launches = Scaled(1'000'000);
     const std::string middle = absl::StrCat(launches / 2);
-    ASSIGN_OR_RETURN(
-        const auto costs,
-        Run({Recorded(Workload("steps", 1024, launches), "all"),
-             Omprr({"list", kCapture, "--launch", middle}),
-             Omprr({"replay", kCapture, "--launch", middle}),
-             Omprr({"check", kCapture})},
-            1));
+    ASSIGN_OR_RETURN(const auto costs,
+                     Run({Recorded(Workload("steps", 1024, launches), "all"),
+                          Omprr({"list", kCapture, "--launch", middle}),
+                          Omprr({"replay", kCapture, "--launch", middle}),
+                          Omprr({"check", kCapture})},
+                         1));
     const double size = SizeOf(kCapture);
     for (const auto& [command, i] : {std::pair("list", 1), {"replay", 2}}) {
       Report(absl::StrCat(command, " one of ", Grouped(launches), ", reads"),
              100 * costs[i].bytes_read / size, "%.2f%%", 1,
-             absl::StrCat(Size(costs[i].bytes_read), " of ", Size(size), ", in ",
-                          Time(costs[i].seconds)));
+             absl::StrCat(Size(costs[i].bytes_read), " of ", Size(size),
+                          ", in ", Time(costs[i].seconds)));
     }
     Report("  check them all, memory", costs[3].peak_bytes / kMiB, "%.0f MiB",
            256, absl::StrCat("in ", Time(costs[3].seconds)));
@@ -332,10 +333,10 @@ absl::Status RunParts(Words names) {
     fs::remove_all(folder);
     RETURN_IF_ERROR(status);
   }
-  std::puts(is_small
-                ? "--small shows only that the benchmark runs"
-                : absl::StrCat(Counted(bench.misses(), "target"), " missed")
-                      .c_str());
+  std::puts(
+      is_small
+          ? "--small shows only that the benchmark runs"
+          : absl::StrCat(Counted(bench.misses(), "target"), " missed").c_str());
   return absl::OkStatus();
 }
 

@@ -53,9 +53,9 @@ absl::StatusOr<Cost> RunOnce(const Command& command) {
   const double bytes_read = BytesRead() - read_before;
   ASSIGN_OR_RETURN(const std::string printed, ReadFile("stdout"));
   if (!WIFEXITED(status) || WEXITSTATUS(status) != command.exit_status) {
-    return absl::InternalError(
-        absl::StrCat(absl::StrJoin(command.words, " "), " failed:\n", printed,
-                     ReadFile("stderr").value_or("")));
+    return absl::InternalError(absl::StrCat(absl::StrJoin(command.words, " "),
+                                            " failed:\n", printed,
+                                            ReadFile("stderr").value_or("")));
   }
   return Cost{elapsed.count(), std::strtod(printed.c_str(), nullptr),
               1024.0 * usage.ru_maxrss, bytes_read, printed};

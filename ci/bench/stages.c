@@ -7,12 +7,13 @@
 enum { kFields = 8, kEdge = 256 };
 
 // It adds the edge of one field to that of the next.
-#define STAGE(number)                                  \
-  static void stage##number(uint64_t** fields) {       \
-    const uint64_t* from = fields[number];             \
-    uint64_t* to = fields[((number) + 1) % kFields];   \
-    _Pragma("omp target teams distribute parallel for") \
-    for (int i = 0; i < kEdge; ++i) to[i] += from[i];  \
+#define STAGE(number)                                                        \
+  static void stage##number(uint64_t** fields) {                             \
+    const uint64_t* from = fields[number];                                   \
+    uint64_t* to = fields[((number) + 1) % kFields];                         \
+    _Pragma("omp target teams distribute parallel for") for (int i = 0;      \
+                                                             i < kEdge; ++i) \
+        to[i] += from[i];                                                    \
   }
 
 STAGE(0)

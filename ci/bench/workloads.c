@@ -124,7 +124,8 @@ static double state(size_t bytes, size_t launches) {
   return omp_get_wtime() - start;
 }
 
-// One launch that reaches one random buffer, and changes every `stride`-th word.
+// One launch that reaches one random buffer, and changes every `stride`-th
+// word.
 static double fresh(size_t bytes, size_t stride) {
   const size_t n = bytes / sizeof(uint64_t);
   uint64_t* words = random_device_words(n);
@@ -182,9 +183,10 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     double (*run)(size_t size, size_t count);
-  } kWorkloads[] = {{"empty", empty}, {"sweeps", sweeps}, {"lookups", lookups},
-                    {"state", state}, {"fresh", fresh},   {"write", plain_write},
-                    {"steps", steps}, {"nodes", nodes}};
+  } kWorkloads[] = {{"empty", empty},     {"sweeps", sweeps},
+                    {"lookups", lookups}, {"state", state},
+                    {"fresh", fresh},     {"write", plain_write},
+                    {"steps", steps},     {"nodes", nodes}};
   for (size_t i = 0; argc == 4 && i < sizeof(kWorkloads) / sizeof(*kWorkloads);
        ++i) {
     if (strcmp(argv[1], kWorkloads[i].name) != 0) continue;

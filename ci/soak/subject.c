@@ -44,7 +44,8 @@ ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
 }
 
 static void kill_after(long nanoseconds) {
-  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL,
+                           .sigev_signo = SIGKILL};
   const struct itimerspec when = {.it_value = {.tv_nsec = 1 + nanoseconds}};
   timer_t timer;
   if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) abort();

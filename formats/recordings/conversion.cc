@@ -187,7 +187,7 @@ class Conversion {
       if (after == nullptr) continue;
       RETURN_IF_ERROR(ReadChunk(*after, i, new_bytes));
       if (new_bytes != old_bytes) {
-        id = writer_.AddChunk(new_bytes);
+        id = writer_.AddChunk(new_bytes, id);
         ForEachWord(region.address(), new_bytes, [&](size_t at, uint64_t word) {
           has_stray_output_ |=
               MayLeadElsewhere(word) && word != Load<uint64_t>(&old_bytes[at]);

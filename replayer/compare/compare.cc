@@ -60,7 +60,8 @@ Side SideOf(File& file) {
   for (const HistoryEntry& entry : reader.launches()) {
     if (entry.launch.has_device_id() &&
         (entry.captured() || reader.process().is_result())) {
-      side.launches.emplace(entry.launch.index(), Located{&file, entry.launch.index()});
+      side.launches.emplace(entry.launch.index(),
+                            Located{&file, entry.launch.index()});
     }
   }
   if (!reader.devices().empty()) side.column.device = reader.devices()[0];

@@ -69,9 +69,9 @@ std::string HistoryTable(const Comparison& comparison,
   uint64_t next = 0;
   for (const auto& [position, entry] : comparison.history.shown) {
     if (position > next) {
-      absl::StrAppend(&rows, "<tr><td colspan=\"",
-                      5 + comparison.columns.size(), "\">",
-                      LeftOut(position - next, "launch", "launches"), "</td></tr>\n");
+      absl::StrAppend(
+          &rows, "<tr><td colspan=\"", 5 + comparison.columns.size(), "\">",
+          LeftOut(position - next, "launch", "launches"), "</td></tr>\n");
     }
     next = position + 1;
     absl::StrAppend(&rows, "<tr>", LaunchCells(comparison, entry),

@@ -81,9 +81,8 @@ std::string Coverage(const Comparison& comparison, size_t kernels) {
       });
   return absl::StrCat(
       "<p id=\"coverage\">Covers ", Grouped(comparison.rows.size()), " of ",
-      Counted(comparison.LaunchCount(),
-              "launch", "launches"),
-      " and ", Grouped(kernels), " of ",
+      Counted(comparison.LaunchCount(), "launch", "launches"), " and ",
+      Grouped(kernels), " of ",
       Counted(std::max(comparison.kernels.size(), kernels), "kernel"), ", on ",
       Counted(comparison.columns.size(), "device"), " against <b>",
       Escaped(comparison.reference.title), "</b>.",

@@ -142,9 +142,9 @@ absl::StatusOr<const pb::Contents*> ContentsOf(const LaunchPlan& plan,
                                                const View& view, bool before) {
   const pb::Region& region = plan.inputs.regions(*view.region);
   if (before) return &region.contents();
-  if (region.lacks_output() || (!plan.expected.has_value() &&
-                                plan.entry->launch.origin() ==
-                                    pb::Launch::IMPORTED)) {
+  if (region.lacks_output() ||
+      (!plan.expected.has_value() &&
+       plan.entry->launch.origin() == pb::Launch::IMPORTED)) {
     return absl::InvalidArgumentError(
         absl::StrCat("was imported without the value of ", view.name,
                      " afterwards; use --before"));

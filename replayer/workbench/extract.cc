@@ -39,7 +39,8 @@ class Extractor {
       : capture_(capture),
         path_(std::move(path)),
         extract_{.process = Anonymous(capture.process())},
-        writer_(std::move(file), extract_.process, CaptureWriter::Aim::kSmallest) {}
+        writer_(std::move(file), extract_.process,
+                CaptureWriter::Aim::kSmallest) {}
 
   absl::StatusOr<Extract> Write(const HistoryEntry& entry) {
     extract_.entry = &entry;
@@ -54,7 +55,8 @@ class Extractor {
       image.set_module_id(module);
     }
     ASSIGN_OR_RETURN(const pb::Launch launch, Renumbered(entry.launch));
-    RETURN_IF_ERROR(CopyMemory(capture_, inputs, outputs ? &*outputs : nullptr, writer_));
+    RETURN_IF_ERROR(
+        CopyMemory(capture_, inputs, outputs ? &*outputs : nullptr, writer_));
     RETURN_IF_ERROR(WithContext(path_, writer_.BeginLaunch(launch, &inputs)));
     if (entry.completion.has_value()) {
       RETURN_IF_ERROR(WithContext(
