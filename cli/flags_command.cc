@@ -1,8 +1,4 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <climits>
-#include <cstdlib>
 #include <map>
 
 #include "absl/strings/ascii.h"
@@ -14,6 +10,7 @@
 #include "base/status_macros.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "replayer/code/toolchain.h"
 
 namespace omprr::cli {
 namespace {
@@ -24,51 +21,11 @@ constexpr char kHostTriple[] = "x86_64-pc-linux-gnu";
 constexpr char kCudaTriple[] = "nvptx64-nvidia-cuda";
 constexpr char kAmdTriple[] = "amdgcn-amd-amdhsa";
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-// `suffix` under the variable's value, or "" if it is not set.
-std::string Under(const char* name, std::string_view suffix) {
-  const std::string root = Variable(name);
-  return root.empty() ? "" : absl::StrCat(root, suffix);
-}
-
-// The first folder that holds `file`, or "".
-std::string FirstWith(const Words& folders, std::string_view file) {
-  for (const std::string& folder : folders) {
-    if (!folder.empty() &&
-        access(absl::StrCat(folder, "/", file).c_str(), F_OK) == 0) {
-      return folder;
-    }
-  }
-  return "";
-}
-
-// In the toolchain that ./bazelw installs.
-std::string InSdk(std::string_view suffix) {
-  const std::string sdk =
-      FirstWith({Variable("OMPRR_SDK"), Under("OMPRR_CACHE", "/sdk"),
-                 Under("XDG_CACHE_HOME", "/omprr/sdk"),
-                 Under("HOME", "/.cache/omprr/sdk")},
-                "cuda");
-  return sdk.empty() ? "" : absl::StrCat(sdk, suffix);
-}
-
 // Debian keeps libomptarget where neither the loader nor Clang itself looks.
 std::string LlvmLibraries() {
-  const Words path = absl::StrSplit(Variable("PATH"), ':');
-  Words folders;
-  for (const char* name : {"clang-19", "clang"}) {
-    const std::string folder = FirstWith(path, name);
-    char real[PATH_MAX];
-    if (!folder.empty() &&
-        realpath(absl::StrCat(folder, "/", name).c_str(), real)) {
-      folders.push_back(absl::StrCat(Dirname(Dirname(real)), "/lib"));
-    }
-  }
-  return FirstWith(folders, "libomptarget.so");
+  return FirstWith(
+      {LibrariesOf(FindOnPath("clang-19")), LibrariesOf(FindOnPath("clang"))},
+      "libomptarget.so");
 }
 
 bool IsArchitecture(std::string_view name, std::string_view prefix) {
@@ -130,8 +87,8 @@ int Flags(const FlagsArguments& arguments) {
     flags.emplace_back("-Wno-unsupported-target-opt");  // -fstandalone-debug
     // Ours comes first because it is CUDA 12, which libomptarget 19 needs.
     AddIfFound("--cuda-path=",
-               FirstWith({InSdk("/cuda"), Variable("CUDA_HOME"),
-                          Variable("CUDA_PATH")},
+               FirstWith({InSdk("/cuda"), EnvironmentVariable("CUDA_HOME"),
+                          EnvironmentVariable("CUDA_PATH")},
                          "bin/ptxas"),
                flags);
     AddIfFound("--libomptarget-nvptx-bc-path=",
@@ -140,7 +97,7 @@ int Flags(const FlagsArguments& arguments) {
   if (triples->contains(kAmdTriple)) {
     AddIfFound("--rocm-device-lib-path=",
                FirstWith({InSdk("/lib/amdgcn/bitcode"),
-                          Under("ROCM_PATH", "/amdgcn/bitcode")},
+                          UnderVariable("ROCM_PATH", "/amdgcn/bitcode")},
                          "ocml.bc"),
                flags);
   }

@@ -9,37 +9,46 @@
 #include "base/bytes.h"
 #include "base/status_macros.h"
 #include "formats/amd_metadata.h"
+#include "formats/containers/bitcode.h"
+#include "formats/containers/offload_binary.h"
+#include "formats/containers/ptx.h"
 #include "formats/elf_file.h"
 #include "formats/kernel_name.h"
 
 namespace omprr {
 namespace {
 
-constexpr std::string_view kOffloadBinaryMagic = "\x10\xff\x10\xad";
-constexpr std::string_view kBitcodeMagic = "BC\xc0\xde";
+using Form = ImageDescription::Form;
 
-struct OffloadBinaryHeader {
-  char magic[4];
-  uint32_t version;
-  uint64_t size;
-  uint64_t entry_offset;
-  uint64_t entry_size_or_count;  // A size in version 1, a count in version 2.
-};
+// Since CUDA 13, a record of this section marks code such as sm_90a's.
+bool IsMarkedSpecific(const ElfFile& elf) {
+  constexpr uint8_t kHasPayload = 4;
+  constexpr uint8_t kSpecificTarget = 9;
+  struct Record {
+    uint8_t format;
+    uint8_t attribute;
+    uint16_t value;
+  };
+  const ElfFile::Section* section = elf.FindSection(".nv.compat");
+  const std::string_view bytes = section == nullptr ? "" : section->bytes;
+  for (uint64_t at = 0; Fits(at, sizeof(Record), bytes.size());) {
+    const auto record = Load<Record>(&bytes[at]);
+    if (record.attribute == kSpecificTarget) return record.value == 1;
+    at += sizeof(Record) + (record.format == kHasPayload ? record.value : 0);
+  }
+  return false;
+}
 
-struct OffloadBinaryEntry {
-  uint16_t image_kind;
-  uint16_t offload_kind;
-  uint32_t flags;
-  uint64_t string_offset;
-  uint64_t string_count;
-  uint64_t image_offset;
-  uint64_t image_size;
-};
-
-std::string CudaArchitecture(const Elf64_Ehdr& header) {
+std::string CudaArchitecture(const ElfFile& elf) {
+  constexpr uint32_t kOldSpecificFlag = 0x800;
+  const uint32_t flags = elf.header().e_flags;
   // CUDA 13 moved the number, and marks that with ABI version 8.
-  const int shift = header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0;
-  return absl::StrCat("sm_", (header.e_flags >> shift) & 0xff);
+  if (elf.header().e_ident[EI_ABIVERSION] >= 8) {
+    return absl::StrCat("sm_", flags >> 8 & 0xff,
+                        IsMarkedSpecific(elf) ? "a" : "");
+  }
+  return absl::StrCat("sm_", flags & 0xff,
+                      (flags & kOldSpecificFlag) != 0 ? "a" : "");
 }
 
 std::string AmdArchitecture(const ElfFile& elf) {
@@ -56,47 +65,51 @@ std::string Compiler(const ElfFile& elf) {
   return "";
 }
 
-absl::StatusOr<std::vector<std::string_view>> UnpackOffloadBinaries(
-    std::string_view bytes) {
-  absl::Status malformed =
-      absl::InvalidArgumentError("malformed LLVM offload binary");
-  std::vector<std::string_view> images;
-  // The linker pads between binaries with zeros.
-  for (size_t start = 0;
-       (start = bytes.find_first_not_of('\0')) != std::string_view::npos;) {
-    bytes.remove_prefix(start);
-    if (!bytes.starts_with(kOffloadBinaryMagic) ||
-        bytes.size() < sizeof(OffloadBinaryHeader)) {
-      return malformed;
-    }
-    const auto header = Load<OffloadBinaryHeader>(bytes);
-    if (header.version != 1 && header.version != 2) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "LLVM offload binary of unknown version ", header.version));
-    }
-    if (header.size < sizeof(header) || header.size > bytes.size()) {
-      return malformed;
-    }
-    const uint64_t count = header.version == 1 ? 1 : header.entry_size_or_count;
-    for (uint64_t i = 0, at = header.entry_offset; i < count;
-         ++i, at += sizeof(OffloadBinaryEntry)) {
-      if (!Fits(at, sizeof(OffloadBinaryEntry), header.size)) return malformed;
-      const auto entry = Load<OffloadBinaryEntry>(&bytes[at]);
-      if (!Fits(entry.image_offset, entry.image_size, header.size)) {
-        return malformed;
-      }
-      if (entry.image_size > 0) {
-        images.push_back(bytes.substr(entry.image_offset, entry.image_size));
-      }
-    }
-    bytes.remove_prefix(header.size);
+ImageDescription DescribeElf(const ElfFile& elf) {
+  const Form form =
+      elf.header().e_type == ET_REL ? Form::kUnlinked : Form::kMachineCode;
+  switch (elf.header().e_machine) {
+    case EM_X86_64:
+      return {"host", "x86_64", Compiler(elf), form};
+    case EM_CUDA:
+      return {"cuda", CudaArchitecture(elf), Compiler(elf), form};
+    case EM_AMDGPU:
+      return {"hsa", AmdArchitecture(elf), Compiler(elf), form};
+    default:
+      return {.architecture = "unknown", .form = Form::kUnknown};
   }
-  return images;
+}
+
+ImageDescription DescribeBitcode(const Bitcode& bitcode) {
+  const std::string& triple = bitcode.triple();
+  ImageDescription description = {.architecture = bitcode.processor(),
+                                  .form = Form::kBitcode};
+  if (triple.starts_with("x86_64-")) {
+    description.backend = "host";
+    description.architecture = "x86_64";
+  } else if (triple.starts_with("nvptx64-")) {
+    description.backend = "cuda";
+  } else if (triple.starts_with("amdgcn-")) {
+    description.backend = "hsa";
+    for (const char* feature : {"sramecc", "xnack"}) {
+      for (const char* sign : {"+", "-"}) {
+        if (absl::c_linear_search(bitcode.features(),
+                                  absl::StrCat(sign, feature))) {
+          absl::StrAppend(&description.architecture, ":", feature, sign);
+        }
+      }
+    }
+  } else {
+    description.architecture = triple;
+  }
+  if (description.architecture.empty()) description.architecture = "unknown";
+  return description;
 }
 
 // A host executable has local functions with kernels' names: its fallbacks.
 bool IsDeviceImage(const ElfFile& elf) {
   return elf.header().e_machine == EM_CUDA ||
+         elf.header().e_machine == EM_AMDGPU ||
          absl::c_any_of(elf.Symbols(SHT_DYNSYM), [](const auto& symbol) {
            return symbol.is_defined() && symbol.type() == STT_FUNC &&
                   KernelName::Parse(symbol.name).has_value();
@@ -105,36 +118,38 @@ bool IsDeviceImage(const ElfFile& elf) {
 
 }  // namespace
 
+std::string_view ImageDescription::FormName() const {
+  constexpr std::string_view kNames[] = {"machine_code", "bitcode", "ptx",
+                                         "unlinked", "unknown"};
+  return kNames[static_cast<size_t>(form)];
+}
+
+std::string ImageDescription::Label() const {
+  if (form == Form::kMachineCode || form == Form::kUnknown) return architecture;
+  return absl::StrCat(architecture, " (", FormName(), ")");
+}
+
 ImageDescription DescribeImage(std::string_view image) {
-  if (image.starts_with(kBitcodeMagic)) return {.architecture = "bitcode"};
-  const absl::StatusOr<ElfFile> elf = ElfFile::Parse(image);
-  switch (elf.ok() ? elf->header().e_machine : EM_NONE) {
-    case EM_X86_64:
-      return {"host", "x86_64", Compiler(*elf)};
-    case EM_CUDA:
-      return {"cuda", CudaArchitecture(elf->header()), Compiler(*elf)};
-    case EM_AMDGPU:
-      return {"hsa", AmdArchitecture(*elf), Compiler(*elf)};
-    default:
-      return {.architecture = "unknown"};
+  if (const auto elf = ElfFile::Parse(image); elf.ok())
+    return DescribeElf(*elf);
+  if (const auto bitcode = Bitcode::Parse(image); bitcode.ok()) {
+    return DescribeBitcode(*bitcode);
   }
+  if (const std::optional<PtxHeader> ptx = PtxHeader::Parse(image)) {
+    return {.backend = "cuda", .architecture = ptx->target, .form = Form::kPtx};
+  }
+  return {.architecture = "unknown", .form = Form::kUnknown};
 }
 
 absl::StatusOr<std::vector<std::string_view>> FindImages(
     std::string_view file) {
-  if (file.starts_with(kOffloadBinaryMagic)) return UnpackOffloadBinaries(file);
-  if (!ElfFile::HasMagic(file)) {
-    return absl::InvalidArgumentError(
-        "not an executable, a shared library or a device image");
-  }
   ASSIGN_OR_RETURN(const ElfFile elf, ElfFile::Parse(file));
   if (const ElfFile::Section* section = elf.FindSection(".llvm.offloading")) {
-    if (elf.header().e_type == ET_REL) {
-      return absl::InvalidArgumentError(
-          "an object file's device code is not linked yet; give the "
-          "executable");
-    }
-    return UnpackOffloadBinaries(section->bytes);
+    ASSIGN_OR_RETURN(const ContainerEntries entries,
+                     ReadContainers(section->bytes, ReadOffloadBinary));
+    std::vector<std::string_view> images;
+    for (const ContainerEntry& entry : entries) images.push_back(entry.bytes);
+    return images;
   }
   if (IsDeviceImage(elf)) return std::vector{file};
   return absl::InvalidArgumentError(

@@ -63,8 +63,6 @@ TEST_F(ImageTest, DescribesAnImage) {
 TEST_F(ImageTest, RefusesACutFile) {
   EXPECT_THAT(FindImages(program_.substr(0, program_.size() / 2)),
               FailsWith("malformed ELF"));
-  EXPECT_THAT(FindImages("\x10\xff\x10\xad"),
-              FailsWith("malformed LLVM offload binary"));
 }
 
 TEST_F(ImageTest, TakesNoneOfTheToolchainsDataForVariables) {

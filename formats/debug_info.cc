@@ -61,7 +61,8 @@ std::optional<uint64_t> StaticAddress(Dwarf_Die variable) {
 class DebugInfo::Reader {
  public:
   explicit Reader(std::string_view image) : elf_(ElfFile::Parse(image)) {
-    if (!elf_.ok()) return;
+    // In an object file, names would be wrong until relocated.
+    if (!elf_.ok() || elf_->header().e_type == ET_REL) return;
     dwarf_ = dwarf_begin_elf(elf_->handle(), DWARF_C_READ, nullptr);
     Dwarf_CU* unit = nullptr;
     Dwarf_Die root;

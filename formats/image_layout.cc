@@ -10,6 +10,8 @@
 #include "absl/strings/strip.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
+#include "formats/containers/bitcode.h"
+#include "formats/containers/ptx.h"
 #include "formats/elf_file.h"
 #include "formats/kernel_name.h"
 
@@ -167,9 +169,72 @@ void AddUnnamedData(const ElfFile& elf, ImageLayout& layout) {
   }
 }
 
+// Shared and private memory, 3 and 5 for both vendors, do not outlast a launch.
+bool IsLasting(const Bitcode::Variable& variable) {
+  return variable.address_space != 3 && variable.address_space != 5 &&
+         !variable.is_thread_local && variable.size != 0 &&
+         !variable.name.starts_with("llvm.");
+}
+
+bool IsProgramData(const Bitcode::Variable& variable) {
+  // The constants without a name of their own are source locations.
+  return IsLasting(variable) && !IsToolchainData(variable.name) &&
+         !(variable.is_constant &&
+           (variable.name.empty() || variable.name.starts_with("anon.")));
+}
+
+ImageLayout BitcodeLayout(const Bitcode& bitcode) {
+  ImageLayout layout;
+  for (const Bitcode::Function& function : bitcode.functions()) {
+    if (!function.is_defined) {
+      layout.imports.emplace_back(function.name);
+    } else if (!function.is_local &&
+               KernelName::Parse(function.name).has_value()) {
+      layout.kernels.emplace_back(function.name);
+    }
+    layout.uses_allocator |= absl::c_linear_search(kAllocators, function.name);
+  }
+  layout.uses_allocator |= bitcode.triple().starts_with("amdgcn");
+  for (const Bitcode::Variable& variable : bitcode.variables()) {
+    layout.has_thread_locals |= variable.is_thread_local;
+    if (!IsLasting(variable)) continue;
+    ImageSymbol symbol = {.name = std::string(variable.name)};
+    if (IsProgramData(variable)) {
+      symbol.name = bitcode.ExportedName(variable.name);
+      symbol.size = variable.name.empty() ? 0 : variable.size.value_or(0);
+      symbol.is_constant = variable.is_constant;
+      symbol.is_variable = !variable.is_constant;
+    } else if (variable.name.empty()) {
+      continue;
+    }
+    layout.symbols.emplace(
+        variable.name.empty() ? "an unnamed variable" : WithDots(variable.name),
+        std::move(symbol));
+  }
+  return layout;
+}
+
+ImageLayout PtxLayout(std::string_view ptx) {
+  ImageLayout layout;
+  for (const std::string_view name : PtxEntries(ptx)) {
+    if (KernelName::Parse(name).has_value()) layout.kernels.emplace_back(name);
+  }
+  return layout;
+}
+
 }  // namespace
 
+absl::StatusOr<std::string> WithVariablesExported(std::string_view bitcode) {
+  ASSIGN_OR_RETURN(const Bitcode parsed, Bitcode::Parse(bitcode));
+  return parsed.Export(IsProgramData);
+}
+
 absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image) {
+  if (Bitcode::HasMagic(image)) {
+    ASSIGN_OR_RETURN(const Bitcode bitcode, Bitcode::Parse(image));
+    return BitcodeLayout(bitcode);
+  }
+  if (PtxHeader::Parse(image).has_value()) return PtxLayout(image);
   ASSIGN_OR_RETURN(const ElfFile elf, ElfFile::Parse(image));
   ImageLayout layout;
   const std::vector<ElfFile::Symbol> dynamic = elf.Symbols(SHT_DYNSYM);

@@ -47,7 +47,14 @@ struct ImageLayout {
   }
 };
 
+// Of PTX it gives only the kernels. Of bitcode it gives no values or bytes, and
+// the variables have the names that they take in WithVariablesExported. One of
+// size 0 there cannot be exported.
 absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image);
+
+// Bitcode whose variables and constants a driver can find by name, in whatever
+// machine code is made of it.
+absl::StatusOr<std::string> WithVariablesExported(std::string_view bitcode);
 
 // The variable that holds an indirect function's device address, given its name
 // in this build or another. Null if there is not exactly one.

@@ -1,6 +1,9 @@
 #include "recorder/registration.h"
 
+#include <dlfcn.h>
+
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 
 namespace omprr {
@@ -39,7 +42,8 @@ Registration::Registration(omp::BinaryDescriptor& original,
   };
   for (const ProgramModule::Image* image : kept) {
     const std::string& table = table_for(image);
-    images_.push_back({image->bytes.begin(), image->bytes.end(), table.data(),
+    const std::string_view bytes = image->registered_bytes();
+    images_.push_back({bytes.begin(), bytes.end(), table.data(),
                        table.data() + table.size()});
   }
   const std::string& table = table_for(nullptr);
@@ -49,7 +53,14 @@ Registration::Registration(omp::BinaryDescriptor& original,
 }
 
 void Registration::AddEntries(ProgramModule::Image& image) {
-  if (!image.layout.ok() || image.description.backend == "host") return;
+  if (!image.layout.ok()) return;
+  std::string exported;
+  if (image.is_bitcode()) {
+    exported = WithVariablesExported(image.bytes).value_or("");
+    if (exported.empty()) return;
+  } else if (image.description.backend == "host") {
+    return;
+  }
   absl::flat_hash_set<std::string_view> listed;
   for (const omp::Entry& entry : module_->table.entries)
     listed.insert(entry.name);
@@ -61,12 +72,32 @@ void Registration::AddEntries(ProgramModule::Image& image) {
                                      image.added_entries.empty()
                                : symbol.is_variable || symbol.is_constant;
     // The driver cannot tell two statics of one name apart.
-    if (!is_wanted || key.find('@') != std::string::npos ||
+    if (!is_wanted || symbol.size == 0 || key.find('@') != std::string::npos ||
         listed.contains(symbol.name))
       continue;
     const std::string& host = storage_.emplace_back(symbol.size, '\0');
     image.added_entries.push_back({omp::Entry::Kind::kVariable, symbol.name,
                                    AddressOf(host.data()), symbol.size});
+  }
+  if (!image.added_entries.empty())
+    image.exported_bitcode = std::move(exported);
+}
+
+void StartJitBackEnds(const ProgramModule& module, void* library) {
+  for (const ProgramModule::Image& image : module.images) {
+    const std::string& backend = image.description.backend;
+    if (!image.is_bitcode() || (backend != "cuda" && backend != "hsa"))
+      continue;
+    // Calling these again is harmless.
+    for (const char* part :
+         {"TargetInfo", "Target", "TargetMC", "AsmPrinter"}) {
+      const std::string name = absl::StrCat(
+          "LLVMInitialize", backend == "cuda" ? "NVPTX" : "AMDGPU", part);
+      if (void* start = dlsym(library, name.c_str())) {
+        reinterpret_cast<void (*)()>(start)();
+      }
+    }
+    dlerror();  // The program must not find our failed look-ups there.
   }
 }
 

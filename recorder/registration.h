@@ -19,7 +19,9 @@ namespace omprr {
 // It lacks the images that --device rules out, because libomptarget offers only
 // the devices that it has an image for. And it has an entry for each symbol of
 // a GPU image that a snapshot must locate, such as a static variable:
-// omp_get_mapped_ptr then gives its address, with no vendor's call.
+// omp_get_mapped_ptr then gives its address, with no vendor's call. Nobody sees
+// the machine code that libomptarget's JIT makes, so bitcode is replaced by a
+// copy that exports those symbols.
 class Registration {
  public:
   // Notes the added entries in the module's images.
@@ -41,6 +43,11 @@ class Registration {
   // Entry tables, and the host variables that the added entries stand for.
   std::deque<std::string> storage_;
 };
+
+// A libomptarget that uses the shared libLLVM, as Debian's does, never starts
+// LLVM's GPU back ends, so its JIT fails. This starts those that the module's
+// bitcode needs. `library` is a dlopen handle of libomptarget.
+void StartJitBackEnds(const ProgramModule& module, void* library);
 
 }  // namespace omprr
 

@@ -31,7 +31,8 @@ absl::StatusOr<std::shared_ptr<ProgramModule>> ProgramModule::Read(
 
 LoadedImage::LoadedImage(std::shared_ptr<const ProgramModule> module, int image)
     : module_(std::move(module)), image_(image) {
-  if (this->image().description.backend == "host") {
+  if (this->image().description.backend == "host" &&
+      !this->image().is_bitcode()) {
     base_in_process_ = FindLoadedCopy(this->image().bytes);
   }
 }
@@ -42,7 +43,7 @@ const ImageState& LoadedImage::State(const OffloadRuntime& runtime,
   ImageState& state = state_.emplace();
   const absl::StatusOr<ImageLayout>& layout = image().layout;
   if (!layout.ok()) {
-    state.hidden.emplace_back("any variables, since it is not machine code");
+    state.hidden.emplace_back("any variables, since its code cannot be read");
     return state;
   }
   state.uses_allocator = layout->uses_allocator;
@@ -76,7 +77,7 @@ const ImageState& LoadedImage::State(const OffloadRuntime& runtime,
     const uint64_t address = state.base.has_value()
                                  ? *state.base + symbol.value
                                  : runtime.MappedAddress(device, host);
-    std::string name = VariableName(symbol.name);
+    std::string name = VariableName(image().is_bitcode() ? key : symbol.name);
     const bool is_located = address != 0 && address != host;
     if (symbol.is_constant) {
       if (is_located) state.imports.Insert(address, symbol.size, key);

@@ -30,6 +30,15 @@ struct ProgramModule {
     absl::StatusOr<ImageLayout> layout;
     // See Registration.
     std::vector<omp::Entry> added_entries;
+    std::string exported_bitcode;
+
+    bool is_bitcode() const {
+      return description.form == ImageDescription::Form::kBitcode;
+    }
+    // What libomptarget is given.
+    std::string_view registered_bytes() const {
+      return exported_bitcode.empty() ? bytes : exported_bitcode;
+    }
   };
 
   static absl::StatusOr<std::shared_ptr<ProgramModule>> Read(

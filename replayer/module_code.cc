@@ -1,21 +1,82 @@
 #include "replayer/module_code.h"
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
+#include "base/text.h"
+#include "formats/containers/unpack.h"
+#include "replayer/code/compiler.h"
 #include "runtime/image_choice.h"
 #include "runtime/plugin_loader.h"
 
 namespace omprr {
+namespace {
+
+using Image = ModuleCode::Image;
+
+// In place, because the layout points into the bytes.
+void Fill(Image& image, std::string bytes) {
+  image.bytes = std::move(bytes);
+  image.hash = Hash64(image.bytes);
+  image.description = DescribeImage(image.bytes);
+  image.layout = ReadImageLayout(image.bytes).value_or(ImageLayout());
+}
+
+absl::StatusOr<std::unique_ptr<Image>> CompileImage(
+    const Image& source, const std::string& architecture, int opt_level) {
+  ASSIGN_OR_RETURN(CompiledImage compiled,
+                   Compile(source.bytes, architecture, opt_level));
+  auto image = std::make_unique<Image>();
+  Fill(*image, std::move(compiled.bytes));
+  if (image->description.form != ImageDescription::Form::kMachineCode) {
+    return absl::InternalError("the compiler's output is not a device image");
+  }
+  image->hash = source.hash;
+  image->compilation = std::move(compiled.summary);
+  // A cubin does not tell constants from variables, but bitcode does.
+  for (auto& [key, symbol] : image->layout.symbols) {
+    const ImageSymbol* original = source.layout.Find(key);
+    if (symbol.is_variable && original != nullptr && !original->is_variable) {
+      symbol.is_variable = false;
+      symbol.is_constant = true;
+    }
+  }
+  return image;
+}
+
+// Plain PTX is compiled for the device at hand. Other code names its processor.
+const std::string& TargetFor(const Image& source, const pb::Device& device) {
+  const std::string& own = source.description.architecture;
+  return source.description.backend == "cuda" && absl::ascii_isdigit(own.back())
+             ? device.architecture()
+             : own;
+}
+
+std::string ListOf(const std::deque<Image>& images) {
+  std::set<std::string> seen;
+  std::vector<std::string> labels;
+  for (const Image& image : images) {
+    std::string label = Printable(image.description.Label());
+    if (seen.insert(label).second) labels.push_back(std::move(label));
+  }
+  return labels.empty() ? "nothing" : absl::StrJoin(labels, ", ");
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromCapture(
     CaptureReader& capture, const pb::Module& module) {
   std::unique_ptr<ModuleCode> code(new ModuleCode(module.path()));
+  code->is_one_build_ = !module.mixed_builds();
   for (const pb::Image& image : module.images()) {
     ASSIGN_OR_RETURN(std::string bytes, capture.ReadContents(image.contents()));
-    code->Add(std::move(bytes));
+    Fill(code->images_.emplace_back(), std::move(bytes));
   }
   return code;
 }
@@ -23,42 +84,70 @@ absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromCapture(
 absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromFile(
     const std::string& path) {
   std::unique_ptr<ModuleCode> code(new ModuleCode(path));
-  ASSIGN_OR_RETURN(code->file_, ReadFile(path));
-  ASSIGN_OR_RETURN(const auto images,
-                   WithContext(path, FindImages(code->file_)));
-  // An optimised cubin has no types, but the host's version of each kernel
-  // does.
-  code->debug_info_.emplace_back();
-  for (const std::string_view image : images) code->Add(std::string(image));
+  ASSIGN_OR_RETURN(std::string file, ReadFile(path));
+  ASSIGN_OR_RETURN(UnpackedImages unpacked,
+                   WithContext(path, UnpackImages(file)));
+  code->is_one_build_ = unpacked.is_one_build;
+  if (unpacked.is_one_build) code->host_code_.bytes = std::move(file);
+  for (std::string& image : unpacked.images) {
+    Fill(code->images_.emplace_back(), std::move(image));
+  }
   return code;
 }
 
-void ModuleCode::Add(std::string bytes) {
-  Image& image = images_.emplace_back(Image{std::move(bytes)});
-  image.hash = Hash64(image.bytes);
-  image.description = DescribeImage(image.bytes);
-  image.layout = ReadImageLayout(image.bytes).value_or(ImageLayout());
-  debug_info_.emplace_back();
-}
-
-absl::StatusOr<const ModuleCode::Image*> ModuleCode::ImageFor(
-    const pb::Device& device) const {
-  const Image* best = nullptr;
-  int best_fit = 0;
-  std::vector<std::string_view> architectures;
+absl::StatusOr<std::vector<const Image*>> ModuleCode::Fitting(
+    const pb::Device& device, bool must_compile) const {
+  std::vector<const Image*> fitting;
   for (const Image& image : images_) {
-    architectures.push_back(image.description.architecture);
-    if (const int fit = ImageFit(image.description, device); fit > best_fit) {
-      best = &image;
-      best_fit = fit;
+    if (ImageFit(image.description, device) > 0 &&
+        (!must_compile || image.description.needs_compiling())) {
+      fitting.push_back(&image);
     }
   }
-  if (best != nullptr) return best;
+  if (!fitting.empty()) return fitting;
   return absl::NotFoundError(absl::StrCat(
-      Basename(path_), " has no image for ", DeviceName(device), " (",
-      device.architecture(), "), only for ",
-      images_.empty() ? "nothing" : absl::StrJoin(architectures, ", "),
-      "; build it for that target too, and pass it with --image"));
+      Basename(path_), " has no ", must_compile ? "bitcode or PTX" : "image",
+      " for ", DeviceName(device), " (", device.architecture(), "), only ",
+      must_compile ? "images " : "", "for ", ListOf(images_),
+      must_compile
+          ? "; leave out --opt-level, or build with -fopenmp-target-jit"
+          : "; build and link it for that target too, and pass it with "
+            "--image"));
+}
+
+absl::StatusOr<const Image*> ModuleCode::ImageFor(const pb::Device& device,
+                                                  std::string_view kernel,
+                                                  bool must_compile) {
+  ASSIGN_OR_RETURN(const auto fitting, Fitting(device, must_compile));
+  // If none has the kernel, the launch reports that.
+  const auto rank = [&](const Image* image) {
+    return std::pair(absl::c_linear_search(image->layout.kernels, kernel),
+                     ImageFit(image->description, device));
+  };
+  const Image& best = *std::ranges::max(fitting, {}, rank);
+  if (!best.description.needs_compiling()) return &best;
+  return CompiledFor(best, TargetFor(best, device));
+}
+
+absl::StatusOr<const Image*> ModuleCode::MachineCode(const Image& image) {
+  if (!image.description.needs_compiling()) return &image;
+  return CompiledFor(image, image.description.architecture);
+}
+
+absl::StatusOr<const Image*> ModuleCode::CompiledFor(
+    const Image& source, const std::string& architecture) {
+  if (!opt_level_.has_value() || source.description.backend.empty()) {
+    return absl::NotFoundError("the code is not to be compiled");
+  }
+  const auto [entry, is_new] =
+      compiled_.try_emplace({&source, architecture, *opt_level_});
+  absl::StatusOr<std::unique_ptr<Image>>& image = entry->second;
+  if (is_new) image = CompileImage(source, architecture, *opt_level_);
+  if (image.ok()) return image->get();
+  return absl::NotFoundError(
+      absl::StrCat("cannot compile the ", source.description.FormName(), " of ",
+                   Basename(path_), " for ", Printable(architecture), ": ",
+                   image.status().message()));
 }
 
 std::vector<std::string> ModuleCode::Kernels() const {
@@ -69,41 +158,68 @@ std::vector<std::string> ModuleCode::Kernels() const {
   return {symbols.begin(), symbols.end()};
 }
 
-DebugInfo& ModuleCode::DebugInfoOf(size_t source) {
-  std::unique_ptr<DebugInfo>& info = debug_info_[source];
-  if (info == nullptr)
-    info = std::make_unique<DebugInfo>(
-        source < images_.size() ? images_[source].bytes : file_);
-  return *info;
+absl::StatusOr<std::vector<std::string>> ModuleCode::KernelsFor(
+    const pb::Device& device, bool must_compile) const {
+  ASSIGN_OR_RETURN(const auto fitting, Fitting(device, must_compile));
+  std::set<std::string> symbols;
+  for (const Image* image : fitting) {
+    symbols.insert(image->layout.kernels.begin(), image->layout.kernels.end());
+  }
+  return std::vector(symbols.begin(), symbols.end());
+}
+
+void ModuleCode::Ask(
+    const Image* image,
+    absl::FunctionRef<bool(DebugInfo&, const ImageLayout&)> answers) {
+  const auto ask = [&](const Image& code) {
+    return answers(debug_info_.try_emplace(&code, code.bytes).first->second,
+                   code.layout);
+  };
+  if (image != nullptr && (ask(*image) || !is_one_build_)) return;
+  for (const Image& other : images_) {
+    if (!other.description.needs_compiling() && ask(other)) return;
+  }
+  if (ask(host_code_)) return;
+  // One for each backend is enough. NVIDIA's is the least likely to know.
+  for (const std::string_view backend : {"hsa", "host", "cuda"}) {
+    const auto source = absl::c_find_if(images_, [&](const Image& other) {
+      return other.description.needs_compiling() &&
+             other.description.backend == backend;
+    });
+    if (source == images_.end()) continue;
+    const absl::StatusOr<const Image*> compiled = MachineCode(*source);
+    if (compiled.ok() && ask(**compiled)) return;
+  }
 }
 
 std::optional<std::vector<KernelParameter>> ModuleCode::Parameters(
-    std::string_view symbol) {
-  for (size_t i = 0; i < debug_info_.size(); ++i) {
-    if (auto parameters = DebugInfoOf(i).Parameters(symbol)) return parameters;
-  }
-  return std::nullopt;
+    std::string_view symbol, const Image* image) {
+  std::optional<std::vector<KernelParameter>> parameters;
+  Ask(image, [&](DebugInfo& info, const ImageLayout&) {
+    parameters = info.Parameters(symbol);
+    return parameters.has_value();
+  });
+  return parameters;
+}
+
+const Type* ModuleCode::VariableType(std::string_view key, const Image* image) {
+  const Type* type = nullptr;
+  Ask(image, [&](DebugInfo& info, const ImageLayout& layout) {
+    // Without a common base, a symbol's value does not identify it.
+    const ImageSymbol* symbol = layout.span > 0 ? layout.Find(key) : nullptr;
+    if (symbol != nullptr) type = info.VariableType(symbol->value);
+    return type != nullptr;
+  });
+  return type;
 }
 
 std::string ModuleCode::SourceFile(std::string_view symbol) {
-  for (size_t i = 0; i < debug_info_.size(); ++i) {
-    std::string file = DebugInfoOf(i).SourceFile(symbol);
-    if (!file.empty()) return file;
-  }
-  return "";
-}
-
-const Type* ModuleCode::VariableType(std::string_view key) {
-  for (size_t i = 0; i < images_.size(); ++i) {
-    // Without a common base, a symbol's value does not identify it.
-    const ImageLayout& layout = images_[i].layout;
-    const ImageSymbol* symbol = layout.span > 0 ? layout.Find(key) : nullptr;
-    if (symbol == nullptr) continue;
-    if (const Type* type = DebugInfoOf(i).VariableType(symbol->value)) {
-      return type;
-    }
-  }
-  return nullptr;
+  std::string file;
+  Ask(nullptr, [&](DebugInfo& info, const ImageLayout&) {
+    file = info.SourceFile(symbol);
+    return !file.empty();
+  });
+  return file;
 }
 
 }  // namespace omprr

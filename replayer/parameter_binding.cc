@@ -96,7 +96,9 @@ absl::StatusOr<std::vector<int>> BindParameters(const pb::Inputs& inputs,
                                                 const Signature& recorded,
                                                 const Signature& rebuilt) {
   if (!rebuilt.has_value()) {
-    return CannotBind("its image does not name them; build it with -g");
+    return CannotBind(
+        "its image does not name them; build it with -g. NVIDIA code is named "
+        "only at -O0, or by the executable that holds it");
   }
   std::vector<std::string> recorded_names;
   if (recorded.has_value()) {

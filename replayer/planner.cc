@@ -5,17 +5,46 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "base/status_macros.h"
+#include "replayer/code/compiler.h"
 
 namespace omprr {
 namespace {
 
-std::vector<KernelCandidate> CandidatesOf(ModuleCode& code) {
+std::vector<KernelCandidate> CandidatesOf(
+    ModuleCode& code, const std::vector<std::string>& symbols) {
   std::vector<KernelCandidate> candidates;
-  for (const std::string& symbol : code.Kernels()) {
+  candidates.reserve(symbols.size());
+  for (const std::string& symbol : symbols) {
     candidates.push_back({symbol, code.SourceFile(symbol)});
   }
   return candidates;
+}
+
+// The level at which the recorded process's JIT worked.
+int RecordedOptLevel(const pb::Process& process) {
+  for (std::string_view variable : process.environment()) {
+    if (absl::ConsumePrefix(&variable, "LIBOMPTARGET_JIT_OPT_LEVEL=") &&
+        variable.size() == 1 && variable[0] >= '0' && variable[0] <= '3') {
+      return variable[0] - '0';
+    }
+  }
+  return kDefaultOptLevel;
+}
+
+void DoubtReplacedBitcode(const pb::Process& process, LaunchPlan& plan) {
+  if (!plan.recorded_code->images()[plan.inputs.images(0).image()]
+           .description.needs_compiling()) {
+    return;
+  }
+  for (const std::string_view variable : process.environment()) {
+    if (!variable.starts_with("LIBOMPTARGET_JIT_REPLACEMENT_")) continue;
+    plan.doubt = absl::StrCat("the program ran other code than its own, by ",
+                              variable.substr(0, variable.find('=')),
+                              "; record without that, and use --image");
+    plan.inputs_in_doubt = true;
+  }
 }
 
 absl::StatusOr<bool> HoldsInitialValue(CaptureReader& capture,
@@ -80,7 +109,11 @@ absl::StatusOr<Planner> Planner::Create(CaptureReader& capture,
   if (planner.options_.image.empty()) return planner;
   ASSIGN_OR_RETURN(planner.rebuilt_,
                    ModuleCode::FromFile(planner.options_.image));
-  planner.rebuilt_kernels_ = CandidatesOf(*planner.rebuilt_);
+  if (planner.options_.kernels.empty()) return planner;
+  planner.rebuilt_->AllowCompiling(
+      planner.options_.opt_level.value_or(RecordedOptLevel(capture.process())));
+  const std::vector<KernelCandidate> rebuilt =
+      CandidatesOf(*planner.rebuilt_, planner.rebuilt_->Kernels());
 
   std::vector<KernelCandidate> launched;
   for (const pb::Kernel& kernel : capture.kernels()) {
@@ -93,10 +126,10 @@ absl::StatusOr<Planner> Planner::Create(CaptureReader& capture,
     ASSIGN_OR_RETURN(
         const std::string new_symbol,
         WithContext(absl::StrCat("--map-kernel: ", planner.options_.image),
-                    FindKernelByName(new_name, planner.rebuilt_kernels_)));
+                    FindKernelByName(new_name, rebuilt)));
     for (const pb::Kernel& kernel : capture.kernels()) {
       if (kernel.symbol() != old_symbol) continue;
-      planner.matches_[kernel.id()] = KernelMatch{
+      planner.mapped_[kernel.id()] = KernelMatch{
           new_symbol, absl::StrCat("mapped to ", new_name, " by --map-kernel")};
     }
   }
@@ -109,6 +142,7 @@ absl::StatusOr<ModuleCode*> Planner::Code(uint32_t module_id) {
     ASSIGN_OR_RETURN(code, ModuleCode::FromCapture(
                                *capture_, capture_->modules()[module_id]));
   }
+  if (opt_level_.has_value()) code->AllowCompiling(*opt_level_);
   return code.get();
 }
 
@@ -144,7 +178,16 @@ absl::StatusOr<LaunchPlan> Planner::Describe(const HistoryEntry& entry,
 
 absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
                                          const pb::Device& device) {
+  std::optional<int> chosen_level = options_.opt_level;
+  if (!chosen_level.has_value() && rebuilt_ == nullptr &&
+      entry.launch.has_opt_level()) {
+    chosen_level = std::min(entry.launch.opt_level(), 3U);
+  }
+  opt_level_ = chosen_level.value_or(RecordedOptLevel(capture_->process()));
+  if (rebuilt_ != nullptr) rebuilt_->AllowCompiling(*opt_level_);
+
   ASSIGN_OR_RETURN(LaunchPlan plan, Describe(entry, device));
+  plan.opt_level = chosen_level;
   for (const pb::Caveat& caveat : entry.caveats()) {
     if (caveat.kind() == pb::Caveat::UNIFIED_MEMORY) {
       return absl::FailedPreconditionError(DescribeCaveat(caveat));
@@ -155,10 +198,11 @@ absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
       plan.inputs_in_doubt = true;
     }
   }
+  DoubtReplacedBitcode(capture_->process(), plan);
 
   const pb::Kernel& kernel = capture_->kernels()[entry.launch.kernel_id()];
   ModuleCode* recorded = plan.recorded_code;
-  RETURN_IF_ERROR(ChooseKernel(*recorded, plan));
+  RETURN_IF_ERROR(ChooseKernel(device, plan));
   RETURN_IF_ERROR(ChooseImages(device, plan));
 
   // One build gives a kernel the same parameters on every target.
@@ -172,7 +216,8 @@ absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
     ASSIGN_OR_RETURN(
         plan.parameter_order,
         BindParameters(plan.inputs, plan.signature,
-                       plan.substitute->Parameters(plan.kernel.symbol())));
+                       plan.substitute->Parameters(plan.kernel.symbol(),
+                                                   plan.images[0].code)));
   }
 
   ChooseGeometry(device, plan);
@@ -188,7 +233,7 @@ absl::StatusOr<LaunchPlan> Planner::Plan(const HistoryEntry& entry,
   return plan;
 }
 
-absl::Status Planner::ChooseKernel(ModuleCode& recorded, LaunchPlan& plan) {
+absl::Status Planner::ChooseKernel(const pb::Device& device, LaunchPlan& plan) {
   const pb::Launch& launch = plan.entry->launch;
   if (rebuilt_ == nullptr) {
     if (!launch.has_substitute_kernel_id()) return absl::OkStatus();
@@ -196,10 +241,22 @@ absl::Status Planner::ChooseKernel(ModuleCode& recorded, LaunchPlan& plan) {
     ASSIGN_OR_RETURN(plan.substitute, Code(plan.kernel.module_id()));
     return absl::OkStatus();
   }
-  const auto [match, is_new] = matches_.try_emplace(launch.kernel_id());
+  const auto [match, is_new] =
+      matches_.try_emplace({launch.kernel_id(), device.architecture()});
   if (is_new) {
-    match->second = MatchKernel({plan.kernel.symbol(), plan.kernel.file()},
-                                CandidatesOf(recorded), rebuilt_kernels_);
+    ModuleCode& recorded = *plan.recorded_code;
+    const auto symbols =
+        rebuilt_->KernelsFor(device, plan.opt_level.has_value());
+    const auto mapped = mapped_.find(launch.kernel_id());
+    if (!symbols.ok()) {
+      match->second = symbols.status();
+    } else if (mapped != mapped_.end()) {
+      match->second = mapped->second;
+    } else {
+      match->second = MatchKernel({plan.kernel.symbol(), plan.kernel.file()},
+                                  CandidatesOf(recorded, recorded.Kernels()),
+                                  CandidatesOf(*rebuilt_, *symbols));
+    }
   }
   RETURN_IF_ERROR(match->second.status());
   if (!match->second->note.empty()) plan.notes.push_back(match->second->note);
@@ -238,12 +295,27 @@ void Planner::ChooseGeometry(const pb::Device& device, LaunchPlan& plan) const {
 absl::Status Planner::ChooseImages(const pb::Device& device, LaunchPlan& plan) {
   for (const pb::LoadedImage& loaded : plan.inputs.images()) {
     ASSIGN_OR_RETURN(ModuleCode * recorded, Code(loaded.module_id()));
-    const ModuleCode* source = plan.images.empty() && plan.substitute != nullptr
-                                   ? plan.substitute
-                                   : recorded;
-    ASSIGN_OR_RETURN(const ModuleCode::Image* code, source->ImageFor(device));
-    plan.images.push_back({&capture_->modules()[loaded.module_id()],
-                           &recorded->images()[loaded.image()], code});
+    const bool has_kernel = plan.images.empty();
+    const bool is_substituted = has_kernel && plan.substitute != nullptr;
+    ASSIGN_OR_RETURN(
+        const ModuleCode::Image* code,
+        (is_substituted ? plan.substitute : recorded)
+            ->ImageFor(device, has_kernel ? plan.kernel.symbol() : "",
+                       has_kernel && plan.opt_level.has_value()));
+    if (has_kernel && !code->compilation.empty()) {
+      plan.notes.push_back(code->compilation);
+    }
+    // Only machine code shows the initialisers, which an edit may have changed.
+    const ModuleCode::Image* old = &recorded->images()[loaded.image()];
+    if (is_substituted) {
+      const auto compiled = recorded->MachineCode(*old);
+      if (!compiled.ok()) {
+        return absl::FailedPreconditionError(compiled.status().message());
+      }
+      old = *compiled;
+    }
+    plan.images.push_back(
+        {&capture_->modules()[loaded.module_id()], old, code});
   }
   return absl::OkStatus();
 }
@@ -308,8 +380,9 @@ absl::Status Planner::MatchGlobals(uint32_t image, LaunchPlan& plan) {
     captured.insert(region.symbol());
 
     std::optional<std::string> difference;
-    const Type* type =
-        rebuilt == nullptr ? nullptr : rebuilt->VariableType(region.symbol());
+    const Type* type = rebuilt == nullptr ? nullptr
+                                          : rebuilt->VariableType(
+                                                region.symbol(), images.code);
     if (symbol->size != region.contents().size()) {
       difference = "its size changed";
     } else if (type != nullptr && variable.type != nullptr) {

@@ -25,6 +25,7 @@ struct LaunchPlan {
     const ModuleCode::Image* recorded;
     const ModuleCode::Image* code;
 
+    // Or compiled from the same bitcode.
     bool is_same() const { return recorded->hash == code->hash; }
   };
 
@@ -50,6 +51,8 @@ struct LaunchPlan {
   // The kernel that runs, and the --image build that it comes from, if any.
   pb::Kernel kernel;
   ModuleCode* substitute = nullptr;
+  // The level that the user chose, now or in the replay that wrote the file.
+  std::optional<int> opt_level;
   // As inputs.images, inputs.regions and inputs.parameters.
   std::vector<Image> images;
   std::vector<Variable> variables;
@@ -74,6 +77,7 @@ struct PlanOptions {
   std::vector<std::string> poison;                           // --poison
   std::optional<int> teams;                                  // --num-teams
   std::optional<int> threads;                                // --num-threads
+  std::optional<int> opt_level;                              // --opt-level
   Policy* policy = nullptr;  // May be null. Must outlive the planner.
 };
 
@@ -85,6 +89,7 @@ class Planner {
                                         PlanOptions options);
 
   // Only the recorded memory, with its names, types and tolerances on `device`.
+  // It runs no compiler, so bitcode gives it no types.
   absl::StatusOr<LaunchPlan> Describe(const HistoryEntry& entry,
                                       const pb::Device& device);
 
@@ -98,7 +103,7 @@ class Planner {
       : capture_(&capture), options_(std::move(options)) {}
 
   absl::StatusOr<ModuleCode*> Code(uint32_t module_id);
-  absl::Status ChooseKernel(ModuleCode& recorded, LaunchPlan& plan);
+  absl::Status ChooseKernel(const pb::Device& device, LaunchPlan& plan);
   void ChooseGeometry(const pb::Device& device, LaunchPlan& plan) const;
   absl::Status ChooseImages(const pb::Device& device, LaunchPlan& plan);
   absl::Status AssignTypes(LaunchPlan& plan);
@@ -108,9 +113,13 @@ class Planner {
   PlanOptions options_;
   std::map<uint32_t, std::unique_ptr<ModuleCode>> modules_;
   std::unique_ptr<ModuleCode> rebuilt_;
-  std::vector<KernelCandidate> rebuilt_kernels_;
-  // By recorded kernel id.
-  std::map<uint32_t, absl::StatusOr<KernelMatch>> matches_;
+  // For code that must be compiled. Absent until something is to run.
+  std::optional<int> opt_level_;
+  // From --map-kernel, by recorded kernel id.
+  std::map<uint32_t, KernelMatch> mapped_;
+  // By recorded kernel id and the device's architecture.
+  std::map<std::pair<uint32_t, std::string>, absl::StatusOr<KernelMatch>>
+      matches_;
 };
 
 }  // namespace omprr

@@ -6,7 +6,8 @@
 
 namespace omprr {
 
-// 0 if the device cannot run the image. A closer fit is higher.
+// 0 if the device cannot run the image. A closer fit is higher, and any
+// machine code is closer than what must be compiled first.
 int ImageFit(const ImageDescription& image, const pb::Device& device);
 
 }  // namespace omprr
