@@ -38,6 +38,7 @@ cc_library(
         "//recorder:setup",
         "//replayer",
         "//replayer:launch_selection",
+        "//replayer/code:toolchain",
         "//replayer/compare",
         "//replayer/compare:explanation",
         "//replayer/report",

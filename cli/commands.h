@@ -44,6 +44,7 @@ struct SessionArguments {
   std::optional<std::string> device;
   bool simulate = false;
   std::string image;
+  std::optional<int> opt_level;
   std::vector<std::string> kernel_map;
   std::vector<std::string> poison;
   std::optional<double> timeout;

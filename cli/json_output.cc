@@ -265,6 +265,7 @@ absl::Status PrintHistoryJson(const CaptureReader& capture,
       images.push_back(
           {{"backend", image.backend()},
            {"architecture", image.architecture()},
+           {"form", image.form()},
            {"compiler", image.compiler()},
            {"hash", absl::StrCat(absl::Hex(image.hash(), absl::kZeroPad16))}});
     }

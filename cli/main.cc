@@ -157,9 +157,12 @@ class CommandLine {
   static void AddSessionOptions(CLI::App& command, SessionArguments& session) {
     AddValue(command, "--device", session.device, "SEL", kDeviceHelp);
     AddSimulate(command, session.simulate);
-    CLI::Option* image = AddValue(
-        command, "--image", session.image, "FILE",
-        "Take the kernels from this executable or library, built with -g");
+    CLI::Option* image = AddValue(command, "--image", session.image, "FILE",
+                                  "Take the kernels from this program, image "
+                                  "or container, built with -g");
+    AddValue(command, "--opt-level", session.opt_level, "N",
+             "Compile bitcode or PTX at this level, from 0 to 3")
+        ->check(CLI::IsMember({"0", "1", "2", "3"}).description(""));
     AddValue(command, "--map-kernel", session.kernel_map, "OLD=NEW",
              "Say which kernel of --image replaces a recorded one")
         ->needs(image);

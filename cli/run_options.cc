@@ -13,6 +13,7 @@ absl::StatusOr<SessionOptions> ParseSessionOptions(
   SessionOptions options = {.plugins = InstalledPlugins(arguments.simulate),
                             .code = {.image = arguments.image,
                                      .poison = arguments.poison,
+                                     .opt_level = arguments.opt_level,
                                      .policy = &policy},
                             .timeout_seconds = arguments.timeout};
   if (arguments.device.has_value()) {

@@ -10,6 +10,7 @@ exports_files([
     "heat.c",
     "round_trip_test.sh",
     "shock_tube.c",
+    "virtual_calls.cc",
 ])
 
 # The architectures of the GPU images: --//corpus:gpus=sm_80,sm_90,gfx942

@@ -123,6 +123,9 @@ cc_library(
         ":amd_metadata",
         ":elf_file",
         "//base",
+        "//formats/containers:bitcode",
+        "//formats/containers:offload_binary",
+        "//formats/containers:ptx",
     ],
 )
 

@@ -94,6 +94,7 @@ pb::Image CaptureWriter::AddImage(std::string_view bytes) {
   image.set_backend(description.backend);
   image.set_architecture(description.architecture);
   image.set_compiler(description.compiler);
+  image.set_form(std::string(description.FormName()));
   image.set_hash(Hash64(bytes));
   *image.mutable_contents() = AddContents(bytes);
   return image;

@@ -70,6 +70,7 @@ void Recorder::Register(omp::BinaryDescriptor* descriptor) {
                           "run unrecorded; use a newer omprr."));
     return guest_.real->register_lib(descriptor);
   }
+  StartJitBackEnds(**module, runtime_->library());
   {
     const std::lock_guard lock(mutex_);
     descriptor =
@@ -203,7 +204,8 @@ std::optional<Recorder::Plan> Recorder::PlanLaunch(const KernelCall& call) {
   if (image < 0) return plan;
   const ProgramModule::Image& code = plan.device->images[image]->image();
   entry.set_image_hash(code.hash);
-  if (plan.device->description.has_limits() && code.layout.ok()) {
+  if (plan.device->description.has_limits() && code.layout.ok() &&
+      !code.is_bitcode()) {
     *entry.mutable_geometry() = omp::ChooseGeometry(
         omp::KernelEnvironment::Of(*code.layout, kernel.description.symbol()),
         entry.clauses(), plan.device->description, offload_settings_);
@@ -484,7 +486,7 @@ void Recorder::ImageLoaded(int device, const char* image) {
   for (const auto& [descriptor, registration] : registrations_) {
     const auto& images = registration.module()->images;
     for (size_t i = 0; i < images.size(); ++i) {
-      if (images[i].bytes.data() == image) {
+      if (images[i].registered_bytes().data() == image) {
         state->images.push_back(
             std::make_shared<LoadedImage>(registration.module(), i));
       }

@@ -37,6 +37,8 @@ cc_library(
         "//formats:capture",
         "//formats:debug_info",
         "//formats:images",
+        "//formats/containers:unpack",
+        "//replayer/code:compiler",
         "//replayer/compare:policy",
         "//runtime:image_choice",
         "//runtime:plugin_loader",

@@ -39,6 +39,7 @@ uint32_t ResultFile::SubstituteId(const LaunchPlan& plan) {
   if (is_new_module) {
     pb::Module stored;
     stored.set_path(plan.substitute->path());
+    stored.set_mixed_builds(!plan.substitute->is_one_build());
     for (const ModuleCode::Image& image : plan.substitute->images()) {
       *stored.add_images() = writer_.AddImage(image.bytes);
     }
@@ -67,6 +68,7 @@ absl::Status ResultFile::Add(const HistoryEntry& entry, const LaunchPlan* plan,
   launch.clear_inputs_offset();
   launch.clear_poisoned();
   launch.clear_geometry();
+  launch.clear_opt_level();
 
   pb::Completion completion;
   completion.set_index(launch.index());
@@ -86,6 +88,7 @@ absl::Status ResultFile::Add(const HistoryEntry& entry, const LaunchPlan* plan,
     inputs = &used;
     *launch.mutable_clauses() = plan->clauses;
     launch.set_image_hash(plan->images[0].code->hash);
+    if (plan->opt_level.has_value()) launch.set_opt_level(*plan->opt_level);
     if (plan->substitute != nullptr) {
       launch.set_substitute_kernel_id(SubstituteId(*plan));
     }

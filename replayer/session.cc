@@ -171,7 +171,8 @@ void Session::WeighUnchanged(const LaunchPlan& plan, const pb::Device& device,
               .symbol() &&
       device.architecture() == recorded.architecture() &&
       device.simulated() == recorded.simulated() && !recorded.imported() &&
-      !run.teams.has_value() && !run.threads.has_value();
+      !options_.code.opt_level.has_value() && !run.teams.has_value() &&
+      !run.threads.has_value();
   if (is_as_recorded ||
       kernels_with_effect_.contains(entry.launch.kernel_id())) {
     judgement.notes.emplace_back("the launch changed nothing");

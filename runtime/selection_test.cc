@@ -107,6 +107,28 @@ TEST(ImageFitTest, ACodeObjectNeedsTheFeaturesThatItNames) {
   EXPECT_EQ(Fit("hsa", "gfx942", kDevice), 0);
 }
 
+TEST(ImageFitTest, GenericCodeRunsOnItsFamilyAndIsTheLastChoice) {
+  EXPECT_GT(Fit("hsa", "gfx9-4-generic", "gfx942:xnack-"), 0);
+  EXPECT_GT(Fit("hsa", "gfx942", "gfx942:xnack-"),
+            Fit("hsa", "gfx9-4-generic:xnack-", "gfx942:xnack-"));
+  EXPECT_EQ(Fit("hsa", "gfx9-generic", "gfx90a"), 0);
+}
+
+TEST(ImageFitTest, PtxRunsOnLaterDevicesUnlessItIsSpecific) {
+  pb::Device device;
+  device.set_backend("cuda");
+  device.set_architecture("sm_103");
+  const auto fit = [&](const char* target) {
+    return ImageFit({"cuda", target, "", ImageDescription::Form::kPtx}, device);
+  };
+  EXPECT_GT(fit("sm_70"), 0);
+  EXPECT_GT(fit("sm_100f"), fit("sm_70"));
+  EXPECT_GT(Fit("cuda", "sm_100", "sm_103"), fit("sm_103a"));
+  for (const char* target : {"sm_90a", "sm_100a", "sm_90f", "sm_120"}) {
+    EXPECT_EQ(fit(target), 0) << target;
+  }
+}
+
 TEST(KernelFilterTest, MatchesNamesButNotTheirIncidentalParts) {
   pb::Kernel kernel;
   kernel.set_symbol("__omp_offloading_add_beef__ZN4Mesh4stepEv_l14");
