@@ -50,3 +50,8 @@ cc_test(
         "//third_party:gtest",
     ],
 )
+
+cc_library(
+    name = "quiet_thread",
+    hdrs = ["quiet_thread.h"],
+)

@@ -45,6 +45,7 @@ cc_library(
     ],
     deps = [
         "//base",
+        "//base:quiet_thread",
         "//base/vector",
         "//third_party:xxhash",
         "//third_party:zstd",

@@ -1,11 +1,11 @@
 #include "formats/record_writer.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <tuple>
 
 #include "base/bytes.h"
 #include "base/status_macros.h"
@@ -14,7 +14,8 @@
 namespace omprr {
 namespace {
 
-// Small enough to be still in the cache when it is written.
+// Small enough to be still in the cache when it is written. Batches end at
+// multiples of it, so that the kernel can give each one large page.
 constexpr size_t kBatchSize = 512 << 10;
 constexpr size_t kSmallSize = 4 << 10;
 // A program with few launches gains nothing from a mapping.
@@ -70,13 +71,22 @@ RecordHeader RecordWriter::Append(RecordKind kind, std::string_view payload,
     buffer_offset_ = flushed_size_ = header.end();
     return header;
   }
-  buffer_.append(AsBytes(encoded)).append(payload);
-  if (buffer_.size() >= kBatchSize) {
+  Buffer(AsBytes(encoded));
+  Buffer(payload);
+  return header;
+}
+
+void RecordWriter::Buffer(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const std::string_view part =
+        bytes.substr(0, kBatchSize - size() % kBatchSize);
+    buffer_.append(part);
+    bytes.remove_prefix(part.size());
+    if (size() % kBatchSize != 0) continue;
     const auto start = std::chrono::steady_clock::now();
     WriteBuffer(/*in_background=*/is_live_);
     time_waited_ += std::chrono::steady_clock::now() - start;
   }
-  return header;
 }
 
 bool RecordWriter::MakeRoomInTail(uint64_t record_size) {
@@ -123,6 +133,10 @@ absl::Status RecordWriter::Flush() {
   small_flushes_ += size() - flushed_size_ <= kSmallSize;
   Fail(queue_.Drain());
   WriteBuffer(/*in_background=*/false);
+  if (!status_.ok()) {
+    buffer_offset_ = flushed_size_;
+    DropTail();
+  }
   flushed_size_ = size();
   return status_;
 }
@@ -158,12 +172,12 @@ absl::Status RecordWriter::CheckRoom(uint64_t offset, uint64_t size) const {
 absl::Status RecordWriter::Write(uint64_t offset,
                                  std::string_view bytes) const {
   RETURN_IF_ERROR(CheckRoom(offset, bytes.size()));
-  absl::Status status = WriteAt(file_.get(), offset, bytes);
-  // If this fails too, readers report the torn record.
-  if (!status.ok()) {
-    std::ignore = ftruncate(file_.get(), static_cast<off_t>(offset));
+  // On ext4, this is quicker than reserving each block as it is written.
+  if (bytes.size() == kBatchSize) {
+    fallocate(file_.get(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+              kBatchSize);
   }
-  return status;
+  return WriteAt(file_.get(), offset, bytes);
 }
 
 }  // namespace omprr

@@ -17,8 +17,8 @@
 
 namespace omprr {
 
-// Appends records. After a failure the file ends with the last whole batch of
-// records, and every later Flush returns the same error.
+// Appends records. After a failure, Flush leaves the file as the last one that
+// succeeded did, and always returns the same error.
 class RecordWriter {
  public:
   // Appends at `size`, after writing the file header if that is 0. A live
@@ -53,6 +53,7 @@ class RecordWriter {
   bool OwnsDescriptor() const;
   absl::Status CheckRoom(uint64_t offset, uint64_t size) const;
   absl::Status Write(uint64_t offset, std::string_view bytes) const;
+  void Buffer(std::string_view bytes);
   void WriteBuffer(bool in_background);
   bool MakeRoomInTail(uint64_t record_size);
   void DropTail();

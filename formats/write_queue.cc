@@ -1,26 +1,6 @@
 #include "formats/write_queue.h"
 
-#include <csignal>
-
 namespace omprr {
-
-bool WriteQueue::Start() {
-  // The program's signals are not for this thread.
-  sigset_t all;
-  sigset_t original;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &original);
-  draining_ = false;
-  running_ = pthread_create(
-                 &thread_, nullptr,
-                 [](void* queue) -> void* {
-                   static_cast<WriteQueue*>(queue)->Work();
-                   return nullptr;
-                 },
-                 this) == 0;
-  pthread_sigmask(SIG_SETMASK, &original, nullptr);
-  return running_;
-}
 
 void WriteQueue::Work() {
   std::unique_lock lock(mutex_);
@@ -40,7 +20,8 @@ void WriteQueue::Work() {
 }
 
 absl::Status WriteQueue::Push(uint64_t offset, std::string& bytes) {
-  if (!running_ && !Start()) {
+  if (!thread_.has_value()) thread_.emplace([this] { Work(); });
+  if (!thread_->started()) {
     if (status_.ok()) status_ = write_(offset, bytes);
     return status_;
   }
@@ -54,14 +35,14 @@ absl::Status WriteQueue::Push(uint64_t offset, std::string& bytes) {
 }
 
 absl::Status WriteQueue::Drain() {
-  if (running_) {
+  if (thread_.has_value()) {
     {
       const std::lock_guard lock(mutex_);
       draining_ = true;
       changed_.notify_one();
     }
-    pthread_join(thread_, nullptr);
-    running_ = false;
+    thread_.reset();
+    draining_ = false;
   }
   return status_;
 }

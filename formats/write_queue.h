@@ -1,17 +1,17 @@
 #ifndef OMPRR_FORMATS_WRITE_QUEUE_H_
 #define OMPRR_FORMATS_WRITE_QUEUE_H_
 
-#include <pthread.h>
-
 #include <array>
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "base/quiet_thread.h"
 
 namespace omprr {
 
@@ -36,12 +36,10 @@ class WriteQueue {
     std::string bytes;
   };
 
-  bool Start();
   void Work();
 
   const Write write_;
-  pthread_t thread_ = {};
-  bool running_ = false;
+  std::optional<QuietThread> thread_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

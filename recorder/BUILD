@@ -101,6 +101,8 @@ cc_library(
 cc_binary(
     name = "libomprr_recorder.so",
     srcs = [
+        "chunk_survey.cc",
+        "chunk_survey.h",
         "device_description.cc",
         "device_description.h",
         "foreign_pointers.h",
@@ -141,6 +143,7 @@ cc_binary(
         ":notes",
         ":setup",
         "//base",
+        "//base:quiet_thread",
         "//formats:capture",
         "//formats:images",
         "//runtime:plugin_loader",

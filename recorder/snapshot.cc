@@ -17,6 +17,11 @@ constexpr uint64_t kCopySize = 8 * kChunkSize;
 constexpr int kMostCaveatsOfAKind = 4;
 constexpr uint64_t kEndOfHostAddresses = uint64_t{1} << 56;
 
+const SurveyedChunk* At(const std::vector<SurveyedChunk>& survey,
+                        uint64_t offset) {
+  return survey.empty() ? nullptr : &survey[offset / kChunkSize];
+}
+
 }  // namespace
 
 Snapshot::Snapshot(Source source) : source_(std::move(source)) {
@@ -53,6 +58,10 @@ void Snapshot::ResetForeign(ForeignPointers::List& list, Caveats& caveats) {
   }
   filter_has_host_ = false;
   last_plain_chunk_.reset();
+}
+
+void Snapshot::AddHostToFilter() {
+  if (!std::exchange(filter_has_host_, true)) AddToFilter(foreign_->ranges());
 }
 
 bool Snapshot::MayBeAddress(uint64_t word) const {
@@ -311,7 +320,7 @@ absl::Status Snapshot::ForEachChunk(
   const uint64_t address = inputs_.regions(index).address();
   const uint64_t size = pending_[index].size;
   for (uint64_t start = 0; start < size; start += kCopySize) {
-    // A copy would double the time, and the CPU's memory is this process's own.
+    // The CPU's memory is this process's own, and need not be touched at all.
     std::string_view bytes(static_cast<const char*>(PointerTo(address + start)),
                            std::min(kCopySize, size - start));
     if (!IsOnCpu()) {
@@ -327,15 +336,23 @@ absl::Status Snapshot::ForEachChunk(
   return absl::OkStatus();
 }
 
+std::vector<SurveyedChunk> Snapshot::Survey(uint32_t index, bool with_filter) {
+  const uint64_t size = pending_[index].size;
+  if (!IsOnCpu() || size < kCopySize) return {};
+  if (with_filter) AddHostToFilter();
+  return SurveyChunks(
+      {static_cast<const char*>(PointerTo(inputs_.regions(index).address())),
+       size},
+      with_filter ? &filter_ : nullptr);
+}
+
 ChunkId Snapshot::StoreChunk(std::string_view& chunk,
+                             const SurveyedChunk* surveyed,
                              const std::optional<ChunkId>& earlier,
                              CaptureWriter& writer) {
-  if (IsOnCpu()) {
-    const ChunkId id = HashChunk(chunk);
-    if (writer.HasChunk(id)) return id;
-    // A library may be writing there, and an id must match what is stored.
-    chunk = buffer_.assign(chunk);
-  }
+  if (surveyed != nullptr && writer.HasChunk(surveyed->id)) return surveyed->id;
+  // A library may be writing there, and an id must match what is stored.
+  if (IsOnCpu()) chunk = buffer_.assign(chunk);
   return writer.AddChunk(chunk, earlier);
 }
 
@@ -363,8 +380,14 @@ absl::Status Snapshot::StoreRegion(uint32_t index, CaptureWriter& writer) {
   uint64_t address_like_words = 0;
 
   const std::string* last_ids = LastChunkIds(region);
+  // New memory will be copied and hashed anyway.
+  const bool is_new = last_ids != nullptr && last_ids->empty();
+  const std::vector<SurveyedChunk> survey =
+      is_new || source_.only_hashes ? std::vector<SurveyedChunk>()
+                                    : Survey(index, /*with_filter=*/true);
 
   const auto store = [&](uint64_t offset, std::string_view chunk) {
+    const SurveyedChunk* surveyed = At(survey, offset);
     std::optional<ChunkId> id;
     if (!source_.only_hashes) {
       // The host, too, often changes little between two launches.
@@ -372,7 +395,7 @@ absl::Status Snapshot::StoreRegion(uint32_t index, CaptureWriter& writer) {
       if (last_ids != nullptr && position < last_ids->size()) {
         id = Load<ChunkId>(&(*last_ids)[position]);
       }
-      id = StoreChunk(chunk, id, writer);
+      id = StoreChunk(chunk, surveyed, id, writer);
       AppendChunkId(*id, chunk.size(), *region.mutable_contents());
     }
     // An attachment counts only if nothing has overwritten it since.
@@ -397,7 +420,10 @@ absl::Status Snapshot::StoreRegion(uint32_t index, CaptureWriter& writer) {
       *stored.mutable_target() = *target;
       ++at;
     }
-    if (region.uninitialised()) return writer.status();
+    if (region.uninitialised() ||
+        (surveyed != nullptr && surveyed->is_plain && surveyed->id == id)) {
+      return writer.status();
+    }
     ScanChunk(region.address() + offset, chunk, id,
               [&](size_t at, uint64_t word) {
                 if (attachments.contains(offset + at)) return;
@@ -425,11 +451,13 @@ absl::Status Snapshot::TakeAfter(CaptureWriter& writer, Caveats& caveats) {
     // Nobody sees a private copy again.
     if (inputs_.regions(index).kind() == pb::Region::PRIVATE) continue;
     const pb::Contents& before = inputs_.regions(index).contents();
+    const std::vector<SurveyedChunk> survey =
+        Survey(index, /*with_filter=*/false);
     pb::Contents after;
     RETURN_IF_ERROR(ForEachChunk(index, [&](uint64_t offset,
                                             std::string_view chunk) {
       const ChunkId earlier = ChunkIdAt(before, offset / kChunkSize);
-      const ChunkId id = StoreChunk(chunk, earlier, writer);
+      const ChunkId id = StoreChunk(chunk, At(survey, offset), earlier, writer);
       AppendChunkId(id, chunk.size(), after);
       return id == earlier ? writer.status()
                            : FindNewPointers(index, offset, chunk, id, writer);

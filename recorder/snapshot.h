@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "formats/capture_writer.h"
+#include "recorder/chunk_survey.h"
 #include "recorder/device_memory.h"
 #include "recorder/foreign_pointers.h"
 #include "recorder/registry.h"
@@ -92,8 +93,10 @@ class Snapshot {
   absl::Status FindNewPointers(uint32_t index, uint64_t offset,
                                std::string_view chunk, const ChunkId& id,
                                CaptureWriter& writer);
-  // `chunk` may become a copy of itself.
-  ChunkId StoreChunk(std::string_view& chunk,
+  // Empty unless the region is large, and on the CPU.
+  std::vector<SurveyedChunk> Survey(uint32_t index, bool with_filter);
+  // `chunk` may become a copy of itself. `surveyed` may be null.
+  ChunkId StoreChunk(std::string_view& chunk, const SurveyedChunk* surveyed,
                      const std::optional<ChunkId>& earlier,
                      CaptureWriter& writer);
   std::string* LastChunkIds(const pb::Region& region);
@@ -107,6 +110,7 @@ class Snapshot {
   void AddToFilter(const RangeMap<T>& ranges) {
     for (const auto& [begin, range] : ranges) filter_.Add(begin, range.end());
   }
+  void AddHostToFilter();
   bool MayBeAddress(uint64_t word) const;
   // As ForEachWord, for those that may be addresses. False if none may be.
   template <typename Visitor>
@@ -140,10 +144,7 @@ bool Snapshot::ForEachAddress(uint64_t address, std::string_view bytes,
                               Visitor visit) {
   // For so few words, the process's mappings are read only if one needs them.
   constexpr size_t kMostBytesWithoutFilter = 2048;
-  if (!filter_has_host_ && bytes.size() > kMostBytesWithoutFilter) {
-    AddToFilter(foreign_->ranges());
-    filter_has_host_ = true;
-  }
+  if (bytes.size() > kMostBytesWithoutFilter) AddHostToFilter();
   if (filter_has_host_) return filter_.ForEachPassing(address, bytes, visit);
   ForEachWord(address, bytes, [&](size_t at, uint64_t word) {
     if (MayBeAddress(word)) visit(at, word);

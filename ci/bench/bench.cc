@@ -89,7 +89,8 @@ class Bench {
     write.output = "plain.bin";
     ASSIGN_OR_RETURN(
         const auto costs,
-        Run({write, Recorded(Workload("fresh", bytes, bytes), "all")}, 9));
+        Run({write, Recorded(Workload("fresh", bytes, bytes), "all")}, 9,
+            3 * bytes));
     const auto rate = [&](int i) { return bytes / costs[i].own_seconds; };
     Report(
         "new random data, rate", 100 * rate(1) / rate(0), "%.0f%%", -80,
@@ -134,7 +135,7 @@ class Bench {
           Run({plain,
                {{programs_ / "plain_read", kCapture, absl::StrCat(bytes)}},
                Omprr({"replay", kCapture})},
-              5));
+              5, 2 * bytes));
       Report(what, costs[2].seconds / (costs[0].own_seconds + costs[1].seconds),
              "%.2fx", 1.5,
              absl::StrCat(Time(costs[2].seconds), ", kernel ",
@@ -216,8 +217,8 @@ class Bench {
   }
 
   absl::StatusOr<std::vector<Cost>> Run(const std::vector<Command>& commands,
-                                        int runs) const {
-    return Measure(commands, is_small_ ? 1 : runs);
+                                        int runs, uint64_t memory = 0) const {
+    return Measure(commands, is_small_ ? 1 : runs, memory);
   }
 
   Command Workload(const char* name, uint64_t size, uint64_t count) const {
@@ -244,7 +245,8 @@ class Bench {
   absl::StatusOr<double> Slowdown(const char* name, uint64_t size,
                                   uint64_t count, double most) {
     const Command plain = Workload(name, size, count);
-    ASSIGN_OR_RETURN(const auto costs, Run({plain, Recorded(plain, "all")}, 7));
+    ASSIGN_OR_RETURN(const auto costs,
+                     Run({plain, Recorded(plain, "all")}, 7, 4 * size));
     Report(absl::StrCat(name, ", every launch"),
            costs[1].seconds / costs[0].seconds, "%.2fx", most,
            absl::StrCat(Time(costs[1].seconds), ", plain ",

@@ -1,6 +1,7 @@
 #include "ci/bench/measure.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -35,10 +36,22 @@ double BytesRead() {
   _exit(127);
 }
 
-absl::StatusOr<Cost> RunOnce(const Command& command) {
+// In a virtual machine, the first use of a page can cost ten times the rest,
+// and which command pays for that is chance.
+void TouchMemory(uint64_t size) {
+  if (fork() == 0) {
+    _exit(mmap(nullptr, size, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
+               0) == MAP_FAILED);
+  }
+  wait(nullptr);
+}
+
+absl::StatusOr<Cost> RunOnce(const Command& command, uint64_t memory) {
   for (const char* path : {command.output.c_str(), "stdout", "stderr"}) {
     unlink(path);
   }
+  if (memory > 0) TouchMemory(memory);
   const double read_before = BytesRead();
   const auto start = std::chrono::steady_clock::now();
   const pid_t pid = fork();
@@ -64,11 +77,11 @@ absl::StatusOr<Cost> RunOnce(const Command& command) {
 }  // namespace
 
 absl::StatusOr<std::vector<Cost>> Measure(const std::vector<Command>& commands,
-                                          int runs) {
+                                          int runs, uint64_t memory) {
   std::vector<Cost> least;
   for (int run = 0; run < runs; ++run) {
     for (size_t i = 0; i < commands.size(); ++i) {
-      ASSIGN_OR_RETURN(const Cost cost, RunOnce(commands[i]));
+      ASSIGN_OR_RETURN(const Cost cost, RunOnce(commands[i], memory));
       if (run == 0) least.push_back(cost);
       for (double Cost::* const figure :
            {&Cost::seconds, &Cost::own_seconds, &Cost::peak_bytes,

@@ -30,9 +30,10 @@ struct Cost {
   std::string printed;
 };
 
-// Runs the commands in turn, `runs` times over, in the current folder.
+// Runs the commands in turn, `runs` times over, in the current folder. Before
+// each, it touches and frees `memory` bytes, which should be all that they use.
 absl::StatusOr<std::vector<Cost>> Measure(const std::vector<Command>& commands,
-                                          int runs);
+                                          int runs, uint64_t memory);
 
 }  // namespace omprr
 
