@@ -133,7 +133,8 @@ test_the_man_page_has_every_option() {
   local command word
   commands >names
   while read -r command; do
-    sed -n "/^ omprr $command \[OPTIONS\]/,\$p" whole | sed -n '1p;1d;/^ omprr [a-z-]* \[OPTIONS\]/q;p' >stdout
+    sed -n "/^ omprr $command \[OPTIONS\]/,\$p" whole >rest
+    sed -n '1p;1d;/^ omprr [a-z-]* \[OPTIONS\]/q;p' rest >stdout
     for word in $(options_of "$command" | sed -E '/^(-h|--help)$/d'); do expect_stdout "^ (-., )?$word(,| |$)"; done
     omprr "$command" --help | sed -n '/Print this help/d;s/^  .\{26\}  \([^ ].*\)/\1/p' | tr -s ' ' >texts
     while read -r word; do grep -q -F -- "$word" stdout || fail "$command lacks: $word"; done <texts

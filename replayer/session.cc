@@ -181,7 +181,8 @@ void Session::WeighUnchanged(const LaunchPlan& plan, const pb::Device& device,
   judgement.verdict = pb::INCOMPLETE;
   judgement.reason =
       "the recorded launch changed nothing, so a kernel that does nothing "
-      "would pass; replay one that did, or scramble an output with --poison";
+      "would pass; capture one that does with `record --launches`, or scramble "
+      "an output with --poison";
 }
 
 void Session::CompareSetup(const LaunchPlan& plan, const pb::Device& device) {

@@ -133,6 +133,7 @@ sh_test(
     size = "small",
     srcs = ["extract_test.sh"],
     data = [
+        "records.sh",
         ":debuggee",
         "//ci:shell_test",
         "//corpus:heat",
@@ -152,6 +153,7 @@ sh_test(
     size = "medium",
     srcs = ["damage_test.sh"],
     data = [
+        "records.sh",
         ":marks_its_loading",
         "//ci:shell_test",
         "//ci/bench:workloads",

@@ -2,6 +2,8 @@
 # What each command makes of a damaged capture.
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
+# shellcheck source=cli/tests/records.sh
+source cli/tests/records.sh
 steps=("$data/ci/bench/workloads" steps)
 
 # Six launches, each with memory of its own.
@@ -12,17 +14,6 @@ flip() {
   local byte
   byte=$(($(od -An -tu1 -j "$2" -N1 "$1") ^ 1 << ${3:-0}))
   printf '%b' "\\x$(printf %x "$byte")" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
-}
-
-# Prints the position of each record of this kind.
-records_of_kind() {
-  local at=12 size kind length
-  size=$(stat -c %s "$1")
-  while ((at < size)); do
-    read -r kind length < <(od -An -tu4 -j "$at" -N8 "$1")
-    ((kind != $2)) || echo "$at"
-    at=$((at + 24 + length))
-  done
 }
 
 test_no_flipped_bit_passes_or_gives_a_wrong_verdict() {

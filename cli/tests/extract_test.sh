@@ -2,6 +2,8 @@
 # `omprr extract`.
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
+# shellcheck source=cli/tests/records.sh
+source cli/tests/records.sh
 here=$data/cli/tests
 heat=$data/corpus/heat
 
@@ -93,12 +95,12 @@ test_what_cannot_be_extracted() {
   cp run.omprr flipped.omprr
   printf 'damage' | dd of=flipped.omprr bs=1 seek=2000 conv=notrunc status=none
   expect_status 2 omprr extract flipped.omprr --launch 0 -o one.omprr
-  # This cuts into the end of launch 5.
-  truncate -s -30 run.omprr
+  # This cuts into the end of launch 5, which lies just before the index.
+  truncate -s $(($(records_of_kind run.omprr 12) - 1)) run.omprr
   expect_status 2 omprr extract run.omprr --launch 5 -o one.omprr
   [[ $(echo one.omprr*) == 'one.omprr*' ]]
   expect_status 2 omprr extract run.omprr --launch 0 -o one.omprr
-  expect_one_message 'all that follows is lost'
+  expect_one_message 'the file is cut short'
   expect_status 0 omprr replay one.omprr
 }
 
