@@ -21,6 +21,10 @@ class ForeignPointers {
   explicit ForeignPointers(List& list) : list_(list) {}
 
   bool IsHostAddress(uint64_t word) const {
+    if (!mappings_.has_value() && ++probes_ <= kMostProbes &&
+        IsUnmapped(word)) {
+      return false;
+    }
     return ranges().Containing(word) != nullptr;
   }
 
@@ -65,9 +69,12 @@ class ForeignPointers {
   static constexpr uint64_t kNear = uint64_t{1} << 34;
   static constexpr int kMostPerHolder = 8;
   static constexpr int kMostInAll = 256;
+  // They cost about as much as reading the mappings.
+  static constexpr int kMostProbes = 256;
 
   List& list_;
   mutable std::optional<RangeMap<bool>> mappings_;
+  mutable int probes_ = 0;
   RangeMap<bool> heap_;
   absl::flat_hash_map<uint64_t, uint64_t> sampled_mappings_;
   absl::flat_hash_map<std::pair<std::string, uint64_t>, uint64_t> samples_;

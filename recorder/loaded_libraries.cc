@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <charconv>
 #include <climits>
 #include <cstring>
@@ -127,6 +128,13 @@ void RedirectImport(const void* address, std::string_view symbol,
       }
     }
   }
+}
+
+bool IsUnmapped(uint64_t address) {
+  unsigned char is_resident = 0;
+  return mincore(PointerTo(RoundDown(address, kPageSize)), 1, &is_resident) !=
+             0 &&
+         errno == ENOMEM;
 }
 
 RangeMap<bool> ReadHostMappings() {

@@ -28,6 +28,9 @@ void RedirectImport(const void* address, std::string_view symbol,
 // The readable mappings of the process. The values mean nothing.
 RangeMap<bool> ReadHostMappings();
 
+// A quick test for one address. False may also mean that it cannot tell.
+bool IsUnmapped(uint64_t address);
+
 }  // namespace omprr
 
 #endif  // OMPRR_RECORDER_LOADED_LIBRARIES_H_

@@ -202,7 +202,7 @@ class Bench {
       return Workload("fresh", times * Scaled(200 * kMiB), 4096);
     }));
     RETURN_IF_ERROR(Tenfold("launches", [&](uint64_t times) {
-      return Workload("steps", 1024, times * Scaled(2'000));
+      return Workload("steps", 1024, times * Scaled(20'000));
     }));
     return Tenfold("allocations", [&](uint64_t times) {
       return Workload("nodes", 64, times * Scaled(30'000));
@@ -263,11 +263,12 @@ class Bench {
   absl::Status Tenfold(const char* what, Make workload) {
     std::vector<Cost> costs[2];
     for (const int i : {0, 1}) {
-      ASSIGN_OR_RETURN(
-          costs[i],
-          Run({Recorded(workload(i == 0 ? 1 : 10), "all"),
-               Omprr({"check", kCapture}), Omprr({"replay", kCapture})},
-              3));
+      ASSIGN_OR_RETURN(costs[i],
+                       Run({Recorded(workload(i == 0 ? 1 : 10), "all"),
+                            Omprr({"check", kCapture}),
+                            // Each launch that is replayed starts a process.
+                            Omprr({"replay", kCapture, "--shard", "0/500"})},
+                           3));
     }
     int i = 0;
     for (const char* command : {"record", "check", "replay"}) {
