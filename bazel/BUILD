@@ -1,4 +1,10 @@
 exports_files([
+    "under_sanitizer.sh",
     "replay_test.sh",
     "toolchain.sh",
 ])
+
+sh_binary(
+    name = "under_sanitizer",
+    srcs = ["under_sanitizer.sh"],
+)

@@ -3,6 +3,7 @@ load("//bazel:proto.bzl", "proto_messages")
 package(default_visibility = [
     "//cli:__subpackages__",
     "//formats:__subpackages__",
+    "//fuzz:__pkg__",
     "//recorder:__subpackages__",
     "//replayer:__subpackages__",
     "//runtime:__subpackages__",
@@ -87,6 +88,13 @@ cc_library(
 )
 
 cc_library(
+    name = "limited_file",
+    srcs = ["limited_file.cc"],
+    hdrs = ["limited_file.h"],
+    deps = ["//base"],
+)
+
+cc_library(
     name = "elf_file",
     srcs = ["elf_file.cc"],
     hdrs = ["elf_file.h"],
@@ -103,6 +111,7 @@ cc_library(
     deps = [
         ":elf_file",
         "//base",
+        "//base/json:limits",
         "//third_party:json",
     ],
 )
@@ -118,6 +127,11 @@ cc_library(
         "code_image.h",
         "image_layout.h",
         "kernel_name.h",
+    ],
+    # In this order, only the demangler comes from the archive.
+    linkopts = [
+        "-lstdc++",
+        "-l:libsupc++.a",
     ],
     deps = [
         ":amd_metadata",
@@ -141,6 +155,7 @@ cc_library(
     ],
     deps = [
         ":elf_file",
+        "//base",
         "//third_party:libdw",
     ],
 )

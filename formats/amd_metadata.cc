@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/bytes.h"
+#include "base/json/limits.h"
 
 namespace omprr {
 namespace {
@@ -39,8 +40,14 @@ absl::StatusOr<AmdMetadata> ReadAmdMetadata(const ElfFile& elf) {
       if (note.n_type != kMetadataNote ||
           !Fits(start, note.n_descsz, notes.size()))
         continue;
+      const std::string_view packed = notes.substr(start, note.n_descsz);
+      if (const absl::Status fits = CheckMessagePackLimits(packed);
+          !fits.ok()) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("the AMDGPU metadata ", fits.message()));
+      }
       try {
-        Add(notes.substr(start, note.n_descsz), metadata);
+        Add(packed, metadata);
       } catch (const nlohmann::json::exception& error) {
         return absl::InvalidArgumentError(
             absl::StrCat("malformed AMDGPU metadata: ", error.what()));

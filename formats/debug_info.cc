@@ -3,28 +3,59 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include <algorithm>
 #include <deque>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "base/bytes.h"
 #include "formats/elf_file.h"
 
 namespace omprr {
 namespace {
 
-template <typename Visitor>
-void ForEachChild(Dwarf_Die parent, Visitor visit) {
-  Dwarf_Die child;
-  if (dwarf_child(&parent, &child) != 0) return;
-  do {
-    visit(child);
-  } while (dwarf_siblingof(&child, &child) == 0);
+constexpr int kDeepestNesting = 1024;
+// Entries refer to each other and share names, so reading them is given an
+// allowance of bytes, as a multiple of the image's size.
+constexpr uint64_t kMostSharing = 256;
+constexpr uint64_t kMostExpandedBytes = uint64_t{2} << 30;
+constexpr uint64_t kBestCompression = 100;
+
+bool IsCompressed(const ElfFile::Section& section) {
+  return (section.header.sh_flags & SHF_COMPRESSED) != 0 ||
+         section.name.starts_with(".z");
 }
 
-std::string NameOf(Dwarf_Die die) {
-  const char* name = dwarf_diename(&die);
-  return name == nullptr ? "" : name;
+// What libdw would allocate for the compressed sections. Absent if the DWARF is
+// not to be read.
+std::optional<uint64_t> ExpandedSize(const ElfFile& elf, uint64_t file_size) {
+  // In an object file, names would be wrong until relocated.
+  if (elf.header().e_type == ET_REL) return std::nullopt;
+  const uint64_t most =
+      std::min(kMostExpandedBytes, kBestCompression * file_size);
+  uint64_t total = 0;
+  for (const ElfFile::Section& section : elf.sections()) {
+    // libdw might find a name where these checks do not.
+    if (section.name.empty() && !section.bytes.empty()) return std::nullopt;
+    // It would open whatever file it names.
+    if (section.name.ends_with("gnu_debugaltlink")) return std::nullopt;
+    uint64_t size = 0;
+    if ((section.header.sh_flags & SHF_COMPRESSED) != 0) {
+      if (section.name.starts_with(".z") ||
+          section.header.sh_type == SHT_STRTAB ||
+          section.bytes.size() < sizeof(Elf64_Chdr)) {
+        return std::nullopt;
+      }
+      size = Load<Elf64_Chdr>(section.bytes).ch_size;
+    } else if (section.name.starts_with(".z") && section.bytes.size() >= 12 &&
+               section.bytes.starts_with("ZLIB")) {
+      size = __builtin_bswap64(Load<uint64_t>(&section.bytes[4]));
+    }
+    if (!Fits(total, size, most)) return std::nullopt;
+    total += size;
+  }
+  return total;
 }
 
 std::optional<uint64_t> Number(Dwarf_Die die, int name) {
@@ -61,8 +92,15 @@ std::optional<uint64_t> StaticAddress(Dwarf_Die variable) {
 class DebugInfo::Reader {
  public:
   explicit Reader(std::string_view image) : elf_(ElfFile::Parse(image)) {
-    // In an object file, names would be wrong until relocated.
-    if (!elf_.ok() || elf_->header().e_type == ET_REL) return;
+    if (!elf_.ok()) return;
+    const std::optional<uint64_t> expanded = ExpandedSize(*elf_, image.size());
+    if (!expanded.has_value()) return;
+    if (std::ranges::any_of(elf_->sections(), IsCompressed)) {
+      // Expanding a section rewrites its header.
+      own_image_ = image;
+      elf_ = ElfFile::Parse(own_image_);
+    }
+    allowance_ = kMostSharing * image.size() + *expanded;
     dwarf_ = dwarf_begin_elf(elf_->handle(), DWARF_C_READ, nullptr);
     Dwarf_CU* unit = nullptr;
     Dwarf_Die root;
@@ -73,6 +111,24 @@ class DebugInfo::Reader {
   }
   ~Reader() { dwarf_end(dwarf_); }
 
+  // Types are then left half described, and must not be given out.
+  bool is_past_limit() const { return is_past_limit_; }
+
+  template <typename Visitor>
+  void ForEachChild(Dwarf_Die parent, Visitor visit) {
+    Dwarf_Die child;
+    if (dwarf_child(&parent, &child) != 0) return;
+    while (Spend(sizeof(Type))) {
+      visit(child);
+      if (dwarf_siblingof(&child, &child) != 0) return;
+    }
+  }
+
+  std::string NameOf(Dwarf_Die die) {
+    const char* name = dwarf_diename(&die);
+    return name == nullptr ? "" : Paid(name);
+  }
+
   std::optional<Dwarf_Die> Function(const std::string& name) const {
     const auto found = functions_.find(name);
     if (found == functions_.end()) return std::nullopt;
@@ -81,7 +137,9 @@ class DebugInfo::Reader {
 
   const Type* Variable(uint64_t address) {
     const auto found = variables_.find(address);
-    return found == variables_.end() ? nullptr : TypeOf(found->second);
+    if (found == variables_.end()) return nullptr;
+    const Type* type = TypeOf(found->second);
+    return is_past_limit_ ? nullptr : type;
   }
 
   // The type that `die` has, or refers to.
@@ -99,11 +157,28 @@ class DebugInfo::Reader {
     // Entered before it is filled in, because a type can point to itself.
     Type& result = storage_.emplace_back();
     types_[type.addr] = &result;
-    Describe(type, result);
+    Nest([&] { Describe(type, result); });
     return &result;
   }
 
  private:
+  bool Spend(uint64_t bytes) {
+    is_past_limit_ |= bytes > allowance_;
+    if (!is_past_limit_) allowance_ -= bytes;
+    return !is_past_limit_;
+  }
+
+  std::string Paid(std::string_view text) {
+    return std::string(Spend(text.size()) ? text : "");
+  }
+
+  template <typename Step>
+  void Nest(Step step) {
+    is_past_limit_ |= ++depth_ > kDeepestNesting;
+    if (!is_past_limit_) step();
+    --depth_;
+  }
+
   void Index(Dwarf_Die parent) {
     ForEachChild(parent, [&](Dwarf_Die die) {
       const int tag = dwarf_tag(&die);
@@ -116,9 +191,9 @@ class DebugInfo::Reader {
             !dwarf_hasattr(&die, DW_AT_abstract_origin)) {
           functions_.emplace(std::move(name), die);
         }
-        Index(die);
+        Nest([&] { Index(die); });
       } else if (tag == DW_TAG_namespace || tag == DW_TAG_lexical_block) {
-        Index(die);
+        Nest([&] { Index(die); });
       }
     });
   }
@@ -160,7 +235,7 @@ class DebugInfo::Reader {
 
   void DescribePointee(Dwarf_Die die, Type& type) {
     type.element = TypeOf(die);
-    type.name = absl::StrCat(type.element->name,
+    type.name = absl::StrCat(Paid(type.element->name),
                              type.kind == Type::Kind::kPointer ? "*" : "&");
   }
 
@@ -200,7 +275,7 @@ class DebugInfo::Reader {
     for (size_t i = counts.size(); i-- > 0;) {
       Type& array = i == 0 ? type : storage_.emplace_back();
       array = {.kind = Type::Kind::kArray,
-               .name = name,
+               .name = Paid(name),
                .size = counts[i] * element->size,
                .element = element};
       element = &array;
@@ -233,7 +308,11 @@ class DebugInfo::Reader {
     });
   }
 
+  std::string own_image_;
   absl::StatusOr<ElfFile> elf_;
+  uint64_t allowance_ = 0;
+  int depth_ = 0;
+  bool is_past_limit_ = false;
   Dwarf* dwarf_ = nullptr;
   absl::flat_hash_map<std::string, Dwarf_Die> functions_;
   absl::flat_hash_map<uint64_t, Dwarf_Die> variables_;
@@ -255,11 +334,12 @@ std::optional<std::vector<KernelParameter>> DebugInfo::Parameters(
       reader_->Function(absl::StrCat(kernel_symbol, "_debug__"));
   if (!function.has_value()) return std::nullopt;
   std::vector<KernelParameter> parameters;
-  ForEachChild(*function, [&](Dwarf_Die die) {
+  reader_->ForEachChild(*function, [&](Dwarf_Die die) {
     if (dwarf_tag(&die) == DW_TAG_formal_parameter) {
-      parameters.push_back({NameOf(die), reader_->TypeOf(die)});
+      parameters.push_back({reader_->NameOf(die), reader_->TypeOf(die)});
     }
   });
+  if (reader_->is_past_limit()) return std::nullopt;
   // The host's version of a kernel has no launch environment.
   std::erase_if(parameters, [](const KernelParameter& parameter) {
     return parameter.name == "dyn_ptr";

@@ -17,8 +17,9 @@ struct KernelParameter {
   const Type* type;
 };
 
-// The DWARF of a device image, or of the host code around it. Without any,
-// every query comes back empty. The image must outlive it. Not thread-safe.
+// The DWARF of a device image, or of the host code around it. Without any, or
+// past a limit, every query comes back empty. The image must outlive it. Not
+// thread-safe.
 class DebugInfo {
  public:
   explicit DebugInfo(std::string_view image);

@@ -37,6 +37,7 @@ class ElfFile {
   static bool HasMagic(std::string_view bytes) {
     return bytes.starts_with(ELFMAG);
   }
+  // What it accepts takes time and memory in proportion to its size.
   static absl::StatusOr<ElfFile> Parse(std::string_view bytes);
 
   const Elf64_Ehdr& header() const { return header_; }
@@ -63,6 +64,10 @@ class ElfFile {
   };
 
   ElfFile() = default;
+
+  std::string_view StringAt(uint64_t table, uint64_t offset) const;
+  // Also fails if sections or names share their bytes past the limit.
+  absl::Status NameSections(uint64_t table, uint64_t file_size);
 
   std::unique_ptr<Elf, Close> handle_;
   Elf64_Ehdr header_ = {};

@@ -18,6 +18,10 @@
 namespace omprr {
 namespace {
 
+// Symbols that nothing else tells apart get one more prime each.
+constexpr uint64_t kMostPrimes = 64 << 20;
+constexpr size_t kLongestSectionName = 256;
+
 // Data of the C runtime, the OpenMP runtime and the compiler. Each process sets
 // it up for itself.
 constexpr std::string_view kToolchainPrefixes[] = {
@@ -98,12 +102,15 @@ std::optional<std::string_view> InitialValue(
   return WithoutFinalZeros(symbol.bytes);
 }
 
-void AddSymbols(const ElfFile& elf, const std::vector<ElfFile::Symbol>& table,
-                ImageLayout& layout) {
+absl::Status AddSymbols(const ElfFile& elf,
+                        const std::vector<ElfFile::Symbol>& table,
+                        ImageLayout& layout) {
   absl::flat_hash_map<std::string_view, int> uses;
   for (const ElfFile::Symbol& symbol : table) ++uses[symbol.name];
   const std::vector<uint64_t> relocated = elf.RelocatedAddresses();
   absl::flat_hash_set<std::pair<int, uint64_t>> variables;
+  absl::flat_hash_map<std::string, uint64_t> primes_by_key;
+  uint64_t all_primes = 0;
 
   for (const ElfFile::Symbol& entry : table) {
     const int index = entry.entry.st_shndx;
@@ -137,9 +144,17 @@ void AddSymbols(const ElfFile& elf, const std::vector<ElfFile::Symbol>& table,
     if (entry.is_local() && uses[entry.name] > 1) {
       absl::StrAppend(&key, "@", entry.file);
     }
-    while (layout.symbols.contains(key)) key += "'";
+    for (const std::string plain = key; layout.symbols.contains(key);) {
+      const uint64_t primes = ++primes_by_key[plain];
+      if ((all_primes += primes) > kMostPrimes) {
+        return absl::InvalidArgumentError(
+            "its symbols that share a name and a file are past the limit");
+      }
+      key = plain + std::string(primes, '\'');
+    }
     layout.symbols.emplace(std::move(key), std::move(symbol));
   }
+  return absl::OkStatus();
 }
 
 // Without a symbol table, static variables are whatever lies between the
@@ -156,12 +171,14 @@ void AddUnnamedData(const ElfFile& elf, ImageLayout& layout) {
     uint64_t at = start;
     const auto add_until = [&](uint64_t limit) {
       if (limit <= at) return;
-      const std::string key = absl::StrCat(section.name, "+", at - start);
+      const std::string key = absl::StrCat(
+          section.name.substr(0, kLongestSectionName), "+", at - start);
       layout.symbols[key] = {
           .name = key, .value = at, .size = limit - at, .is_variable = true};
     };
+    // Each symbol counts once, however the sections overlap.
     for (auto next = named.lower_bound(start);
-         next != named.end() && next->first < end; ++next) {
+         next != named.end() && next->first < end; next = named.erase(next)) {
       add_until(next->first);
       at = std::max(at, next->second);
     }
@@ -239,7 +256,7 @@ absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image) {
   ImageLayout layout;
   const std::vector<ElfFile::Symbol> dynamic = elf.Symbols(SHT_DYNSYM);
   const std::vector<ElfFile::Symbol> all = elf.Symbols(SHT_SYMTAB);
-  AddSymbols(elf, all.empty() ? dynamic : all, layout);
+  RETURN_IF_ERROR(AddSymbols(elf, all.empty() ? dynamic : all, layout));
   // `strip -x` leaves a table, but no local symbols in it.
   if (elf.header().e_machine == EM_X86_64 &&
       absl::c_none_of(all, [](const ElfFile::Symbol& symbol) {

@@ -1,19 +1,62 @@
 #include "formats/kernel_name.h"
 
-#include <cxxabi.h>
-
-#include <cstdlib>
-#include <memory>
+#include <csetjmp>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
+// GCC's demangler, which hands over its text in pieces and allocates nothing.
+// Unlike __cxa_demangle it can be stopped: a short name can stand for
+// terabytes.
+extern "C" int __gcclibcxx_demangle_callback(
+    const char* mangled, void (*take)(const char*, size_t, void*), void* state);
+
 namespace omprr {
 namespace {
+
+constexpr size_t kLongestDemangledName = 64 << 10;
+constexpr int kMostSubstitutionsWithPacks = 48;
+
+struct Demangled {
+  std::string text;
+  std::jmp_buf too_long;
+};
+
+void TakePiece(const char* piece, size_t size, void* state) {
+  Demangled& name = *static_cast<Demangled*>(state);
+  if (name.text.size() + size > kLongestDemangledName) {
+    std::longjmp(name.too_long, 1);
+  }
+  name.text.append(piece, size);
+}
+
+// Out of line, so that the jump cannot undo changes to `name`.
+[[gnu::noinline]] bool DemangleInto(const std::string& symbol,
+                                    Demangled& name) {
+  if (setjmp(name.too_long) != 0) return false;
+  return __gcclibcxx_demangle_callback(symbol.c_str(), TakePiece, &name) == 0;
+}
+
+// To expand a parameter pack, the demangler searches a type without printing
+// it, and each substitution, such as "S1_", can double that search.
+bool MaySearchTooLong(std::string_view symbol) {
+  int substitutions = 0;
+  bool is_open = false;
+  for (const char c : symbol) {
+    substitutions += is_open && c == '_';
+    is_open = c == 'S' ||
+              (is_open && (absl::ascii_isdigit(c) || absl::ascii_isupper(c)));
+  }
+  return substitutions > kMostSubstitutionsWithPacks &&
+         (absl::StrContains(symbol, "Dp") || absl::StrContains(symbol, "sp") ||
+          absl::StrContains(symbol, "sZ"));
+}
 
 std::string Suffix(const KernelName& name) {
   if (name.line == 0) return "";
@@ -66,10 +109,9 @@ std::string KernelName::Readable() const {
 std::string Demangle(const std::string& symbol) {
   // Without this check, a C variable named "f" would become "float".
   if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
-      &std::free);
-  return demangled == nullptr ? symbol : demangled.get();
+  Demangled name;
+  return !MaySearchTooLong(symbol) && DemangleInto(symbol, name) ? name.text
+                                                                 : symbol;
 }
 
 }  // namespace omprr

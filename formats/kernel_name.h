@@ -30,7 +30,7 @@ struct KernelName {
   std::string Readable() const;
 };
 
-// Returns `symbol` itself if it is not a mangled C++ name.
+// Returns `symbol` itself if it is not a mangled C++ name, or is past a limit.
 std::string Demangle(const std::string& symbol);
 
 }  // namespace omprr

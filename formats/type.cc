@@ -12,6 +12,8 @@ namespace {
 
 // Ends the walk through debug information that contains itself.
 constexpr int kDeepestNesting = 256;
+constexpr int kDeepestComparison = 1024;
+constexpr size_t kMostCompared = 1 << 20;
 
 // A flexible array member has no size, and takes all that follows.
 bool IsOpenEnded(const Type::Member& member) {
@@ -35,6 +37,18 @@ class LayoutComparison {
   std::optional<std::string> Compare(const Type& a, const Type& b,
                                      int pointer_depth) {
     if (!compared_.emplace(&a, &b).second) return std::nullopt;
+    if (depth_ == kDeepestComparison || compared_.size() > kMostCompared) {
+      return absl::StrCat(a.name, " is past the limits for comparing types");
+    }
+    ++depth_;
+    std::optional<std::string> difference = CompareNew(a, b, pointer_depth);
+    --depth_;
+    return difference;
+  }
+
+ private:
+  std::optional<std::string> CompareNew(const Type& a, const Type& b,
+                                        int pointer_depth) {
     if (a.kind == Type::Kind::kOpaque || b.kind == Type::Kind::kOpaque) {
       return absl::StrCat("the debug information does not describe ", a.name,
                           " (build with -fstandalone-debug)");
@@ -55,7 +69,6 @@ class LayoutComparison {
     return CompareMembers(a, b, pointer_depth);
   }
 
- private:
   std::optional<std::string> CompareMembers(const Type& a, const Type& b,
                                             int pointer_depth) {
     const auto place = [](const Type::Member& member) {
@@ -79,6 +92,7 @@ class LayoutComparison {
   }
 
   std::set<std::pair<const Type*, const Type*>> compared_;
+  int depth_ = 0;
 };
 
 }  // namespace

@@ -53,7 +53,10 @@ cc_library(
         "output_file.h",
         "settings.h",
     ],
-    visibility = ["//cli:__pkg__"],
+    visibility = [
+        "//cli:__pkg__",
+        "//fuzz:__pkg__",
+    ],
     deps = [
         "//base",
         "//formats:capture",

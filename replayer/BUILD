@@ -1,6 +1,9 @@
 load("//bazel:proto.bzl", "proto_messages")
 
-package(default_visibility = ["//replayer:__subpackages__"])
+package(default_visibility = [
+    "//fuzz:__pkg__",
+    "//replayer:__subpackages__",
+])
 
 proto_messages(
     name = "replay_proto",
@@ -37,6 +40,7 @@ cc_library(
         "//formats:capture",
         "//formats:debug_info",
         "//formats:images",
+        "//formats:limited_file",
         "//formats/containers:unpack",
         "//replayer/code:compiler",
         "//replayer/compare:policy",

@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "formats/containers/unpack.h"
+#include "formats/limited_file.h"
 #include "replayer/code/compiler.h"
 #include "runtime/image_choice.h"
 #include "runtime/plugin_loader.h"
@@ -19,6 +20,8 @@ namespace omprr {
 namespace {
 
 using Image = ModuleCode::Image;
+
+constexpr uint64_t kLargestFile = uint64_t{16} << 30;
 
 // In place, because the layout points into the bytes.
 void Fill(Image& image, std::string bytes) {
@@ -84,7 +87,7 @@ absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromCapture(
 absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromFile(
     const std::string& path) {
   std::unique_ptr<ModuleCode> code(new ModuleCode(path));
-  ASSIGN_OR_RETURN(std::string file, ReadFile(path));
+  ASSIGN_OR_RETURN(std::string file, ReadFileWithin(path, kLargestFile));
   ASSIGN_OR_RETURN(UnpackedImages unpacked,
                    WithContext(path, UnpackImages(file)));
   code->is_one_build_ = unpacked.is_one_build;

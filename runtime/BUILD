@@ -2,6 +2,7 @@ load("//bazel:omp_program.bzl", "omp_program")
 
 package(default_visibility = [
     "//cli:__subpackages__",
+    "//fuzz:__pkg__",
     "//recorder:__subpackages__",
     "//replayer:__subpackages__",
     "//runtime:__subpackages__",
@@ -40,6 +41,8 @@ cc_library(
     srcs = [
         "device_selector.cc",
         "kernel_filter.cc",
+        "pattern_limits.cc",
+        "pattern_limits.h",
     ],
     hdrs = [
         "device_selector.h",

@@ -5,19 +5,25 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "formats/kernel_name.h"
+#include "runtime/pattern_limits.h"
 
 namespace omprr {
 
 absl::StatusOr<KernelFilter> KernelFilter::Parse(const std::string& pattern) {
   KernelFilter filter;
   if (pattern.empty()) return filter;
+  const auto refused = [&](std::string_view cause, std::string_view advice) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "kernel pattern '", pattern, "': ", cause, "; write it ", advice));
+  };
+  if (const absl::Status fits = CheckPatternLimits(pattern); !fits.ok()) {
+    return refused(fits.message(), "more simply");
+  }
   auto regex = std::make_unique<regex_t>();
   if (const int error = regcomp(regex.get(), pattern.c_str(), REG_EXTENDED)) {
     char cause[128];
     regerror(error, regex.get(), cause, sizeof(cause));
-    return absl::InvalidArgumentError(
-        absl::StrCat("kernel pattern '", pattern, "': ", cause,
-                     "; write it as for grep -E"));
+    return refused(cause, "as for grep -E");
   }
   filter.regex_.reset(regex.release(), [](regex_t* compiled) {
     regfree(compiled);

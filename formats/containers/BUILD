@@ -1,5 +1,6 @@
 package(default_visibility = [
     "//formats:__subpackages__",
+    "//fuzz:__pkg__",
     "//replayer:__subpackages__",
 ])
 

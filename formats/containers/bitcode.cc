@@ -18,8 +18,8 @@ using bitstream::Record;
 
 constexpr uint64_t kMostSymbols = 1 << 22;
 constexpr uint64_t kMostTypeParts = 1 << 23;
-// Symbols may share their names' bytes, but not without end.
-constexpr uint64_t kMostNameBytes = 1 << 30;
+// Symbols may share their names' bytes, up to this many times the file.
+constexpr uint64_t kMostSharing = 16;
 
 enum Block : uint8_t {
   kModule = 8,
@@ -183,7 +183,7 @@ class Bitcode::Reader {
       return Malformed("a name lies outside the string table");
     }
     name_bytes_ += symbol.name_size;
-    if (name_bytes_ > kMostNameBytes)
+    if (name_bytes_ > kMostSharing * code_.bytes_.size())
       return Malformed("its names are too long");
     return strings_.substr(symbol.name_offset, symbol.name_size);
   }

@@ -21,6 +21,7 @@ cc_library(
     deps = [
         ":recording",
         "//base",
+        "//base/json:limits",
         "//formats:images",
         "//third_party:json",
     ],
@@ -30,10 +31,12 @@ cc_library(
     name = "import",
     srcs = [
         "conversion.cc",
-        "conversion.h",
         "import.cc",
     ],
-    hdrs = ["import.h"],
+    hdrs = [
+        "conversion.h",
+        "import.h",
+    ],
     visibility = ["//:__subpackages__"],
     deps = [
         ":llvm",

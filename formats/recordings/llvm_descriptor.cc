@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_cat.h"
+#include "base/json/limits.h"
 #include "base/status_macros.h"
 
 namespace omprr {
@@ -10,7 +11,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kDeepestNesting = 16;
 constexpr uint64_t kMostArguments = 8192;
 
 // Keeps the first fault, so that a caller can read every key and check once.
@@ -68,18 +68,11 @@ class Fields {
 
 absl::StatusOr<std::optional<LlvmDescriptor>> LlvmDescriptor::Parse(
     std::string_view text) {
-  bool is_too_deep = false;
-  const Json json = Json::parse(
-      text,
-      [&](int depth, Json::parse_event_t, Json&) {
-        is_too_deep |= depth > kDeepestNesting;
-        return !is_too_deep;
-      },
-      /*allow_exceptions=*/false);
-  if (is_too_deep) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "its JSON nests deeper than the limit of ", kDeepestNesting));
+  if (const absl::Status fits = CheckJsonLimits(text); !fits.ok()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("its JSON ", fits.message()));
   }
+  const Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (json.is_discarded()) {
     return absl::InvalidArgumentError(
         "its JSON is cut short or malformed; copy the recording again, or "

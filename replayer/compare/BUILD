@@ -2,6 +2,7 @@ load("//bazel:proto.bzl", "proto_messages")
 
 package(default_visibility = [
     "//cli:__pkg__",
+    "//fuzz:__pkg__",
     "//replayer:__subpackages__",
 ])
 
@@ -40,6 +41,7 @@ cc_library(
         ":difference",
         ":policy_proto",
         "//base",
+        "//formats:limited_file",
         "//runtime:selection",
     ],
 )

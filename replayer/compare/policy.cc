@@ -7,14 +7,17 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "base/file.h"
 #include "base/status_macros.h"
+#include "formats/limited_file.h"
 #include "replayer/compare/policy.pb.h"
 
 namespace omprr {
 namespace {
 
 using google::protobuf::TextFormat;
+
+constexpr uint64_t kLargestFile = 1 << 20;
+constexpr int kMostRules = 4096;
 
 const Type* NamedType(std::string_view name) {
   using Kind = Type::Kind;
@@ -79,7 +82,12 @@ std::optional<std::pair<int, std::string>> FindMistake(const pb::Rule& rule) {
 }  // namespace
 
 absl::StatusOr<Policy> Policy::Load(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string file, ReadFile(path));
+  ASSIGN_OR_RETURN(const std::string file, ReadFileWithin(path, kLargestFile));
+  return Parse(file, path);
+}
+
+absl::StatusOr<Policy> Policy::Parse(std::string_view file,
+                                     const std::string& path) {
   if (file.starts_with("\xff\xfe") || file.starts_with("\xfe\xff")) {
     return absl::InvalidArgumentError(
         absl::StrCat(path, ": the file is in UTF-16; save it as UTF-8"));
@@ -94,6 +102,12 @@ absl::StatusOr<Policy> Policy::Load(const std::string& path) {
           std::string(absl::StripPrefix(file, "\xef\xbb\xbf")), &parsed)) {
     errors.AddError(0, 0, "malformed policy");
     return errors.status;
+  }
+
+  if (parsed.rule_size() > kMostRules) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(path, ": it has more rules than the limit of ", kMostRules,
+                     "; let one rule match several kernels"));
   }
 
   Policy policy;

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -26,6 +27,8 @@ class Policy {
 
   // An error gives the file, the line and the column.
   static absl::StatusOr<Policy> Load(const std::string& path);
+  static absl::StatusOr<Policy> Parse(std::string_view file,
+                                      const std::string& path);
 
   // The reason, if the kernel is not to be run.
   std::optional<std::string> Skips(const Subject& subject);

@@ -1,17 +1,27 @@
 cc_library(
+    name = "sweep",
+    srcs = ["sweep.cc"],
+    hdrs = ["sweep.h"],
+    visibility = [
+        "//cli:__pkg__",
+        "//fuzz:__pkg__",
+    ],
+    deps = ["//third_party:abseil"],
+)
+
+cc_library(
     name = "tune",
     srcs = [
         "ranking.cc",
-        "sweep.cc",
         "tune.cc",
     ],
     hdrs = [
         "ranking.h",
-        "sweep.h",
         "tune.h",
     ],
     visibility = ["//cli:__pkg__"],
     deps = [
+        ":sweep",
         "//base",
         "//base:progress",
         "//formats:capture",

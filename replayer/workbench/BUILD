@@ -1,4 +1,7 @@
-package(default_visibility = ["//cli:__pkg__"])
+package(default_visibility = [
+    "//cli:__pkg__",
+    "//fuzz:__pkg__",
+])
 
 cc_library(
     name = "extract",

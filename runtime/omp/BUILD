@@ -1,4 +1,5 @@
 package(default_visibility = [
+    "//fuzz:__pkg__",
     "//recorder:__subpackages__",
     "//replayer:__subpackages__",
     "//runtime:__subpackages__",

@@ -1,4 +1,7 @@
-package(default_visibility = ["//sim:__subpackages__"])
+package(default_visibility = [
+    "//fuzz:__pkg__",
+    "//sim:__subpackages__",
+])
 
 cc_library(
     name = "device_memory",

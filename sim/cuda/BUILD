@@ -1,4 +1,27 @@
 cc_library(
+    name = "module",
+    srcs = [
+        "cubin.cc",
+        "errors.cc",
+        "module.cc",
+    ],
+    hdrs = [
+        "cubin.h",
+        "errors.h",
+        "module.h",
+    ],
+    visibility = ["//fuzz:__pkg__"],
+    deps = [
+        "//base:status_macros",
+        "//sim/core:device_memory",
+        "//sim/cuda/ptx:machine",
+        "//third_party:abseil",
+        "//third_party:cuda_headers",
+        "//third_party:libelf",
+    ],
+)
+
+cc_library(
     name = "driver",
     srcs = [
         "api_copy.cc",
@@ -8,17 +31,11 @@ cc_library(
         "api_stream.cc",
         "context.cc",
         "context.h",
-        "cubin.cc",
-        "cubin.h",
         "device_limits.h",
         "driver.cc",
         "driver.h",
         "entry.cc",
         "entry.h",
-        "errors.cc",
-        "errors.h",
-        "module.cc",
-        "module.h",
         "stream.cc",
         "stream.h",
     ],
@@ -26,6 +43,7 @@ cc_library(
     linkopts = ["-ldl"],
     visibility = ["//sim/cuda:__subpackages__"],
     deps = [
+        ":module",
         "//base:status_macros",
         "//sim/core:device_memory",
         "//sim/core:fault_injector",
@@ -34,7 +52,6 @@ cc_library(
         "//sim/cuda/ptx:machine",
         "//third_party:abseil",
         "//third_party:cuda_headers",
-        "//third_party:libelf",
     ],
     alwayslink = True,
 )

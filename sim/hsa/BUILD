@@ -20,26 +20,41 @@ cc_library(
 )
 
 cc_library(
-    name = "loader",
+    name = "code_object",
     srcs = [
         "code_object.cc",
-        "code_object.h",
         "kernel_metadata.cc",
-        "loader.cc",
     ],
     hdrs = [
+        "code_object.h",
         "kernel_metadata.h",
-        "loader.h",
+    ],
+    visibility = [
+        "//fuzz:__pkg__",
+        "//sim/hsa:__subpackages__",
     ],
     deps = [
+        ":system",
+        "//base:status_macros",
+        "//base/json:limits",
+        "//third_party:abseil",
+        "//third_party:json",
+        "//third_party:libelf",
+    ],
+)
+
+cc_library(
+    name = "loader",
+    srcs = ["loader.cc"],
+    hdrs = ["loader.h"],
+    deps = [
+        ":code_object",
         ":system",
         "//base:status_macros",
         "//sim/core:device_memory",
         "//sim/hsa/isa:launch",
         "//sim/hsa/isa:program",
         "//third_party:abseil",
-        "//third_party:json",
-        "//third_party:libelf",
     ],
 )
 

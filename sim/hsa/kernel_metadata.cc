@@ -3,14 +3,20 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_cat.h"
+#include "base/json/limits.h"
 
 namespace omprr::sim::hsa {
 
 absl::StatusOr<KernelMetadataMap> ParseKernelMetadata(
     std::span<const std::byte> note) try {
   using Json = nlohmann::json;
-  const auto* bytes = reinterpret_cast<const uint8_t*>(note.data());
-  const Json root = Json::from_msgpack(bytes, bytes + note.size(), false);
+  const std::string_view bytes(reinterpret_cast<const char*>(note.data()),
+                               note.size());
+  if (const absl::Status fits = CheckMessagePackLimits(bytes); !fits.ok()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("its metadata ", fits.message()));
+  }
+  const Json root = Json::from_msgpack(bytes, /*strict=*/false);
   KernelMetadataMap kernels;
   for (const Json& entry : root.at("amdhsa.kernels")) {
     KernelMetadata& kernel = kernels[entry.at(".symbol").get<std::string>()];

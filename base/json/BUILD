@@ -1,0 +1,10 @@
+cc_library(
+    name = "limits",
+    srcs = ["limits.cc"],
+    hdrs = ["limits.h"],
+    visibility = ["//:__subpackages__"],
+    deps = [
+        "//third_party:abseil",
+        "//third_party:json",
+    ],
+)

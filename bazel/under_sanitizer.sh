@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Usage: under_sanitizer.sh asan|tsan COMMAND...
+# Gives every process the sanitizer's runtime, so that programs built without it
+# can load the recorder and the simulators. A report from any of them is a failure,
+# even where the test expected that process to fail.
+set -euo pipefail
+runtime=/usr/lib/llvm-19/lib/clang/19/lib/linux/libclang_rt.$1-x86_64.so
+shift
+
+reports=$(mktemp -d)
+trap 'rm -rf "$reports"' EXIT
+
+# Tests crash kernels and exhaust memory on purpose.
+common=log_path=$reports/report:allocator_may_return_null=1
+common+=:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0
+common+=:external_symbolizer_path=/usr/lib/llvm-19/bin/llvm-symbolizer
+# A script's tools leak.
+leaks=1
+[[ $(head -c 2 "$1") != '#!' ]] || leaks=0
+export ASAN_OPTIONS=$common:detect_leaks=$leaks:verify_asan_link_order=0
+export UBSAN_OPTIONS=$common:print_stacktrace=1
+export TSAN_OPTIONS=$common:ignore_noninstrumented_modules=1:die_after_fork=0:atexit_sleep_ms=0
+
+status=0
+LD_PRELOAD=$runtime "$@" || status=$?
+if grep -q -r -E 'SUMMARY: |ERROR: |FATAL: |runtime error: ' "$reports"; then
+  cat "$reports"/*
+  exit 1
+fi
+exit $status

@@ -1,0 +1,105 @@
+load("//bazel:omp_program.bzl", "omp_program")
+load("//bazel:proto.bzl", "proto_messages")
+
+package(default_testonly = True)
+
+omp_program(
+    name = "subject",
+    srcs = ["subject.c"],
+    targets = [
+        "host",
+        "sm_90",
+        "gfx90a",
+    ],
+)
+
+omp_program(
+    name = "subject_compressed",
+    srcs = ["subject.c"],
+    linkopts = ["-Wl,--compress-debug-sections=zlib"],
+)
+
+proto_messages(
+    name = "launch_proto",
+    src = "launch.proto",
+    imports = ["//formats:capture.proto"],
+    deps = ["//formats:capture_proto"],
+)
+
+cc_library(
+    name = "target",
+    srcs = [
+        "entry.cc",
+        "target.cc",
+    ],
+    hdrs = [
+        "scratch.h",
+        "target.h",
+    ],
+    data = [
+        "sample.ptx",
+        ":subject",
+        ":subject_compressed",
+        "//formats/containers:sample19",
+        "//formats/containers:sample22",
+    ],
+    deps = [
+        "//base",
+        "//formats:elf_file",
+        "//formats:images",
+    ],
+    alwayslink = True,
+)
+
+cc_library(
+    name = "product_targets",
+    srcs = [
+        "capture_targets.cc",
+        "code_targets.cc",
+        "text_targets.cc",
+    ],
+    deps = [
+        ":launch_proto",
+        ":target",
+        "//formats/containers:unpack",
+        "//formats/recordings:import",
+        "//recorder:setup",
+        "//replayer:kernel_match",
+        "//replayer/compare",
+        "//replayer/tune:sweep",
+        "//replayer/workbench:dump",
+        "//replayer/workbench:extract",
+        "//replayer/workbench:npy",
+        "//runtime/omp:entries",
+        "//third_party:lz4",
+        "//third_party:protobuf",
+        "//third_party:zlib",
+        "//third_party:zstd",
+    ],
+    alwayslink = True,
+)
+
+cc_library(
+    name = "simulator_targets",
+    srcs = ["simulator_targets.cc"],
+    deps = [
+        ":target",
+        "//sim/cuda:module",
+        "//sim/hsa:code_object",
+    ],
+    alwayslink = True,
+)
+
+# They need --config=asan. ci/fuzz.sh runs them.
+[
+    cc_binary(
+        name = name,
+        linkopts = ["-fsanitize=fuzzer"],
+        tags = ["manual"],
+        deps = [":%s_targets" % name],
+    )
+    for name in [
+        "product",
+        "simulator",
+    ]
+]
