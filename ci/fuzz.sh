@@ -20,7 +20,9 @@ OMPRR_FUZZ_SCRATCH=$(mktemp -d)
 trap 'rm -rf "$OMPRR_FUZZ_SCRATCH"' EXIT
 export OMPRR_FUZZ_SCRATCH
 export ASAN_SYMBOLIZER_PATH=/usr/lib/llvm-19/bin/llvm-symbolizer
-export ASAN_OPTIONS=quarantine_size_mb=32:malloc_context_size=8 UBSAN_OPTIONS=print_stacktrace=1
+# libFuzzer puts libstdc++ ahead of the runtime, but not libc.
+export ASAN_OPTIONS=verify_asan_link_order=0:quarantine_size_mb=32:malloc_context_size=8
+export UBSAN_OPTIONS=print_stacktrace=1
 
 # Usage: fuzz BINARY TARGET
 fuzz() {
