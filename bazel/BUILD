@@ -7,4 +7,5 @@ exports_files([
 sh_binary(
     name = "under_sanitizer",
     srcs = ["under_sanitizer.sh"],
+    data = ["sanitizer_exclusions.txt"],
 )

@@ -36,7 +36,7 @@ fuzz() {
   mkdir -p "$corpus" "$kept"
   if "$1" "--target=$2" "--seeds=$corpus" >"$log" 2>&1 &&
     "$1" "--target=$2" "${length[@]}" -timeout=60 -rss_limit_mb=1024 -malloc_limit_mb=256 \
-      -close_fd_mask=2 "-artifact_prefix=$kept/$2-" "$corpus" >"$log" 2>&1; then
+      -close_fd_mask=2 -print_funcs=0 "-artifact_prefix=$kept/$2-" "$corpus" >"$log" 2>&1; then
     echo "$2: $(sed -n -E 's/^#([0-9]+)\s+DONE +cov: ([0-9]+).*/\1 runs, \2 edges/p' "$log")"
   else
     grep -a -v -E '^#[0-9]+\s' "$log" | tail -n 100

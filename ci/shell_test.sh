@@ -12,6 +12,11 @@ export PATH="$prefix/bin:$PATH"
 export OMP_TARGET_OFFLOAD=mandatory
 ulimit -c 0
 
+# These tools fail or crawl with a sanitizer's runtime preloaded.
+chromium() { LD_PRELOAD='' command chromium "$@"; }
+dd() { LD_PRELOAD='' command dd "$@"; }
+jq() { LD_PRELOAD='' command jq "$@"; }
+
 fail() {
   echo "FAILED: $*"
   tail -n 60 stdout stderr 2>/dev/null
@@ -45,6 +50,10 @@ run_tests() {
   local name status passed=0 failed=0
   for name in $(compgen -A function test_); do
     [[ $name == *${TESTBRIDGE_TEST_ONLY:-}* ]] || continue
+    if [[ -v OMPRR_SANITIZER ]] && grep -q -E "^(both|$OMPRR_SANITIZER) $name\$" "$data/bazel/sanitizer_exclusions.txt"; then
+      echo "skipped $name"
+      continue
+    fi
     mkdir "$TEST_TMPDIR/$name"
     # As the condition of an `if`, the test would run without `set -e`.
     set +e

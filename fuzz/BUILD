@@ -103,3 +103,20 @@ cc_library(
         "simulator",
     ]
 ]
+
+cc_test(
+    name = "limits_test",
+    size = "small",
+    srcs = ["limits_test.cc"],
+    data = [":subject_compressed"],
+    deps = [
+        "//base:status_matchers",
+        "//base/json:limits",
+        "//formats:amd_metadata",
+        "//formats:debug_info",
+        "//formats/containers:unpack",
+        "//replayer:planner",
+        "//replayer/compare:policy",
+        "//third_party:zstd",
+    ],
+)

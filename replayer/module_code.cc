@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "formats/containers/unpack.h"
+#include "formats/kernel_name.h"
 #include "formats/limited_file.h"
 #include "replayer/code/compiler.h"
 #include "runtime/image_choice.h"
@@ -59,6 +60,14 @@ const std::string& TargetFor(const Image& source, const pb::Device& device) {
   return source.description.backend == "cuda" && absl::ascii_isdigit(own.back())
              ? device.architecture()
              : own;
+}
+
+std::multiset<std::string> KernelIds(const Image& image) {
+  std::multiset<std::string> ids;
+  for (const std::string& symbol : image.layout.kernels) {
+    ids.insert(KernelName::Of(symbol).Id());
+  }
+  return ids;
 }
 
 std::string ListOf(const std::deque<Image>& images) {
@@ -164,8 +173,19 @@ std::vector<std::string> ModuleCode::Kernels() const {
 absl::StatusOr<std::vector<std::string>> ModuleCode::KernelsFor(
     const pb::Device& device, bool must_compile) const {
   ASSIGN_OR_RETURN(const auto fitting, Fitting(device, must_compile));
+  // A kernel's symbol depends on the checkout, so entries from two of them can
+  // hold the same kernels under different symbols. The best fit speaks for
+  // them.
+  std::map<std::multiset<std::string>, int> best_fits;
+  for (const Image* image : fitting) {
+    int& best = best_fits[KernelIds(*image)];
+    best = std::max(best, ImageFit(image->description, device));
+  }
   std::set<std::string> symbols;
   for (const Image* image : fitting) {
+    if (ImageFit(image->description, device) < best_fits[KernelIds(*image)]) {
+      continue;
+    }
     symbols.insert(image->layout.kernels.begin(), image->layout.kernels.end());
   }
   return std::vector(symbols.begin(), symbols.end());

@@ -54,7 +54,9 @@ std::map<uint32_t, int> ReadRegisterCounts(std::string_view info) {
 
 void ReadSymbols(Elf* elf, Elf_Scn* table, std::map<uint32_t, int> registers,
                  Cubin& cubin) {
-  const size_t names = elf64_getshdr(table)->sh_link;
+  GElf_Shdr description = {};
+  gelf_getshdr(table, &description);
+  const size_t names = description.sh_link;
   Elf_Data* data = elf_getdata(table, nullptr);
   GElf_Sym symbol;
   for (int i = 0; gelf_getsym(data, i, &symbol) != nullptr; ++i) {
@@ -95,7 +97,9 @@ absl::StatusOr<Cubin> Cubin::Read(const void* image) {
   std::string_view info;
   for (Elf_Scn* section = nullptr;
        (section = elf_nextscn(elf.get(), section)) != nullptr;) {
-    const Elf64_Shdr* description = elf64_getshdr(section);
+    // A copy, since the table need not be aligned.
+    GElf_Shdr copy;
+    const GElf_Shdr* description = gelf_getshdr(section, &copy);
     const char* name =
         description == nullptr
             ? nullptr

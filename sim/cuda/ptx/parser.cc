@@ -14,6 +14,8 @@ namespace omprr::sim::ptx {
 namespace {
 
 constexpr uint64_t kLargestVariable = uint64_t{1} << 40;
+// Looking a name up walks the scopes around it.
+constexpr int kDeepestScope = 256;
 
 std::optional<Literal> ParseNumber(std::string_view token) {
   Literal literal;
@@ -294,12 +296,15 @@ class Parser {
     function.has_body = true;
     Expect("{");
     int scope = 0;
+    int depth = 0;
     while (scope >= 0) {
       if (!More()) return Fail("'}'");
       if (lexer_.TakeIf("{")) {
+        if (++depth > kDeepestScope) return Fail("fewer nested scopes");
         function.parent_scopes.push_back(scope);
         scope = function.parent_scopes.size() - 1;
       } else if (lexer_.TakeIf("}")) {
+        --depth;
         scope = function.parent_scopes[scope];
       } else if (Directive().empty()) {
         ParseLabelOrStatement(scope, function);

@@ -1,11 +1,13 @@
 // The Driver API's rules, as a caller meets them.
 
 #include <cuda.h>
+#include <elf.h>
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <string>
 #include <thread>
 
@@ -238,6 +240,28 @@ TEST_F(DriverTest, FindsGlobalsAndRefusesBadImages) {
          cuModuleLoadData(&module_, ".version 8.7\n.target sm_100"));
   const char other_elf[64] = "\177ELF";
   Expect(CUDA_ERROR_INVALID_IMAGE, cuModuleLoadData(&module_, other_elf));
+}
+
+TEST_F(DriverTest, RefusesDeepScopes) {
+  const auto load = [&](int depth) {
+    const std::string ptx = ".version 8.5\n.entry k()" +
+                            std::string(depth, '{') + std::string(depth, '}');
+    return cuModuleLoadData(&module_, ptx.c_str());
+  };
+  Ok(load(257));
+  Expect(CUDA_ERROR_INVALID_PTX, load(258));
+}
+
+TEST_F(DriverTest, ReadsACubinWhoseSectionTableIsMisaligned) {
+  const Elf64_Ehdr header = {
+      .e_ident = {0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+      .e_machine = EM_CUDA,
+      .e_shoff = sizeof(header) + 1,
+      .e_shentsize = sizeof(Elf64_Shdr),
+      .e_shnum = 2};
+  alignas(header) char cubin[256] = {};
+  std::memcpy(cubin, &header, sizeof(header));
+  Expect(CUDA_ERROR_INVALID_IMAGE, cuModuleLoadData(&module_, cubin));
 }
 
 TEST_F(DriverTest, ReportsTheLastLaunchsApproximateInstructions) {
