@@ -13,7 +13,6 @@ export OMP_TARGET_OFFLOAD=mandatory
 ulimit -c 0
 
 # These tools fail or crawl with a sanitizer's runtime preloaded.
-chromium() { LD_PRELOAD='' command chromium "$@"; }
 dd() { LD_PRELOAD='' command dd "$@"; }
 jq() { LD_PRELOAD='' command jq "$@"; }
 

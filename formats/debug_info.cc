@@ -120,7 +120,7 @@ class DebugInfo::Reader {
     if (dwarf_child(&parent, &child) != 0) return;
     while (Spend(sizeof(Type))) {
       visit(child);
-      if (dwarf_siblingof(&child, &child) != 0) return;
+      if (is_past_limit_ || dwarf_siblingof(&child, &child) != 0) return;
     }
   }
 

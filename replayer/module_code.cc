@@ -62,14 +62,6 @@ const std::string& TargetFor(const Image& source, const pb::Device& device) {
              : own;
 }
 
-std::multiset<std::string> KernelIds(const Image& image) {
-  std::multiset<std::string> ids;
-  for (const std::string& symbol : image.layout.kernels) {
-    ids.insert(KernelName::Of(symbol).Id());
-  }
-  return ids;
-}
-
 std::string ListOf(const std::deque<Image>& images) {
   std::set<std::string> seen;
   std::vector<std::string> labels;
@@ -176,14 +168,19 @@ absl::StatusOr<std::vector<std::string>> ModuleCode::KernelsFor(
   // A kernel's symbol depends on the checkout, so entries from two of them can
   // hold the same kernels under different symbols. The best fit speaks for
   // them.
-  std::map<std::multiset<std::string>, int> best_fits;
+  std::map<std::string, int> best_fits;
   for (const Image* image : fitting) {
-    int& best = best_fits[KernelIds(*image)];
-    best = std::max(best, ImageFit(image->description, device));
+    for (const std::string& symbol : image->layout.kernels) {
+      int& best = best_fits[KernelName::Of(symbol).Id()];
+      best = std::max(best, ImageFit(image->description, device));
+    }
   }
   std::set<std::string> symbols;
   for (const Image* image : fitting) {
-    if (ImageFit(image->description, device) < best_fits[KernelIds(*image)]) {
+    const int fit = ImageFit(image->description, device);
+    if (absl::c_all_of(image->layout.kernels, [&](const std::string& symbol) {
+          return best_fits[KernelName::Of(symbol).Id()] > fit;
+        })) {
       continue;
     }
     symbols.insert(image->layout.kernels.begin(), image->layout.kernels.end());

@@ -259,7 +259,7 @@ TEST_F(DriverTest, ReadsACubinWhoseSectionTableIsMisaligned) {
       .e_shoff = sizeof(header) + 1,
       .e_shentsize = sizeof(Elf64_Shdr),
       .e_shnum = 2};
-  alignas(header) char cubin[256] = {};
+  alignas(Elf64_Ehdr) char cubin[256] = {};
   std::memcpy(cubin, &header, sizeof(header));
   Expect(CUDA_ERROR_INVALID_IMAGE, cuModuleLoadData(&module_, cubin));
 }
