@@ -104,6 +104,8 @@ cc_library(
 cc_binary(
     name = "libomprr_recorder.so",
     srcs = [
+        "chunk_survey.cc",
+        "chunk_survey.h",
         "device_description.cc",
         "device_description.h",
         "foreign_pointers.h",
@@ -144,6 +146,7 @@ cc_binary(
         ":notes",
         ":setup",
         "//base",
+        "//base:quiet_thread",
         "//formats:capture",
         "//formats:images",
         "//runtime:plugin_loader",
