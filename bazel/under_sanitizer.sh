@@ -19,8 +19,8 @@ common+=:external_symbolizer_path=/usr/lib/llvm-19/bin/llvm-symbolizer
 leaks=1
 [[ $(head -c 2 "$1") != '#!' ]] || leaks=0
 export ASAN_OPTIONS=$common:detect_leaks=$leaks:verify_asan_link_order=0
-# liboffload does not free the images that it is given, or their names.
-printf 'leak:%s\n' libLLVMOffload.so getNewUninitMemBuffer >"$reports/known_leaks"
+# liboffload does not free the images that it is given, or what LLVM reads from them.
+printf 'leak:%s\n' libLLVMOffload.so libLLVM.so.22 >"$reports/known_leaks"
 export LSAN_OPTIONS=suppressions=$reports/known_leaks:print_suppressions=0
 export UBSAN_OPTIONS=$common:print_stacktrace=1
 export TSAN_OPTIONS=$common:ignore_noninstrumented_modules=1:die_after_fork=0:atexit_sleep_ms=0

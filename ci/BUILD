@@ -59,6 +59,8 @@ sh_test(
         ":shell_test",
         "//corpus:heat",
     ],
+    # A bundle is a release, for machines that have no sanitizer runtime.
+    tags = ["no_sanitizer"],
 )
 
 sh_test(

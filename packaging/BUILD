@@ -67,4 +67,6 @@ sh_test(
         "//:install",
         "//ci:shell_test",
     ],
+    # A package must need only the libraries that it declares.
+    tags = ["no_sanitizer"],
 )

@@ -55,4 +55,6 @@ sh_test(
     srcs = [":bench"],
     args = ["--small"],
     data = [":bench"],
+    # It measures time and memory, which a sanitizer distorts.
+    tags = ["no_sanitizer"],
 )

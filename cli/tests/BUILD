@@ -26,6 +26,8 @@ sh_test(
         "//corpus:heat.c",
         "//third_party:package_lists",
     ],
+    # It builds and runs a user's programs against an installed release.
+    tags = ["no_sanitizer"],
 )
 
 [

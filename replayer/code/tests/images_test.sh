@@ -91,7 +91,9 @@ test_target_features_choose_the_entry() {
 test_ptx_and_fatbins() {
   extract original
   make_ptx same.ptx -O0
-  make_ptx edited.ptx -O0 -DEDITED
+  # From another checkout, so that its kernels have other symbols.
+  cp "$here/subject.c" .
+  here=$PWD make_ptx edited.ptx -O0 -DEDITED
   make_ptx optimised.ptx -O2 -DEDITED
   record cuda original
   replay 0 --image same.ptx --launch 0
