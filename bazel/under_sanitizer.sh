@@ -24,6 +24,13 @@ printf 'leak:%s\n' libLLVMOffload.so libLLVM.so.22 >"$reports/known_leaks"
 export LSAN_OPTIONS=suppressions=$reports/known_leaks:print_suppressions=0
 export UBSAN_OPTIONS=$common:print_stacktrace=1
 export TSAN_OPTIONS=$common:ignore_noninstrumented_modules=1:die_after_fork=0:atexit_sleep_ms=0
+# libomp never joins its helper threads.
+TSAN_OPTIONS+=:report_thread_leaks=0
+
+if [[ -v TEST_TMPDIR && ! -v TESTBRIDGE_TEST_ONLY ]]; then
+  GTEST_FILTER=-$(sed -n -E "s/^(both|$OMPRR_SANITIZER) //p" bazel/sanitizer_exclusions.txt | paste -s -d :)
+  export GTEST_FILTER
+fi
 
 status=0
 LD_PRELOAD=$runtime "$@" || status=$?

@@ -24,4 +24,6 @@ sh_test(
     srcs = ["soak.sh"],
     args = ["24"],
     data = DATA,
+    # It replaces LD_PRELOAD, and ThreadSanitizer's runtime must come first.
+    tags = ["no_tsan"],
 )

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
@@ -47,12 +49,33 @@ std::shared_ptr<std::byte> LazilyPoisoned(uint64_t size) {
 
 }  // namespace
 
+#if __has_feature(thread_sanitizer)
+// Its shadow memory covers the arenas, so the host is never given these
+// addresses, and they cannot be mapped. A list stands in for the mappings.
+std::shared_ptr<void> HoldAddresses(uint64_t address, uint64_t size) {
+  static auto* const mutex = new std::mutex;
+  static auto* const starts_by_end = new std::map<uint64_t, uint64_t>;
+  const std::lock_guard lock(*mutex);
+  const uint64_t end = address + size;
+  const auto next = starts_by_end->upper_bound(address);
+  if (address == 0 || end <= address ||
+      (next != starts_by_end->end() && next->second < end)) {
+    return nullptr;
+  }
+  starts_by_end->emplace(end, address);
+  return {reinterpret_cast<void*>(address), [end](void*) {
+            const std::lock_guard again(*mutex);
+            starts_by_end->erase(end);
+          }};
+}
+#else
 std::shared_ptr<void> HoldAddresses(uint64_t address, uint64_t size) {
   std::shared_ptr<void> hold =
       MapInaccessible(address, size, MAP_FIXED_NOREPLACE);
   // Kernels before Linux 4.17 take the flag as a hint.
   return reinterpret_cast<uint64_t>(hold.get()) == address ? hold : nullptr;
 }
+#endif
 
 std::shared_ptr<std::byte> PoisonedBytes(uint64_t size, uint64_t alignment) {
   if (size > 2 * kPatternSize) return LazilyPoisoned(size);
