@@ -24,6 +24,10 @@ export ASAN_SYMBOLIZER_PATH=/usr/lib/llvm-19/bin/llvm-symbolizer
 export ASAN_OPTIONS=verify_asan_link_order=0:quarantine_size_mb=32:malloc_context_size=8
 export UBSAN_OPTIONS=print_stacktrace=1
 
+# Coverage depends on addresses. Some containers do not let them be fixed.
+same_addresses=(setarch -R)
+setarch -R true 2>/dev/null || same_addresses=()
+
 # Usage: fuzz BINARY TARGET
 fuzz() {
   local corpus=$kept/$2 log=$OMPRR_FUZZ_SCRATCH/log length=("-max_total_time=$seconds")
@@ -35,7 +39,7 @@ fuzz() {
   fi
   mkdir -p "$corpus" "$kept"
   if "$1" "--target=$2" "--seeds=$corpus" >"$log" 2>&1 &&
-    "$1" "--target=$2" "${length[@]}" -timeout=60 -rss_limit_mb=1024 -malloc_limit_mb=256 \
+    "${same_addresses[@]}" "$1" "--target=$2" "${length[@]}" -timeout=60 -rss_limit_mb=1024 -malloc_limit_mb=256 \
       -close_fd_mask=2 -print_funcs=0 "-artifact_prefix=$kept/$2-" "$corpus" >"$log" 2>&1; then
     echo "$2: $(sed -n -E 's/^#([0-9]+)\s+DONE +cov: ([0-9]+).*/\1 runs, \2 edges/p' "$log")"
   else
