@@ -126,7 +126,7 @@ void ReadNotes(std::string_view notes, std::string_view session,
 
 }  // namespace
 
-absl::StatusOr<RecordedRun> RunRecorded(const RunOptions& options) {
+absl::StatusOr<RecordedRun> RunRecorded(const RecordOptions& options) {
   RETURN_IF_ERROR(RecorderSettings::FromEnvironment().status());
   RETURN_IF_ERROR(PreloadRecorder(options.library_directory));
   if (options.simulate) {

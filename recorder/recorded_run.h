@@ -19,7 +19,7 @@ struct RecordedRun {
   std::vector<std::string> explanations;
 };
 
-struct RunOptions {
+struct RecordOptions {
   std::vector<std::string> command;
   // PREFIX/lib
   std::string library_directory;
@@ -30,7 +30,7 @@ struct RunOptions {
 // process, and waits for it. Then it closes
 // the captures of processes that were killed. Fails if the settings are wrong
 // or the command cannot be started.
-absl::StatusOr<RecordedRun> RunRecorded(const RunOptions& options);
+absl::StatusOr<RecordedRun> RunRecorded(const RecordOptions& options);
 
 }  // namespace omprr
 

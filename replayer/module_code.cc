@@ -11,6 +11,8 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "formats/containers/unpack.h"
+#include "formats/kernel_name.h"
+#include "formats/limited_file.h"
 #include "replayer/code/compiler.h"
 #include "runtime/image_choice.h"
 #include "runtime/plugin_loader.h"
@@ -19,6 +21,8 @@ namespace omprr {
 namespace {
 
 using Image = ModuleCode::Image;
+
+constexpr uint64_t kLargestFile = uint64_t{16} << 30;
 
 // In place, because the layout points into the bytes.
 void Fill(Image& image, std::string bytes) {
@@ -84,7 +88,7 @@ absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromCapture(
 absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromFile(
     const std::string& path) {
   std::unique_ptr<ModuleCode> code(new ModuleCode(path));
-  ASSIGN_OR_RETURN(std::string file, ReadFile(path));
+  ASSIGN_OR_RETURN(std::string file, ReadFileWithin(path, kLargestFile));
   ASSIGN_OR_RETURN(UnpackedImages unpacked,
                    WithContext(path, UnpackImages(file)));
   code->is_one_build_ = unpacked.is_one_build;
@@ -161,8 +165,24 @@ std::vector<std::string> ModuleCode::Kernels() const {
 absl::StatusOr<std::vector<std::string>> ModuleCode::KernelsFor(
     const pb::Device& device, bool must_compile) const {
   ASSIGN_OR_RETURN(const auto fitting, Fitting(device, must_compile));
+  // A kernel's symbol depends on the checkout, so entries from two of them can
+  // hold the same kernels under different symbols. The best fit speaks for
+  // them.
+  std::map<std::string, int> best_fits;
+  for (const Image* image : fitting) {
+    for (const std::string& symbol : image->layout.kernels) {
+      int& best = best_fits[KernelName::Of(symbol).Id()];
+      best = std::max(best, ImageFit(image->description, device));
+    }
+  }
   std::set<std::string> symbols;
   for (const Image* image : fitting) {
+    const int fit = ImageFit(image->description, device);
+    if (absl::c_all_of(image->layout.kernels, [&](const std::string& symbol) {
+          return best_fits[KernelName::Of(symbol).Id()] > fit;
+        })) {
+      continue;
+    }
     symbols.insert(image->layout.kernels.begin(), image->layout.kernels.end());
   }
   return std::vector(symbols.begin(), symbols.end());

@@ -33,7 +33,7 @@ load_in_browser() {
     --user-data-dir="$(mktemp -d -p "$PWD")")
   if ((EUID == 0)); then flags+=(--no-sandbox); fi
   # Chromium puts a socket in TMPDIR, and Bazel's path is too long for one.
-  HOME=$PWD TMPDIR=/tmp chromium "${flags[@]}" --dump-dom "file://$PWD/report.html" \
+  LD_PRELOAD='' HOME=$PWD TMPDIR=/tmp chromium "${flags[@]}" --dump-dom "file://$PWD/report.html" \
     >dom.html 2>browser.log || fail "chromium: $(tail browser.log)"
 }
 
