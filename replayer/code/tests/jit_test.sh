@@ -108,7 +108,9 @@ test_without_a_compiler_it_says_so() {
 test_replaced_bitcode_is_doubted() {
   compile gfx90a -O2 -fopenmp-target-jit -DSTEP=2 -o other
   "$llvm/clang-offload-packager" other --image=file=other.bc,kind=openmp
-  LIBOMPTARGET_JIT_REPLACEMENT_MODULE=other.bc record hsa jit
+  # Kernels' symbols hold the source's inode, so a cached build would not do.
+  compile gfx90a -O2 -fopenmp-target-jit -o own
+  LIBOMPTARGET_JIT_REPLACEMENT_MODULE=other.bc expect_status 0 omprr record --simulate -o run.omprr -- ./own
   replay 3
   expect_reason 'LIBOMPTARGET_JIT_REPLACEMENT_MODULE'
 }
