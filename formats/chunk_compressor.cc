@@ -14,8 +14,6 @@ constexpr int kMostChunksSkipped = 64;
 constexpr size_t kSmallestCompressed = 128;
 
 constexpr uint64_t kBytesAlwaysTried = 4 << 20;
-// What a fast disk takes in a nanosecond.
-constexpr uint64_t kBytesWrittenPerNanosecond = 4;
 // One part in this many of the whole run is to spare.
 constexpr int kShareOfTheRun = 32;
 
@@ -36,15 +34,13 @@ std::string_view ChunkCompressor::Compress(std::string_view bytes,
   const Clock::time_point now = Clock::now();
   const bool is_free = bytes_tried_ < kBytesAlwaysTried;
   const std::chrono::nanoseconds to_spare =
-      waited + (now - start_) / kShareOfTheRun +
-      std::chrono::nanoseconds(bytes_saved_ / kBytesWrittenPerNanosecond);
+      waited + (now - start_) / kShareOfTheRun;
   if (!is_free && spent_ > to_spare) return {};
 
   const std::string_view compressed = Try(bytes);
   bytes_tried_ += bytes.size();
   if (!is_free) spent_ += Clock::now() - now;
   if (!compressed.empty()) {
-    bytes_saved_ += bytes.size() - compressed.size();
     skip_after_failure_ = 0;
   } else if (bytes.size() == kChunkSize) {
     left_to_skip_ = skip_after_failure_;

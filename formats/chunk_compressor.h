@@ -37,7 +37,6 @@ class ChunkCompressor {
   Clock::time_point start_ = Clock::now();
   std::chrono::nanoseconds spent_{0};
   uint64_t bytes_tried_ = 0;
-  uint64_t bytes_saved_ = 0;
   // Incompressible data comes in runs, so each failure skips more chunks.
   int skip_after_failure_ = 0;
   int left_to_skip_ = 0;

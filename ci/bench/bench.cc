@@ -77,14 +77,14 @@ class Bench {
   }
 
   absl::Status State() {
-    const uint64_t bytes = Scaled(1024 * kMiB);
+    const uint64_t bytes = Scaled(512 * kMiB);
     ASSIGN_OR_RETURN(const double size, Slowdown("state", bytes, 128, 3));
     ReportSize(size, bytes);
     return absl::OkStatus();
   }
 
   absl::Status Fresh() {
-    const uint64_t bytes = Scaled(1024 * kMiB);
+    const uint64_t bytes = Scaled(512 * kMiB);
     Command write = Workload("write", bytes, 0);
     write.output = "plain.bin";
     ASSIGN_OR_RETURN(
@@ -124,7 +124,7 @@ class Bench {
   }
 
   absl::Status Replay() {
-    const uint64_t bytes = Scaled(1024 * kMiB);
+    const uint64_t bytes = Scaled(512 * kMiB);
     for (const auto& [what, stride] :
          {std::pair("replay, kernel changes all", uint64_t{1}),
           std::pair("replay, kernel changes a word", bytes)}) {
@@ -199,7 +199,7 @@ class Bench {
 
   absl::Status Growth() {
     RETURN_IF_ERROR(Tenfold("bytes", [&](uint64_t times) {
-      return Workload("fresh", times * Scaled(200 * kMiB), 4096);
+      return Workload("fresh", times * Scaled(100 * kMiB), 4096);
     }));
     RETURN_IF_ERROR(Tenfold("launches", [&](uint64_t times) {
       return Workload("steps", 1024, times * Scaled(20'000));
@@ -246,7 +246,8 @@ class Bench {
                                   uint64_t count, double most) {
     const Command plain = Workload(name, size, count);
     ASSIGN_OR_RETURN(const auto costs,
-                     Run({plain, Recorded(plain, "all")}, 7, 4 * size));
+                     Run({plain, Recorded(plain, "all")}, 7,
+                         std::max(3 * size, Scaled(1536 * kMiB))));
     Report(absl::StrCat(name, ", every launch"),
            costs[1].seconds / costs[0].seconds, "%.2fx", most,
            absl::StrCat(Time(costs[1].seconds), ", plain ",

@@ -85,7 +85,8 @@ static double sweeps(size_t bytes, size_t rounds) {
   return omp_get_wtime() - start;
 }
 
-// One long kernel that reads a random table at random.
+// One long kernel that looks up a random table, and computes with what it
+// finds.
 static double lookups(size_t bytes, size_t count) {
   const size_t n = bytes / sizeof(uint64_t);
   const uint64_t* table = random_words(n, 1);
@@ -95,7 +96,9 @@ static double lookups(size_t bytes, size_t count) {
     map(from : found[ : count])
   for (size_t i = 0; i < count; ++i) {
     uint64_t word = i;
-    for (int hop = 0; hop < 16; ++hop) word = table[(word + i) % n];
+    for (int step = 0; step < 512; ++step) {
+      word = step % 256 == 0 ? table[(word + i) % n] : noise(word);
+    }
     found[i] = word;
   }
   return omp_get_wtime() - start;

@@ -75,6 +75,11 @@ class HostDevice : public Device {
   uint64_t granule() const override { return kPageSize; }
 
   absl::Status Write(uint64_t address, std::string_view bytes) override {
+    // One call costs less than a fault for each new page.
+    if (bytes.size() >= 4 * kPageSize) {
+      madvise(PointerTo(RoundDown(address, kPageSize)), bytes.size(),
+              MADV_POPULATE_WRITE);
+    }
     std::memcpy(PointerTo(address), bytes.data(), bytes.size());
     return absl::OkStatus();
   }
