@@ -12,7 +12,10 @@ if [[ ! $seconds =~ ^([1-9][0-9]*)?$ ]]; then
   exit 2
 fi
 
-./bazelw build --config=asan //fuzz:product //fuzz:simulator
+# The short run would spend far longer being optimised than running.
+options=(--config=asan)
+[[ -n $seconds ]] || options+=(--copt=-O0)
+./bazelw build "${options[@]}" //fuzz:product //fuzz:simulator
 binaries=$(realpath bazel-bin/fuzz)
 
 kept=${OMPRR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/omprr}/fuzz
