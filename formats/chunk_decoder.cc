@@ -2,6 +2,7 @@
 
 #include <zstd.h>
 
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -72,9 +73,9 @@ absl::StatusOr<ChunkDecoder::Chunk> ChunkDecoder::Decode(uint64_t offset) {
   RETURN_IF_ERROR(CheckPayload(header, id[0]));
   const bool is_compressed = header.kind == RecordKind::kCompressedChunk;
   if (is_compressed) RETURN_IF_ERROR(Decompress(header));
-  for (auto patch = patches.rbegin(); patch != patches.rend(); ++patch) {
-    if (!ApplyPatch(patch->second, bytes_)) {
-      return DamageAt(patch->first, "the patch does not fit its chunk");
+  for (const auto& [record, patch] : std::views::reverse(patches)) {
+    if (!ApplyPatch(patch, bytes_)) {
+      return DamageAt(record, "the patch does not fit its chunk");
     }
   }
   if (is_compressed || !patches.empty()) id = HashChunk(bytes_);

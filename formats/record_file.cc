@@ -51,7 +51,7 @@ uint64_t MostPayloadSize(RecordKind kind) {
 absl::Status ReadPart(int fd, uint64_t record, uint64_t offset,
                       std::span<char> bytes) {
   const absl::Status status = ReadAt(fd, offset, bytes);
-  if (status.ok()) return status;
+  if (status.ok()) return absl::OkStatus();
   return DamageAt(record, absl::IsOutOfRange(status)
                               ? "the file is cut short, inside a record"
                               : status.message());
