@@ -101,6 +101,22 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "own_process",
+    srcs = [
+        "loaded_libraries.cc",
+        "untouched_chunks.cc",
+    ],
+    hdrs = [
+        "loaded_libraries.h",
+        "untouched_chunks.h",
+    ],
+    deps = [
+        "//base",
+        "//formats:capture",
+    ],
+)
+
 cc_binary(
     name = "libomprr_recorder.so",
     srcs = [
@@ -111,8 +127,6 @@ cc_binary(
         "foreign_pointers.h",
         "global_allocator.cc",
         "hooks.cc",
-        "loaded_libraries.cc",
-        "loaded_libraries.h",
         "offload_runtime.cc",
         "offload_runtime.h",
         "ompt_tool.cc",
@@ -144,6 +158,7 @@ cc_binary(
         ":gate",
         ":hooks",
         ":notes",
+        ":own_process",
         ":setup",
         "//base",
         "//base:quiet_thread",
@@ -165,6 +180,16 @@ cc_binary(
     ],
     linkshared = True,
     visibility = ["//:__pkg__"],
+)
+
+cc_test(
+    name = "untouched_chunks_test",
+    size = "small",
+    srcs = ["untouched_chunks_test.cc"],
+    deps = [
+        ":own_process",
+        "//base:status_matchers",
+    ],
 )
 
 cc_test(

@@ -142,13 +142,15 @@ RangeMap<bool> ReadHostMappings() {
   const std::string text = ReadFile("/proc/self/maps").value_or("");
   for (const std::string_view line :
        absl::StrSplit(text, '\n', absl::SkipEmpty())) {
-    // "55d7967cc000-55d7967cd000 r--p ..."
+    // "55d7967cc000-55d7967cd000 r--p offset device inode path"
     uint64_t begin = 0;
     uint64_t end = 0;
     const char* dash = std::from_chars(line.begin(), line.end(), begin, 16).ptr;
     const char* space = std::from_chars(dash + 1, line.end(), end, 16).ptr;
     if (space[1] == 'r' && end <= INT64_MAX) {
-      mappings.Insert(begin, end - begin, true);
+      mappings.Insert(begin, end - begin,
+                      std::string_view(space + 4, line.end())
+                          .starts_with("p 00000000 00:00 0 "));
     }
   }
   return mappings;

@@ -25,7 +25,8 @@ std::optional<uint64_t> FindLoadedCopy(std::string_view image);
 void RedirectImport(const void* address, std::string_view symbol,
                     void* function);
 
-// The readable mappings of the process. The values mean nothing.
+// The readable mappings of the process, and whether each is private and has no
+// file behind it.
 RangeMap<bool> ReadHostMappings();
 
 // A quick test for one address. False may also mean that it cannot tell.

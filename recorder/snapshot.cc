@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "base/status_macros.h"
 #include "formats/history.h"
+#include "recorder/untouched_chunks.h"
 
 namespace omprr {
 namespace {
@@ -385,8 +386,17 @@ absl::Status Snapshot::StoreRegion(uint32_t index, CaptureWriter& writer) {
   const std::vector<SurveyedChunk> survey =
       is_new || source_.only_hashes ? std::vector<SurveyedChunk>()
                                     : Survey(index, /*with_filter=*/true);
+  const std::vector<bool> untouched =
+      IsOnCpu() && is_new && !written && pending_[index].size >= kCopySize
+          ? FindUntouchedChunks(region.address(), pending_[index].size,
+                                foreign_->ranges())
+          : std::vector<bool>();
 
   const auto store = [&](uint64_t offset, std::string_view chunk) {
+    if (!untouched.empty() && untouched[offset / kChunkSize]) {
+      static constexpr char kZeros[kChunkSize] = {};
+      chunk = {kZeros, chunk.size()};
+    }
     const SurveyedChunk* surveyed = At(survey, offset);
     std::optional<ChunkId> id;
     if (!source_.only_hashes) {

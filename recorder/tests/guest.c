@@ -138,6 +138,17 @@ static void overlaps(void) {
   }
 }
 
+// Only the first launch touches the buffer, and only in one place.
+static void writes_sparsely(void) {
+  enum { kCount = 1 << 20 };
+  int* sparse = omp_target_alloc(kCount * sizeof(int), 0);
+  for (int step = 0; step < 2; ++step) {
+#pragma omp target is_device_ptr(sparse) map(total)
+    total = sparse[kCount / 2] = step == 0 ? 7 : sparse[kCount / 2] + 1;
+  }
+  CHECK(total == 8);
+}
+
 static void* print_device(void* unused) {
   printf("device %d\n", omp_get_default_device());
   add(1);
@@ -182,6 +193,7 @@ int main(int argc, char** argv) {
   MODE(large);
   MODE(kernels_wait_for_each_other);
   MODE(overlaps);
+  MODE(writes_sparsely);
   MODE(prints_devices);
   MODE(from_the_future);
   return 2;

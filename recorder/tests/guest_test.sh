@@ -109,6 +109,12 @@ test_overlapping_work_stays_out_of_a_snapshot() {
   expect_stdout 'verified 40 of 340 launches'
 }
 
+test_a_word_amid_untouched_memory_is_an_input() {
+  expect_status 0 omprr record -o run.omprr --launches 2 -- "$guest" writes_sparsely
+  expect_status 0 omprr replay run.omprr --json
+  expect_json '.verified == 1 and .launches[0].index == 1'
+}
+
 test_kernels_that_wait_for_each_other_do_not_deadlock() {
   OMPRR_PATIENCE=0.2 record kernels_wait_for_each_other
   expect_status 0 omprr list run.omprr --json
