@@ -26,6 +26,7 @@ namespace {
 
 struct FaultReport {
   std::atomic<bool> taken;
+  bool is_protection_fault;
   bool has_address;
   uint64_t address;
 };
@@ -38,6 +39,7 @@ void OnFault(int signal, siginfo_t* info, void*) {
     for (;;) pause();
   }
   // The CPU does not say which address a general protection fault had.
+  fault_report->is_protection_fault = info->si_code == SI_KERNEL;
   fault_report->has_address = info->si_code > 0 && info->si_code != SI_KERNEL;
   fault_report->address = AddressOf(info->si_addr);
   std::signal(signal, SIG_DFL);
@@ -109,6 +111,10 @@ absl::Status Channel::Receive(google::protobuf::MessageLite& message,
 
 std::string Death::Describe() const {
   if (signal == 0) return absl::StrCat("exit status ", exit_status);
+  if (signal == SIGSEGV && is_protection_fault) {
+    return "SIGSEGV from a general protection fault, such as an address "
+           "outside the address space or a misaligned vector";
+  }
   const char* name = sigabbrev_np(signal);
   return name == nullptr ? absl::StrCat("signal ", signal)
                          : absl::StrCat("SIG", name);
@@ -164,6 +170,7 @@ Death ChildProcess::Stop() {
   if (WIFSIGNALED(status)) death.signal = WTERMSIG(status);
   if (WIFEXITED(status)) death.exit_status = WEXITSTATUS(status);
   const auto* report = static_cast<const FaultReport*>(shared_);
+  death.is_protection_fault = report->is_protection_fault;
   if (report->has_address) death.address = report->address;
   return death;
 }

@@ -45,6 +45,7 @@ struct Death {
   int exit_status = 0;
   // The address of the access that faulted.
   std::optional<uint64_t> address;
+  bool is_protection_fault = false;
 
   // "SIGSEGV", or "exit status 1".
   std::string Describe() const;

@@ -81,7 +81,7 @@ test_a_launch_that_crashed() {
   extract run.omprr 1
   expect_status 0 omprr check one.omprr
   expect_status 3 omprr replay one.omprr
-  expect_stdout 'SIGSEGV .* past the end of y; the recorded launch did not finish either'
+  expect_stdout 'SIGSEGV .* before the start of y; the recorded launch did not finish either'
 }
 
 test_what_cannot_be_extracted() {

@@ -27,7 +27,10 @@ static void write_y(long index) {
   ((volatile double*)y)[index] = x[0] + 0.1;
 }
 
-static void wild(void) { write_y(kSize + (1L << 33)); }
+// Downwards, because y may lie near the top of the address space.
+static void wild(void) { write_y(-(1L << 33)); }
+
+static void invalid_address(void) { write_y(1L << 57); }
 
 // With an allocation of its own, so that the recorded program survives.
 static void overrun(void) {
@@ -124,6 +127,7 @@ int main(int argc, char** argv) {
   if (argc > 1 && strcmp(argv[1], #function) == 0) function()
   healthy();
   MODE(wild);
+  MODE(invalid_address);
   MODE(overrun);
   MODE(overread);
   MODE(hang);

@@ -22,10 +22,16 @@ test_a_crash_is_reproduced_and_located() {
   record 139 wild
   expect_stderr 'launch 1 did not finish; its inputs are captured'
   expect_status 0 omprr check run.omprr
-  local place='SIGSEGV at 0x[0-9a-f]+, 68,719,476,736 bytes past the end of y; the recorded launch did not'
+  local place='SIGSEGV at 0x[0-9a-f]+, 68,719,476,736 bytes before the start of y; the recorded launch did not'
   expect_reason 3 "$place"
   expect_verdicts identical failed
   expect_reason 3 "$place" --relocate
+}
+
+test_a_fault_without_an_address_is_explained() {
+  record 139 invalid_address
+  expect_reason 3 'SIGSEGV from a general protection fault'
+  expect_verdicts identical failed
 }
 
 test_an_uncaptured_crash_is_in_the_history() {
