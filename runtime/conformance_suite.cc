@@ -24,7 +24,7 @@ namespace {
 using testing::ElementsAre;
 
 // Clear of heaps, libraries and sanitizers.
-constexpr uint64_t kFreeAddress = 0x3000'0000'0000;
+constexpr uint64_t kFreeAddress = 0x5900'0000'0000;
 
 std::string Setting(const char* name) {
   const char* value = std::getenv(name);

@@ -4,6 +4,7 @@
 #include <fpu_control.h>
 #include <xmmintrin.h>
 
+#include <atomic>
 #include <cstdint>
 
 #include "runtime/omp/abi.h"
@@ -74,6 +75,13 @@ struct Nesting {
   int level;
 };
 
+// Repeats the order that libomp's fork and join give, where ThreadSanitizer can
+// see it.
+void Synchronise() {
+  static std::atomic<unsigned> count;
+  ++count;
+}
+
 // Opens the recorded parallel regions, one inside the other.
 void Enter(const Nesting& outer) {
   void* library = outer.library;
@@ -84,6 +92,7 @@ void Enter(const Nesting& outer) {
     return;
   }
   const auto member = [](void* argument) {
+    Synchronise();
     Nesting inner = *static_cast<const Nesting*>(argument);
     const int thread = inner.state.teams(inner.level++).thread();
     // If the team came out smaller, its last thread stands in.
@@ -91,11 +100,14 @@ void Enter(const Nesting& outer) {
         std::min(thread, Call(inner.library, "omp_get_num_threads") - 1)) {
       Enter(inner);
     }
+    Synchronise();
   };
   Call<void>(library, "omp_set_dynamic", 0);
   Call<void>(library, "omp_set_max_active_levels", outer.level + 1);
+  Synchronise();
   Call<void>(library, "GOMP_parallel", +member, &outer,
              outer.state.teams(outer.level).size(), 0);
+  Synchronise();
 }
 
 }  // namespace

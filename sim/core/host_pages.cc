@@ -47,19 +47,20 @@ std::shared_ptr<std::byte> LazilyPoisoned(uint64_t size) {
   return {range, bytes};
 }
 
-}  // namespace
+// ThreadSanitizer's own memory covers the arenas. The host is never given these
+// addresses, and they cannot be mapped.
+bool IsKeptBySanitizer(uint64_t address) {
+  return __has_feature(thread_sanitizer) && address >= 0x0200'0000'0000 &&
+         address < 0x5500'0000'0000;
+}
 
-#if __has_feature(thread_sanitizer)
-// Its shadow memory covers the arenas, so the host is never given these
-// addresses, and they cannot be mapped. A list stands in for the mappings.
-std::shared_ptr<void> HoldAddresses(uint64_t address, uint64_t size) {
+std::shared_ptr<void> HoldWithoutMapping(uint64_t address, uint64_t size) {
   static auto* const mutex = new std::mutex;
   static auto* const starts_by_end = new std::map<uint64_t, uint64_t>;
   const std::lock_guard lock(*mutex);
   const uint64_t end = address + size;
   const auto next = starts_by_end->upper_bound(address);
-  if (address == 0 || end <= address ||
-      (next != starts_by_end->end() && next->second < end)) {
+  if (end <= address || (next != starts_by_end->end() && next->second < end)) {
     return nullptr;
   }
   starts_by_end->emplace(end, address);
@@ -68,14 +69,16 @@ std::shared_ptr<void> HoldAddresses(uint64_t address, uint64_t size) {
             starts_by_end->erase(end);
           }};
 }
-#else
+
+}  // namespace
+
 std::shared_ptr<void> HoldAddresses(uint64_t address, uint64_t size) {
+  if (IsKeptBySanitizer(address)) return HoldWithoutMapping(address, size);
   std::shared_ptr<void> hold =
       MapInaccessible(address, size, MAP_FIXED_NOREPLACE);
   // Kernels before Linux 4.17 take the flag as a hint.
   return reinterpret_cast<uint64_t>(hold.get()) == address ? hold : nullptr;
 }
-#endif
 
 std::shared_ptr<std::byte> PoisonedBytes(uint64_t size, uint64_t alignment) {
   if (size > 2 * kPatternSize) return LazilyPoisoned(size);

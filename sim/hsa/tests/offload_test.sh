@@ -22,7 +22,7 @@ for program in "$@"; do
   done
 done
 
-LD_PRELOAD=libLLVM.so.22.1 "$1" || fail "$1 beside LLVM 22"
+LD_PRELOAD="${LD_PRELOAD:-} libLLVM.so.22.1" "$1" || fail "$1 beside LLVM 22"
 OMPRR_SIM_HSA_ROCM=5 OMPRR_SIM_HSA_ARCH=gfx90a:sramecc-:xnack+ "$1" ||
   fail "$1 on ROCm 5 with xnack"
 if OMPRR_SIM_HSA_DEVICES=0 "$1" 2>/dev/null; then fail "$1 ran with no GPU"; fi
