@@ -107,7 +107,12 @@ class Trial {
   }
 
   Attempt Run(const pb::Request& request) {
-    return worker_.Run(request, options_.timeout, options_.store);
+    Attempt attempt = worker_.Run(request, options_.timeout, options_.store);
+    if (attempt.matches() || (attempt.placement.has_value() &&
+                              attempt.placement->moved_allocations() == 0)) {
+      suspects_addresses_ = false;
+    }
+    return attempt;
   }
 
   Attempt RunPlacedOtherwise(const Attempt& attempt) {
@@ -360,6 +365,7 @@ class Trial {
       judgement.notes.emplace_back(
           "the code is the recorded code, so the result depends on more than "
           "its inputs: the order of threads, the time, or the libraries");
+      if (suspects_addresses_) judgement.notes.emplace_back(kMayUseAnAddress);
     }
     if (is_same_code && plan_.entry->launch.origin() == pb::Launch::IMPORTED) {
       judgement.notes.emplace_back(
@@ -391,11 +397,14 @@ class Trial {
 
   // `run` is the first that disagreed, or 0.
   Judgement Nondeterministic(const Attempt& attempt, int run) const {
-    return Conclude(
+    Judgement judgement = Conclude(
         attempt, pb::NONDETERMINISTIC,
         absl::StrCat(run == 0 ? "a later run" : absl::StrCat("run ", run),
                      " disagreed with the first, from the same inputs on the "
                      "same device"));
+    // Memory that has to move may land elsewhere in each run.
+    if (suspects_addresses_) judgement.notes.emplace_back(kMayUseAnAddress);
+    return judgement;
   }
 
   static std::string Untranslatable(const Attempt& attempt) {
@@ -408,6 +417,10 @@ class Trial {
       "it matches only at its recorded addresses, so it uses an address as a "
       "number; replay it without --relocate";
 
+  static constexpr std::string_view kMayUseAnAddress =
+      "no run had the recorded addresses, which changes the result of a kernel "
+      "that uses an address as a number";
+
   static constexpr std::string_view kPointersInDoubt =
       "its memory had to move, and pointers could not be told from numbers; "
       "record a PIE program, or one built with -g";
@@ -416,6 +429,8 @@ class Trial {
   const pb::Device& device_;
   Worker& worker_;
   const JudgeOptions& options_;
+  // Until a run matches, or has the recorded addresses.
+  bool suspects_addresses_ = true;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // GPU kernels that go wrong. The argument chooses one, which runs between two
 // that do not.
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,6 +48,12 @@ static void exponential(void) {
   c[0] = expf(a[3]);
 }
 
+static void hashes_address(void) {
+  uint64_t hash = 0;
+#pragma omp target map(c, hash)
+  hash = (uintptr_t)c * 0x9e3779b97f4a7c15u;
+}
+
 int main(int argc, char** argv) {
   for (int i = 0; i < kSize; ++i) a[i] = i;
 #define MODE(function) \
@@ -56,6 +63,7 @@ int main(int argc, char** argv) {
   MODE(race);
   MODE(heap);
   MODE(exponential);
+  MODE(hashes_address);
   b[0] = 5;
   subtract();
   return 0;

@@ -101,6 +101,20 @@ test_refused_addresses_lead_to_relocation() {
   expect_json 'all(.launches[]; .moved_allocations > 0)'
 }
 
+test_refused_addresses_are_named_as_a_cause() {
+  record_mode 0 hashes_address
+  replay 0
+  local cause='any(.launches[1].notes[]; test("uses an address as a number"))'
+  OMPRR_SIM_REFUSE_ADDRESSES=1 replay 1
+  expect_json "$cause"
+  OMPRR_SIM_REFUSE_ADDRESSES=1 replay 1 --relocate
+  expect_json "$cause"
+
+  record 0 "$data/corpus/team_geometry"
+  replay 1 --launch 0 --num-teams 2 --num-threads 10 --relocate
+  expect_json '.launches[0].notes | length > 0 and all(test("address") | not)'
+}
+
 test_a_driver_failure_costs_one_launch() {
   record_mode 0 none
   OMPRR_SIM_FAIL=cuLaunchKernel:2,hsa_amd_profiling_get_dispatch_time:2 replay 3
