@@ -26,8 +26,7 @@ namespace {
 
 struct FaultReport {
   std::atomic<bool> taken;
-  bool is_protection_fault;
-  bool has_address;
+  int code;
   uint64_t address;
 };
 
@@ -38,9 +37,7 @@ void OnFault(int signal, siginfo_t* info, void*) {
   if (fault_report->taken.exchange(true)) {
     for (;;) pause();
   }
-  // The CPU does not say which address a general protection fault had.
-  fault_report->is_protection_fault = info->si_code == SI_KERNEL;
-  fault_report->has_address = info->si_code > 0 && info->si_code != SI_KERNEL;
+  fault_report->code = info->si_code;
   fault_report->address = AddressOf(info->si_addr);
   std::signal(signal, SIG_DFL);
   raise(signal);
@@ -170,8 +167,11 @@ Death ChildProcess::Stop() {
   if (WIFSIGNALED(status)) death.signal = WTERMSIG(status);
   if (WIFEXITED(status)) death.exit_status = WEXITSTATUS(status);
   const auto* report = static_cast<const FaultReport*>(shared_);
-  death.is_protection_fault = report->is_protection_fault;
-  if (report->has_address) death.address = report->address;
+  death.is_protection_fault = report->code == SI_KERNEL;
+  // The CPU does not say which address a general protection fault had.
+  if (report->code > 0 && !death.is_protection_fault) {
+    death.address = report->address;
+  }
   return death;
 }
 
