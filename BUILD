@@ -11,7 +11,7 @@ install_tree(
         "LICENSE": "share/doc/omprr/LICENSE",
         "NOTICE": "share/doc/omprr/NOTICE",
         "//cli:main": "bin/omprr",
-        "//formats:capture.proto": "share/omprr/capture.proto",
+        "//formats/capture:capture.proto": "share/omprr/capture.proto",
         "//packaging:omprr-config-version.cmake": "lib/cmake/omprr/omprr-config-version.cmake",
         "//packaging:omprr-config.cmake": "lib/cmake/omprr/omprr-config.cmake",
         "//packaging:omprr.1": "share/man/man1/omprr.1",

@@ -71,6 +71,6 @@ if (($# == 0)); then
   flags+=(--@omprr//:tool=//:omprr)
   bazel_in user build --noshow_progress --nobuild //:app_test
   # These have the steps whose paths change in an external repository.
-  targets+=(@omprr//formats:capture_proto @omprr//recorder:libomprr.so)
+  targets+=(@omprr//formats/capture:capture_proto @omprr//recorder:libomprr.so)
 fi
 bazel_in user test "${flags[@]}" "${targets[@]}"

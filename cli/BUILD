@@ -31,7 +31,7 @@ cc_library(
         ":commands_header",
         "//base",
         "//base:progress",
-        "//formats:capture",
+        "//formats/capture",
         "//formats/recordings:import",
         "//recorder:notes",
         "//recorder:recorded_run",
@@ -58,7 +58,7 @@ cc_binary(
         ":commands",
         ":commands_header",
         "//base:progress",
-        "//formats:records",
+        "//formats/storage:records",
         "//third_party:cli11",
     ],
 )

@@ -12,7 +12,7 @@
 #include "cli/difference_output.h"
 #include "cli/json_output.h"
 #include "cli/output.h"
-#include "formats/kernel_name.h"
+#include "formats/image/kernel_name.h"
 #include "replayer/compare/compare.h"
 #include "replayer/compare/explanation.h"
 #include "replayer/compare/runs.h"

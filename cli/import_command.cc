@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "formats/kernel_name.h"
+#include "formats/image/kernel_name.h"
 #include "formats/recordings/import.h"
 
 namespace omprr::cli {

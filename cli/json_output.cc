@@ -8,7 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
 #include "cli/kernel_totals.h"
-#include "formats/kernel_name.h"
+#include "formats/image/kernel_name.h"
 #include "replayer/compare/explanation.h"
 
 namespace omprr::cli {

@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "absl/status/status.h"
-#include "formats/capture_reader.h"
+#include "formats/capture/capture_reader.h"
 #include "replayer/compare/comparison.h"
 #include "replayer/compare/runs.h"
 #include "replayer/devices.h"

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 
-#include "formats/history.h"
+#include "formats/capture/history.h"
 
 namespace omprr::cli {
 

@@ -10,7 +10,7 @@
 #include "cli/json_output.h"
 #include "cli/kernel_totals.h"
 #include "cli/output.h"
-#include "formats/kernel_name.h"
+#include "formats/image/kernel_name.h"
 #include "replayer/launch_selection.h"
 
 namespace omprr::cli {

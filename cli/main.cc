@@ -10,7 +10,7 @@
 
 #include "base/progress.h"
 #include "cli/commands.h"
-#include "formats/record_file.h"
+#include "formats/storage/record_file.h"
 
 namespace omprr::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "formats/capture_reader.h"
+#include "formats/capture/capture_reader.h"
 #include "runtime/plugin_loader.h"
 
 namespace omprr::cli {

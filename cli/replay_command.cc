@@ -13,7 +13,7 @@
 #include "cli/json_output.h"
 #include "cli/output.h"
 #include "cli/run_options.h"
-#include "formats/kernel_name.h"
+#include "formats/image/kernel_name.h"
 #include "replayer/replay.h"
 
 namespace omprr::cli {

@@ -22,8 +22,8 @@ omp_program(
 proto_messages(
     name = "launch_proto",
     src = "launch.proto",
-    imports = ["//formats:capture.proto"],
-    deps = ["//formats:capture_proto"],
+    imports = ["//formats/capture:capture.proto"],
+    deps = ["//formats/capture:capture_proto"],
 )
 
 cc_library(
@@ -45,8 +45,8 @@ cc_library(
     ],
     deps = [
         "//base",
-        "//formats:elf_file",
-        "//formats:images",
+        "//formats/image:elf_file",
+        "//formats/image:images",
     ],
     alwayslink = True,
 )
@@ -112,9 +112,9 @@ cc_test(
     deps = [
         "//base:status_matchers",
         "//base/json:limits",
-        "//formats:amd_metadata",
-        "//formats:debug_info",
         "//formats/containers:unpack",
+        "//formats/image:amd_metadata",
+        "//formats/image:debug_info",
         "//replayer:planner",
         "//replayer/compare:policy",
         "//third_party:zstd",

@@ -7,8 +7,8 @@
 
 #include "base/bytes.h"
 #include "base/file.h"
-#include "formats/capture_writer.h"
-#include "formats/image_layout.h"
+#include "formats/capture/capture_writer.h"
+#include "formats/image/image_layout.h"
 #include "fuzz/launch.pb.h"
 #include "fuzz/scratch.h"
 #include "fuzz/target.h"

@@ -1,6 +1,6 @@
 // What `replay --simulate` gives the simulated drivers to load.
 
-#include "formats/elf_file.h"
+#include "formats/image/elf_file.h"
 #include "fuzz/target.h"
 #include "sim/cuda/module.h"
 #include "sim/hsa/code_object.h"

@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/file.h"
-#include "formats/code_image.h"
-#include "formats/elf_file.h"
+#include "formats/image/code_image.h"
+#include "formats/image/elf_file.h"
 
 extern "C" size_t LLVMFuzzerMutate(char* data, size_t size, size_t most);
 

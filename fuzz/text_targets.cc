@@ -1,8 +1,8 @@
 // What users type, and the strings that compilers make.
 
-#include "formats/capture.pb.h"
-#include "formats/image_layout.h"
-#include "formats/kernel_name.h"
+#include "formats/capture/capture.pb.h"
+#include "formats/image/image_layout.h"
+#include "formats/image/kernel_name.h"
 #include "fuzz/target.h"
 #include "recorder/output_file.h"
 #include "recorder/settings.h"

@@ -59,7 +59,7 @@ cc_library(
     ],
     deps = [
         "//base",
-        "//formats:capture",
+        "//formats/capture",
         "//runtime:selection",
     ],
 )
@@ -113,7 +113,7 @@ cc_library(
     ],
     deps = [
         "//base",
-        "//formats:capture",
+        "//formats/capture",
     ],
 )
 
@@ -162,8 +162,8 @@ cc_binary(
         ":setup",
         "//base",
         "//base:quiet_thread",
-        "//formats:capture",
-        "//formats:images",
+        "//formats/capture",
+        "//formats/image:images",
         "//runtime:plugin_loader",
         "//runtime/host:cpu_state",
         "//runtime/omp:entries",

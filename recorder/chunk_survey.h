@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/chunk.h"
+#include "formats/storage/chunk.h"
 #include "recorder/address_filter.h"
 
 namespace omprr {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "formats/capture.pb.h"
+#include "formats/capture/capture.pb.h"
 
 namespace omprr {
 

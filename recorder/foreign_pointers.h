@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/range_map.h"
-#include "formats/history.h"
+#include "formats/capture/history.h"
 #include "recorder/loaded_libraries.h"
 
 namespace omprr {

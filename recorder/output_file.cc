@@ -12,8 +12,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
-#include "formats/capture_writer.h"
-#include "formats/history_reader.h"
+#include "formats/capture/capture_writer.h"
+#include "formats/capture/history_reader.h"
 
 namespace omprr {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/file.h"
-#include "formats/capture.pb.h"
+#include "formats/capture/capture.pb.h"
 
 namespace omprr {
 

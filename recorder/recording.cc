@@ -11,7 +11,7 @@
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "formats/history.h"
+#include "formats/capture/history.h"
 #include "recorder/notes.h"
 #include "recorder/output_file.h"
 #include "recorder/settings.h"

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "formats/capture_writer.h"
+#include "formats/capture/capture_writer.h"
 #include "recorder/registry.h"
 
 namespace omprr {

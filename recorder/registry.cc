@@ -7,7 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
-#include "formats/chunk.h"
+#include "formats/storage/chunk.h"
 #include "recorder/loaded_libraries.h"
 
 namespace omprr {

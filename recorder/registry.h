@@ -13,8 +13,8 @@
 
 #include "absl/status/statusor.h"
 #include "base/range_map.h"
-#include "formats/code_image.h"
-#include "formats/image_layout.h"
+#include "formats/image/code_image.h"
+#include "formats/image/image_layout.h"
 #include "recorder/offload_runtime.h"
 #include "runtime/omp/abi.h"
 #include "runtime/omp/entries.h"

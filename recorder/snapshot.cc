@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
-#include "formats/history.h"
+#include "formats/capture/history.h"
 #include "recorder/untouched_chunks.h"
 
 namespace omprr {

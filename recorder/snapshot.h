@@ -10,7 +10,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "formats/capture_writer.h"
+#include "formats/capture/capture_writer.h"
 #include "recorder/chunk_survey.h"
 #include "recorder/device_memory.h"
 #include "recorder/foreign_pointers.h"

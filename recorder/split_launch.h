@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "formats/capture.pb.h"
+#include "formats/capture/capture.pb.h"
 #include "recorder/offload_runtime.h"
 
 namespace omprr {

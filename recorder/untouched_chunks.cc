@@ -6,7 +6,7 @@
 
 #include "base/bytes.h"
 #include "base/file.h"
-#include "formats/chunk.h"
+#include "formats/storage/chunk.h"
 
 namespace omprr {
 namespace {

@@ -8,8 +8,8 @@ package(default_visibility = [
 proto_messages(
     name = "replay_proto",
     src = "replay.proto",
-    imports = ["//formats:capture.proto"],
-    deps = ["//formats:capture_proto"],
+    imports = ["//formats/capture:capture.proto"],
+    deps = ["//formats/capture:capture_proto"],
 )
 
 cc_library(
@@ -18,7 +18,7 @@ cc_library(
     hdrs = ["kernel_match.h"],
     deps = [
         "//base",
-        "//formats:images",
+        "//formats/image:images",
     ],
 )
 
@@ -37,11 +37,11 @@ cc_library(
     deps = [
         ":kernel_match",
         "//base",
-        "//formats:capture",
-        "//formats:debug_info",
-        "//formats:images",
-        "//formats:limited_file",
+        "//formats/capture",
         "//formats/containers:unpack",
+        "//formats/image:debug_info",
+        "//formats/image:images",
+        "//formats/storage:limited_file",
         "//replayer/code:compiler",
         "//replayer/compare:policy",
         "//runtime:image_choice",
@@ -75,7 +75,7 @@ cc_library(
     ],
     deps = [
         "//base",
-        "//formats:capture",
+        "//formats/capture",
         "//runtime:selection",
     ],
 )
@@ -86,7 +86,7 @@ cc_library(
     hdrs = ["thread_count.h"],
     # libomp looks for its tool by this name.
     linkopts = ["-Wl,--export-dynamic-symbol=ompt_start_tool"],
-    deps = ["//formats:capture_proto"],
+    deps = ["//formats/capture:capture_proto"],
 )
 
 cc_library(
@@ -129,7 +129,7 @@ cc_library(
         ":thread_count",
         "//base",
         "//base:progress",
-        "//formats:capture",
+        "//formats/capture",
         "//replayer/compare:difference",
         "//replayer/compare:explanation",
         "//runtime:plugin_loader",

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "formats/capture.pb.h"
+#include "formats/capture/capture.pb.h"
 #include "runtime/device_selector.h"
 #include "runtime/plugin_loader.h"
 

@@ -9,7 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "formats/kernel_name.h"
+#include "formats/image/kernel_name.h"
 
 namespace omprr {
 namespace {

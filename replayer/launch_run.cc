@@ -5,7 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
-#include "formats/contents.h"
+#include "formats/capture/contents.h"
 #include "replayer/compare/difference.h"
 
 namespace omprr {

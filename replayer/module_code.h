@@ -13,10 +13,10 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "formats/capture_reader.h"
-#include "formats/code_image.h"
-#include "formats/debug_info.h"
-#include "formats/image_layout.h"
+#include "formats/capture/capture_reader.h"
+#include "formats/image/code_image.h"
+#include "formats/image/debug_info.h"
+#include "formats/image/image_layout.h"
 
 namespace omprr {
 

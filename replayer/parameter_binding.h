@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "formats/capture.pb.h"
-#include "formats/debug_info.h"
+#include "formats/capture/capture.pb.h"
+#include "formats/image/debug_info.h"
 
 namespace omprr {
 

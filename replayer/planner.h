@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "formats/capture_reader.h"
+#include "formats/capture/capture_reader.h"
 #include "replayer/compare/policy.h"
 #include "replayer/kernel_match.h"
 #include "replayer/module_code.h"

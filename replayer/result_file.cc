@@ -1,7 +1,7 @@
 #include "replayer/result_file.h"
 
 #include "base/status_macros.h"
-#include "formats/copy.h"
+#include "formats/capture/copy.h"
 
 namespace omprr {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "formats/capture_reader.h"
+#include "formats/capture/capture_reader.h"
 #include "replayer/devices.h"
 #include "replayer/in_process_worker.h"
 #include "replayer/judge.h"

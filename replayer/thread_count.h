@@ -4,7 +4,7 @@
 // Finds out how many teams and threads a CPU kernel really gets. A clause in
 // its code, or a limit of libomp's, can overrule what a replay asks for.
 
-#include "formats/capture.pb.h"
+#include "formats/capture/capture.pb.h"
 
 namespace omprr {
 

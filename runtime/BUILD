@@ -14,7 +14,7 @@ cc_library(
     name = "device",
     hdrs = ["device.h"],
     deps = [
-        "//formats:capture_proto",
+        "//formats/capture:capture_proto",
         "//third_party:abseil",
     ],
 )
@@ -51,7 +51,7 @@ cc_library(
     deps = [
         ":plugin_loader",
         "//base",
-        "//formats:images",
+        "//formats/image:images",
     ],
 )
 
@@ -60,8 +60,8 @@ cc_library(
     srcs = ["image_choice.cc"],
     hdrs = ["image_choice.h"],
     deps = [
-        "//formats:capture_proto",
-        "//formats:images",
+        "//formats/capture:capture_proto",
+        "//formats/image:images",
     ],
 )
 
@@ -99,7 +99,7 @@ cc_library(
         ":plugin_loader",
         "//base",
         "//base:status_matchers",
-        "//formats:images",
+        "//formats/image:images",
         "//runtime/omp:program",
     ],
     alwayslink = True,

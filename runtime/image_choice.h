@@ -1,8 +1,8 @@
 #ifndef OMPRR_RUNTIME_IMAGE_CHOICE_H_
 #define OMPRR_RUNTIME_IMAGE_CHOICE_H_
 
-#include "formats/capture.pb.h"
-#include "formats/code_image.h"
+#include "formats/capture/capture.pb.h"
+#include "formats/image/code_image.h"
 
 namespace omprr {
 

@@ -4,7 +4,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "formats/kernel_name.h"
+#include "formats/image/kernel_name.h"
 #include "runtime/pattern_limits.h"
 
 namespace omprr {

@@ -5,8 +5,8 @@
 
 #include "base/file.h"
 #include "base/status_matchers.h"
-#include "formats/code_image.h"
-#include "formats/image_layout.h"
+#include "formats/image/code_image.h"
+#include "formats/image/image_layout.h"
 #include "gtest/gtest.h"
 
 namespace omprr {

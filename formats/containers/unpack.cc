@@ -3,14 +3,14 @@
 #include <utility>
 
 #include "base/status_macros.h"
-#include "formats/code_image.h"
 #include "formats/containers/bitcode.h"
 #include "formats/containers/decompress.h"
 #include "formats/containers/fatbin.h"
 #include "formats/containers/offload_binary.h"
 #include "formats/containers/offload_bundle.h"
 #include "formats/containers/ptx.h"
-#include "formats/elf_file.h"
+#include "formats/image/code_image.h"
+#include "formats/image/elf_file.h"
 
 namespace omprr {
 namespace {

@@ -12,8 +12,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/status_matchers.h"
-#include "formats/code_image.h"
-#include "formats/image_layout.h"
+#include "formats/image/code_image.h"
+#include "formats/image/image_layout.h"
 #include "gtest/gtest.h"
 
 namespace omprr {

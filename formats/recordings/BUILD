@@ -22,7 +22,7 @@ cc_library(
         ":recording",
         "//base",
         "//base/json:limits",
-        "//formats:images",
+        "//formats/image:images",
         "//third_party:json",
     ],
 )
@@ -42,8 +42,8 @@ cc_library(
         ":llvm",
         ":recording",
         "//base",
-        "//formats:capture",
-        "//formats:images",
+        "//formats/capture",
+        "//formats/image:images",
     ],
 )
 

@@ -8,11 +8,11 @@
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "formats/capture_writer.h"
-#include "formats/code_image.h"
-#include "formats/history.h"
-#include "formats/image_layout.h"
-#include "formats/kernel_name.h"
+#include "formats/capture/capture_writer.h"
+#include "formats/capture/history.h"
+#include "formats/image/code_image.h"
+#include "formats/image/image_layout.h"
+#include "formats/image/kernel_name.h"
 
 namespace omprr {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/bytes.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "formats/image_layout.h"
+#include "formats/image/image_layout.h"
 #include "formats/recordings/llvm_descriptor.h"
 
 namespace omprr {

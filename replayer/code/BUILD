@@ -18,8 +18,8 @@ cc_library(
     deps = [
         ":toolchain",
         "//base",
-        "//formats:images",
         "//formats/containers:bitcode",
         "//formats/containers:ptx",
+        "//formats/image:images",
     ],
 )

@@ -10,10 +10,10 @@
 #include "absl/strings/str_replace.h"
 #include "base/file.h"
 #include "base/status_macros.h"
-#include "formats/code_image.h"
 #include "formats/containers/bitcode.h"
 #include "formats/containers/ptx.h"
-#include "formats/image_layout.h"
+#include "formats/image/code_image.h"
+#include "formats/image/image_layout.h"
 #include "replayer/code/toolchain.h"
 #include "replayer/code/workshop.h"
 

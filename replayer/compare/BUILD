@@ -13,7 +13,7 @@ cc_library(
     deps = [
         "//base",
         "//base/vector",
-        "//formats:debug_info",
+        "//formats/image:debug_info",
         "//replayer:replay_proto",
     ],
 )
@@ -22,7 +22,7 @@ cc_library(
     name = "comparison",
     hdrs = ["comparison.h"],
     deps = [
-        "//formats:capture",
+        "//formats/capture",
         "//replayer:replay_proto",
     ],
 )
@@ -41,7 +41,7 @@ cc_library(
         ":difference",
         ":policy_proto",
         "//base",
-        "//formats:limited_file",
+        "//formats/storage:limited_file",
         "//runtime:selection",
     ],
 )
@@ -51,7 +51,7 @@ cc_library(
     srcs = ["explanation.cc"],
     hdrs = ["explanation.h"],
     deps = [
-        "//formats:capture",
+        "//formats/capture",
         "//replayer:planner",
         "//runtime:selection",
     ],

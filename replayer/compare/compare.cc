@@ -10,7 +10,7 @@
 #include "base/bytes.h"
 #include "base/progress.h"
 #include "base/status_macros.h"
-#include "formats/contents.h"
+#include "formats/capture/contents.h"
 #include "replayer/compare/explanation.h"
 #include "replayer/planner.h"
 #include "runtime/plugin_loader.h"

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/history.h"
+#include "formats/capture/history.h"
 #include "replayer/replay.pb.h"
 
 namespace omprr {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/type.h"
+#include "formats/image/type.h"
 #include "replayer/replay.pb.h"
 
 namespace omprr {

@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
-#include "formats/capture_writer.h"
-#include "formats/kernel_name.h"
+#include "formats/capture/capture_writer.h"
+#include "formats/image/kernel_name.h"
 #include "runtime/kernel_filter.h"
 
 namespace omprr {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "formats/capture_reader.h"
+#include "formats/capture/capture_reader.h"
 #include "replayer/planner.h"
 #include "replayer/replay.pb.h"
 

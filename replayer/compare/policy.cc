@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
-#include "formats/limited_file.h"
+#include "formats/storage/limited_file.h"
 #include "replayer/compare/policy.pb.h"
 
 namespace omprr {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "formats/capture.pb.h"
-#include "formats/type.h"
+#include "formats/capture/capture.pb.h"
+#include "formats/image/type.h"
 #include "replayer/compare/difference.h"
 #include "runtime/device_selector.h"
 #include "runtime/kernel_filter.h"

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/progress.h"
 #include "base/status_macros.h"
-#include "formats/kernel_name.h"
+#include "formats/image/kernel_name.h"
 
 namespace omprr {
 namespace {

@@ -26,8 +26,8 @@ cc_library(
     visibility = ["//cli:__pkg__"],
     deps = [
         "//base",
-        "//formats:capture",
-        "//formats:images",
+        "//formats/capture",
+        "//formats/image:images",
         "//replayer:replay_proto",
         "//replayer/compare:comparison",
         "//runtime:selection",

@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
-#include "formats/kernel_name.h"
+#include "formats/image/kernel_name.h"
 
 namespace omprr {
 namespace {

@@ -69,7 +69,7 @@ PROGRAMS = {
 cc_binary(
     name = "flip_input",
     srcs = ["flip_input.cc"],
-    deps = ["//formats:capture"],
+    deps = ["//formats/capture"],
 )
 
 sh_test(

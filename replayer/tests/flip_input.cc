@@ -6,8 +6,8 @@
 #include <string>
 
 #include "base/status_macros.h"
-#include "formats/capture_reader.h"
-#include "formats/capture_writer.h"
+#include "formats/capture/capture_reader.h"
+#include "formats/capture/capture_writer.h"
 
 namespace omprr {
 namespace {

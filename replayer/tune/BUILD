@@ -24,7 +24,7 @@ cc_library(
         ":sweep",
         "//base",
         "//base:progress",
-        "//formats:capture",
+        "//formats/capture",
         "//replayer",
         "//replayer:launch_selection",
         "//runtime/omp:geometry",

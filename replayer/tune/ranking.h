@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/capture.pb.h"
+#include "formats/capture/capture.pb.h"
 #include "replayer/judge.h"
 #include "replayer/tune/sweep.h"
 

@@ -9,7 +9,7 @@ cc_library(
     hdrs = ["extract.h"],
     deps = [
         "//base",
-        "//formats:capture",
+        "//formats/capture",
         "//replayer:launch_selection",
     ],
 )
@@ -20,7 +20,7 @@ cc_library(
     hdrs = ["npy.h"],
     deps = [
         "//base",
-        "//formats:debug_info",
+        "//formats/image:debug_info",
     ],
 )
 
@@ -32,7 +32,7 @@ cc_library(
         ":npy",
         "//base",
         "//base:progress",
-        "//formats:capture",
+        "//formats/capture",
         "//replayer:launch_selection",
         "//replayer:planner",
         "//replayer/compare:policy",

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "formats/capture_reader.h"
+#include "formats/capture/capture_reader.h"
 #include "replayer/compare/policy.h"
 #include "replayer/workbench/npy.h"
 

@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/file.h"
 #include "base/status_macros.h"
-#include "formats/copy.h"
+#include "formats/capture/copy.h"
 #include "replayer/launch_selection.h"
 
 namespace omprr {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "formats/capture_reader.h"
+#include "formats/capture/capture_reader.h"
 
 namespace omprr {
 

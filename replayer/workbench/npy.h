@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/type.h"
+#include "formats/image/type.h"
 
 namespace omprr {
 

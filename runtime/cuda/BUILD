@@ -9,7 +9,7 @@ cc_library(
     ],
     deps = [
         "//base",
-        "//formats:elf_file",
+        "//formats/image:elf_file",
         "//runtime:device",
         "//runtime:driver_library",
         "//third_party:cuda_headers",

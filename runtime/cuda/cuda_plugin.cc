@@ -8,7 +8,7 @@
 #include "base/bytes.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "formats/elf_file.h"
+#include "formats/image/elf_file.h"
 #include "runtime/cleanup_stack.h"
 #include "runtime/cuda/driver.h"
 #include "runtime/device.h"

@@ -13,7 +13,7 @@ cc_library(
     ],
     visibility = ["//recorder:__pkg__"],
     deps = [
-        "//formats:capture_proto",
+        "//formats/capture:capture_proto",
         "//runtime:device",
         "//runtime/omp:abi",
         "//third_party:abseil",
@@ -30,7 +30,7 @@ cc_library(
     deps = [
         ":cpu_state",
         "//base",
-        "//formats:elf_file",
+        "//formats/image:elf_file",
         "//runtime:device",
         "//third_party:libffi",
     ],

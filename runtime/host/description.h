@@ -1,7 +1,7 @@
 #ifndef OMPRR_RUNTIME_HOST_DESCRIPTION_H_
 #define OMPRR_RUNTIME_HOST_DESCRIPTION_H_
 
-#include "formats/capture.pb.h"
+#include "formats/capture/capture.pb.h"
 
 namespace omprr {
 

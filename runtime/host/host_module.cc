@@ -13,7 +13,7 @@
 #include "base/bytes.h"
 #include "base/file.h"
 #include "base/status_macros.h"
-#include "formats/elf_file.h"
+#include "formats/image/elf_file.h"
 #include "runtime/host/thread_state.h"
 
 namespace {

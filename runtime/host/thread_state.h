@@ -7,7 +7,7 @@
 
 #include <functional>
 
-#include "formats/capture.pb.h"
+#include "formats/capture/capture.pb.h"
 
 namespace omprr {
 

@@ -13,7 +13,7 @@ cc_library(
     ],
     deps = [
         "//base",
-        "//formats:amd_metadata",
+        "//formats/image:amd_metadata",
         "//runtime:device",
         "//runtime:driver_library",
         "//third_party:hsa_headers",

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
-#include "formats/amd_metadata.h"
+#include "formats/image/amd_metadata.h"
 
 namespace omprr::hsa {
 namespace {

@@ -61,9 +61,9 @@ cc_library(
     deps = [
         ":api",
         "//base",
-        "//formats:amd_metadata",
-        "//formats:elf_file",
-        "//formats:images",
+        "//formats/image:amd_metadata",
+        "//formats/image:elf_file",
+        "//formats/image:images",
         "//runtime:device",
         "//runtime:driver_library",
         "//runtime:plugin_loader",

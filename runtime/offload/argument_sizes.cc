@@ -6,7 +6,7 @@
 #include "absl/strings/strip.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
-#include "formats/amd_metadata.h"
+#include "formats/image/amd_metadata.h"
 
 namespace omprr::offload {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "formats/elf_file.h"
+#include "formats/image/elf_file.h"
 
 namespace omprr::offload {
 

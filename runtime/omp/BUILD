@@ -23,8 +23,8 @@ cc_library(
     hdrs = ["geometry.h"],
     deps = [
         "//base",
-        "//formats:capture_proto",
-        "//formats:images",
+        "//formats/capture:capture_proto",
+        "//formats/image:images",
     ],
 )
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/capture.pb.h"
-#include "formats/image_layout.h"
+#include "formats/capture/capture.pb.h"
+#include "formats/image/image_layout.h"
 
 namespace omprr::omp {
 

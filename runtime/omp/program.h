@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "formats/capture.pb.h"
-#include "formats/image_layout.h"
+#include "formats/capture/capture.pb.h"
+#include "formats/image/image_layout.h"
 #include "runtime/device.h"
 #include "runtime/omp/geometry.h"
 

@@ -1,0 +1,86 @@
+package(default_visibility = [
+    "//cli:__subpackages__",
+    "//formats:__subpackages__",
+    "//fuzz:__pkg__",
+    "//recorder:__subpackages__",
+    "//replayer:__subpackages__",
+    "//runtime:__subpackages__",
+])
+
+cc_library(
+    name = "elf_file",
+    srcs = ["elf_file.cc"],
+    hdrs = ["elf_file.h"],
+    deps = [
+        "//base",
+        "//third_party:libelf",
+    ],
+)
+
+cc_library(
+    name = "amd_metadata",
+    srcs = ["amd_metadata.cc"],
+    hdrs = ["amd_metadata.h"],
+    deps = [
+        ":elf_file",
+        "//base",
+        "//base/json:limits",
+        "//third_party:json",
+    ],
+)
+
+cc_library(
+    name = "images",
+    srcs = [
+        "code_image.cc",
+        "image_layout.cc",
+        "kernel_name.cc",
+    ],
+    hdrs = [
+        "code_image.h",
+        "image_layout.h",
+        "kernel_name.h",
+    ],
+    # In this order, only the demangler comes from the archive.
+    linkopts = [
+        "-lstdc++",
+        "-l:libsupc++.a",
+    ],
+    deps = [
+        ":amd_metadata",
+        ":elf_file",
+        "//base",
+        "//formats/containers:bitcode",
+        "//formats/containers:offload_binary",
+        "//formats/containers:ptx",
+    ],
+)
+
+cc_library(
+    name = "debug_info",
+    srcs = [
+        "debug_info.cc",
+        "type.cc",
+    ],
+    hdrs = [
+        "debug_info.h",
+        "type.h",
+    ],
+    deps = [
+        ":elf_file",
+        "//base",
+        "//third_party:libdw",
+    ],
+)
+
+cc_test(
+    name = "code_test",
+    size = "small",
+    srcs = ["code_test.cc"],
+    data = ["//corpus:structs"],
+    deps = [
+        ":debug_info",
+        ":images",
+        "//base:status_matchers",
+    ],
+)

@@ -1,0 +1,71 @@
+#ifndef OMPRR_FORMATS_IMAGE_IMAGE_LAYOUT_H_
+#define OMPRR_FORMATS_IMAGE_IMAGE_LAYOUT_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace omprr {
+
+// A function, constant or variable of a device image.
+struct ImageSymbol {
+  std::string name;
+  uint64_t value = 0;
+  uint64_t size = 0;
+  bool is_function = false;
+  // Its bytes in the image. Empty if they are zeros that the file leaves out.
+  std::string_view bytes;
+  // A string, a vtable or the like, in an image that is not in one piece.
+  bool is_constant = false;
+  // The program's own writable data, as opposed to the toolchain's.
+  bool is_variable = false;
+  // What a variable holds at load, before any zeros that end it. It points into
+  // the image. Absent if the loader puts an address there.
+  std::optional<std::string_view> initial;
+};
+
+// What an image holds, as far as capturing and restoring its state goes.
+struct ImageLayout {
+  // By key: the name, with the source file added where two statics share one.
+  // In a stripped image, unnamed data has keys such as ".bss+16".
+  std::map<std::string, ImageSymbol, std::less<>> symbols;
+  std::vector<std::string> kernels;
+  std::vector<std::string> imports;
+  // The bytes that it covers when loaded. 0 if it is not loaded in one piece.
+  uint64_t span = 0;
+  bool uses_allocator = false;
+  bool has_thread_locals = false;
+
+  const ImageSymbol* Find(std::string_view key) const {
+    const auto found = symbols.find(key);
+    return found == symbols.end() ? nullptr : &found->second;
+  }
+};
+
+// Of PTX it gives only the kernels. Of bitcode it gives no values or bytes, and
+// the variables have the names that they take in WithVariablesExported. One of
+// size 0 there cannot be exported.
+absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image);
+
+// Bitcode whose variables and constants a driver can find by name, in whatever
+// machine code is made of it.
+absl::StatusOr<std::string> WithVariablesExported(std::string_view bitcode);
+
+// The variable that holds an indirect function's device address, given its name
+// in this build or another. Null if there is not exactly one.
+const ImageSymbol* FindIndirectFunction(const ImageLayout& layout,
+                                        std::string_view symbol);
+
+std::string_view WithoutFinalZeros(std::string_view bytes);
+
+// What a report calls the variable with this symbol.
+std::string VariableName(const std::string& symbol);
+
+}  // namespace omprr
+
+#endif  // OMPRR_FORMATS_IMAGE_IMAGE_LAYOUT_H_

@@ -1,0 +1,176 @@
+#include "formats/image/type.h"
+
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+
+namespace omprr {
+namespace {
+
+// Ends the walk through debug information that contains itself.
+constexpr int kDeepestNesting = 256;
+constexpr int kDeepestComparison = 1024;
+constexpr size_t kMostCompared = 1 << 20;
+
+// A flexible array member has no size, and takes all that follows.
+bool IsOpenEnded(const Type::Member& member) {
+  return member.type->kind == Type::Kind::kArray && member.type->size == 0;
+}
+
+const Type::Member* MemberAt(const Type& type, uint64_t offset) {
+  // From the back, so that an empty base class loses to what shares its place.
+  for (size_t i = type.members.size(); i-- > 0;) {
+    const Type::Member& member = type.members[i];
+    if (member.bit_size == 0 && offset >= member.offset &&
+        (offset - member.offset < member.type->size || IsOpenEnded(member))) {
+      return &member;
+    }
+  }
+  return nullptr;
+}
+
+class LayoutComparison {
+ public:
+  std::optional<std::string> Compare(const Type& a, const Type& b,
+                                     int pointer_depth) {
+    if (!compared_.emplace(&a, &b).second) return std::nullopt;
+    if (depth_ == kDeepestComparison || compared_.size() > kMostCompared) {
+      return absl::StrCat(a.name, " is past the limits for comparing types");
+    }
+    ++depth_;
+    std::optional<std::string> difference = CompareNew(a, b, pointer_depth);
+    --depth_;
+    return difference;
+  }
+
+ private:
+  std::optional<std::string> CompareNew(const Type& a, const Type& b,
+                                        int pointer_depth) {
+    if (a.kind == Type::Kind::kOpaque || b.kind == Type::Kind::kOpaque) {
+      return absl::StrCat("the debug information does not describe ", a.name,
+                          " (build with -fstandalone-debug)");
+    }
+    // For a GPU, Clang describes a reference as a pointer.
+    if ((a.kind != b.kind && !(a.is_address() && b.is_address())) ||
+        a.size != b.size) {
+      return a.name == b.name ? absl::StrCat("the size of ", a.name, " changed")
+                              : absl::StrCat(a.name, " became ", b.name);
+    }
+    if (a.enumerators != b.enumerators) {
+      return absl::StrCat("the constants of ", a.name, " changed");
+    }
+    if (a.is_address() && pointer_depth-- == 0) return std::nullopt;
+    if (a.element != nullptr) {
+      return Compare(*a.element, *b.element, pointer_depth);
+    }
+    return CompareMembers(a, b, pointer_depth);
+  }
+
+  std::optional<std::string> CompareMembers(const Type& a, const Type& b,
+                                            int pointer_depth) {
+    const auto place = [](const Type::Member& member) {
+      return std::tie(member.name, member.offset, member.bit_offset,
+                      member.bit_size);
+    };
+    if (a.members.size() != b.members.size()) {
+      return absl::StrCat("the members of ", a.name, " changed");
+    }
+    for (size_t i = 0; i < a.members.size(); ++i) {
+      if (place(a.members[i]) != place(b.members[i])) {
+        return absl::StrCat("member ", a.members[i].name, " of ", a.name,
+                            " moved or is gone");
+      }
+      if (auto difference =
+              Compare(*a.members[i].type, *b.members[i].type, pointer_depth)) {
+        return difference;
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::set<std::pair<const Type*, const Type*>> compared_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+const Type& ElementOf(const Type& type) {
+  const Type* element = &type;
+  for (int i = 0; i < kDeepestNesting && element->kind == Type::Kind::kArray;
+       ++i) {
+    element = element->element;
+  }
+  return *element;
+}
+
+Field FieldAt(const Type& type, int64_t offset, bool with_path) {
+  const Type* current = &ElementOf(type);
+  const auto stride = static_cast<int64_t>(current->size);
+  Field field = {.offset = offset, .element = offset};
+  if (stride <= 0) return field;
+
+  const bool is_single =
+      !current->members.empty() && IsOpenEnded(current->members.back());
+  field.element = is_single ? 0 : offset / stride - (offset % stride < 0);
+  int64_t start = field.element * stride;
+  for (int depth = 0; depth < kDeepestNesting && offset >= start; ++depth) {
+    if (current->kind == Type::Kind::kArray) {
+      current = current->element;
+      if (current->size == 0) break;
+      const uint64_t index = (offset - start) / current->size;
+      start += index * current->size;
+      if (with_path) absl::StrAppend(&field.path, "[", index, "]");
+    } else if (current->kind == Type::Kind::kStruct) {
+      const Type::Member* member = MemberAt(*current, offset - start);
+      if (member == nullptr) {
+        field.is_padding = absl::c_none_of(
+            current->members, [](const auto& m) { return m.bit_size != 0; });
+        break;
+      }
+      start += member->offset;
+      current = member->type;
+      if (with_path && !member->name.empty()) {
+        absl::StrAppend(&field.path, ".", member->name);
+      }
+    } else {
+      if (current->is_number() || current->is_address()) {
+        field.type = current;
+        field.offset = start;
+      }
+      break;
+    }
+  }
+  return field;
+}
+
+bool HasPart(const Type& type, bool (*test)(const Type& part)) {
+  std::set<const Type*> seen;
+  for (std::vector<const Type*> pending = {&type}; !pending.empty();) {
+    const Type& part = ElementOf(*pending.back());
+    pending.pop_back();
+    if (!seen.insert(&part).second) continue;
+    if (part.members.empty() && test(part)) return true;
+    for (const Type::Member& member : part.members)
+      pending.push_back(member.type);
+  }
+  return false;
+}
+
+bool MayHoldAddress(const Type& type) {
+  // An array of char can hold anything.
+  return HasPart(type, [](const Type& part) {
+    return !part.is_number() || part.size == 1 ||
+           (part.size == sizeof(uint64_t) && part.kind != Type::Kind::kFloat);
+  });
+}
+
+std::optional<std::string> LayoutDifference(const Type& before,
+                                            const Type& after,
+                                            int pointer_depth) {
+  return LayoutComparison().Compare(before, after, pointer_depth);
+}
+
+}  // namespace omprr
