@@ -3,12 +3,12 @@ load("//bazel:omp_program.bzl", "omp_program")
 
 alias(
     name = "bench",
-    actual = "//ci/bench",
+    actual = "//bench",
 )
 
 alias(
     name = "soak",
-    actual = "//ci/soak",
+    actual = "//bench/soak",
 )
 
 sh_library(

@@ -14,8 +14,8 @@
 #include "cli/output.h"
 #include "formats/image/kernel_name.h"
 #include "replayer/compare/compare.h"
-#include "replayer/compare/explanation.h"
 #include "replayer/compare/runs.h"
+#include "replayer/explain/explanation.h"
 #include "replayer/report/html.h"
 #include "replayer/report/junit.h"
 

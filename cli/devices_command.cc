@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/json_output.h"
 #include "cli/output.h"
-#include "replayer/devices.h"
+#include "replayer/run/devices.h"
 
 namespace omprr::cli {
 

@@ -6,7 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
 #include "cli/output.h"
-#include "replayer/compare/explanation.h"
+#include "replayer/explain/explanation.h"
 
 namespace omprr::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "replayer/workbench/dump.h"
+#include "replayer/tools/dump.h"
 
 namespace omprr::cli {
 

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "replayer/compare/explanation.h"
-#include "replayer/workbench/extract.h"
+#include "replayer/explain/explanation.h"
+#include "replayer/tools/extract.h"
 
 namespace omprr::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "base/status_macros.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "replayer/code/toolchain.h"
+#include "replayer/plan/code/toolchain.h"
 
 namespace omprr::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/status_macros.h"
 #include "cli/kernel_totals.h"
 #include "formats/image/kernel_name.h"
-#include "replayer/compare/explanation.h"
+#include "replayer/explain/explanation.h"
 
 namespace omprr::cli {
 namespace {

@@ -10,9 +10,9 @@
 #include "formats/capture/capture_reader.h"
 #include "replayer/compare/comparison.h"
 #include "replayer/compare/runs.h"
-#include "replayer/devices.h"
 #include "replayer/replay.h"
-#include "replayer/tune/tune.h"
+#include "replayer/run/devices.h"
+#include "replayer/tools/tune.h"
 
 namespace omprr::cli {
 

@@ -11,7 +11,7 @@
 #include "cli/kernel_totals.h"
 #include "cli/output.h"
 #include "formats/image/kernel_name.h"
-#include "replayer/launch_selection.h"
+#include "replayer/plan/launch_selection.h"
 
 namespace omprr::cli {
 namespace {

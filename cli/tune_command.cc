@@ -12,8 +12,8 @@
 #include "cli/json_output.h"
 #include "cli/output.h"
 #include "cli/run_options.h"
-#include "replayer/compare/explanation.h"
-#include "replayer/tune/tune.h"
+#include "replayer/explain/explanation.h"
+#include "replayer/tools/tune.h"
 
 namespace omprr::cli {
 namespace {

@@ -14,9 +14,9 @@
 #include "fuzz/target.h"
 #include "replayer/compare/compare.h"
 #include "replayer/compare/runs.h"
-#include "replayer/planner.h"
-#include "replayer/workbench/dump.h"
-#include "replayer/workbench/extract.h"
+#include "replayer/plan/planner.h"
+#include "replayer/tools/dump.h"
+#include "replayer/tools/extract.h"
 
 namespace omprr::fuzz {
 namespace {

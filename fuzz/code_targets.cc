@@ -16,8 +16,8 @@
 #include "formats/recordings/import.h"
 #include "fuzz/scratch.h"
 #include "fuzz/target.h"
-#include "replayer/compare/difference.h"
-#include "replayer/workbench/npy.h"
+#include "replayer/tools/npy.h"
+#include "replayer/verdict/difference.h"
 
 namespace omprr::fuzz {
 namespace {

@@ -23,8 +23,8 @@
 #include "formats/image/image_layout.h"
 #include "formats/image/kernel_name.h"
 #include "gtest/gtest.h"
-#include "replayer/compare/policy.h"
-#include "replayer/module_code.h"
+#include "replayer/plan/module_code.h"
+#include "replayer/verdict/policy.h"
 #include "runtime/kernel_filter.h"
 
 namespace omprr {

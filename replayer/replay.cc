@@ -7,8 +7,8 @@
 #include "base/progress.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "replayer/compare/explanation.h"
-#include "replayer/launch_selection.h"
+#include "replayer/explain/explanation.h"
+#include "replayer/plan/launch_selection.h"
 #include "replayer/result_file.h"
 
 namespace omprr {

@@ -10,8 +10,8 @@
 #include "absl/status/statusor.h"
 #include "formats/capture/capture_reader.h"
 #include "formats/capture/capture_writer.h"
-#include "replayer/judge.h"
-#include "replayer/planner.h"
+#include "replayer/explain/judge.h"
+#include "replayer/plan/planner.h"
 
 namespace omprr {
 

@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
-#include "replayer/compare/explanation.h"
+#include "replayer/explain/explanation.h"
 
 namespace omprr {
 namespace {

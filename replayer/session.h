@@ -11,9 +11,9 @@
 
 #include "absl/status/statusor.h"
 #include "formats/capture/capture_reader.h"
-#include "replayer/devices.h"
-#include "replayer/in_process_worker.h"
-#include "replayer/judge.h"
+#include "replayer/explain/judge.h"
+#include "replayer/run/devices.h"
+#include "replayer/run/in_process_worker.h"
 #include "runtime/device_selector.h"
 #include "runtime/plugin_loader.h"
 

@@ -157,7 +157,7 @@ sh_test(
     data = [
         "records.sh",
         ":marks_its_loading",
+        "//bench:workloads",
         "//ci:shell_test",
-        "//ci/bench:workloads",
     ],
 )

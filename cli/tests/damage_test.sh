@@ -4,7 +4,7 @@
 source ci/shell_test.sh
 # shellcheck source=cli/tests/records.sh
 source cli/tests/records.sh
-steps=("$data/ci/bench/workloads" steps)
+steps=("$data/bench/workloads" steps)
 
 # Six launches, each with memory of its own.
 record() { expect_status 0 omprr record -o run.omprr --launches all "$@" -- "${steps[@]}" 4000 6; }

@@ -7,53 +7,11 @@ package(default_visibility = [
 ])
 
 cc_library(
-    name = "difference",
-    srcs = ["difference.cc"],
-    hdrs = ["difference.h"],
-    deps = [
-        "//base",
-        "//base/vector",
-        "//formats/image:debug_info",
-        "//replayer:replay_proto",
-    ],
-)
-
-cc_library(
     name = "comparison",
     hdrs = ["comparison.h"],
     deps = [
         "//formats/capture",
         "//replayer:replay_proto",
-    ],
-)
-
-proto_messages(
-    name = "policy_proto",
-    src = "policy.proto",
-    runtime = "protobuf",
-)
-
-cc_library(
-    name = "policy",
-    srcs = ["policy.cc"],
-    hdrs = ["policy.h"],
-    deps = [
-        ":difference",
-        ":policy_proto",
-        "//base",
-        "//formats/storage:limited_file",
-        "//runtime:selection",
-    ],
-)
-
-cc_library(
-    name = "explanation",
-    srcs = ["explanation.cc"],
-    hdrs = ["explanation.h"],
-    deps = [
-        "//formats/capture",
-        "//replayer:planner",
-        "//runtime:selection",
     ],
 )
 
@@ -69,10 +27,10 @@ cc_library(
     ],
     deps = [
         ":comparison",
-        ":explanation",
-        ":policy",
         "//base:progress",
-        "//replayer:planner",
+        "//replayer/explain:explanation",
+        "//replayer/plan:planner",
+        "//replayer/verdict:policy",
         "//runtime:plugin_loader",
     ],
 )

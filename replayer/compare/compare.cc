@@ -11,8 +11,8 @@
 #include "base/progress.h"
 #include "base/status_macros.h"
 #include "formats/capture/contents.h"
-#include "replayer/compare/explanation.h"
-#include "replayer/planner.h"
+#include "replayer/explain/explanation.h"
+#include "replayer/plan/planner.h"
 #include "runtime/plugin_loader.h"
 
 namespace omprr {

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "replayer/compare/comparison.h"
-#include "replayer/compare/policy.h"
+#include "replayer/verdict/policy.h"
 
 namespace omprr {
 

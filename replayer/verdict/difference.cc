@@ -1,0 +1,258 @@
+#include "replayer/verdict/difference.h"
+
+#include <algorithm>
+#include <bit>
+#include <cfloat>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "base/bytes.h"
+#include "base/vector/loops.h"
+
+namespace omprr {
+namespace {
+
+using Kind = pb::Difference::Kind;
+
+constexpr uint64_t kMostRoundingUlp = 64;
+constexpr uint64_t kMostSlices = 128;
+
+uint64_t Bits(std::string_view bytes) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, bytes.data(), std::min(bytes.size(), sizeof(bits)));
+  return bits;
+}
+
+bool IsFloat(const Type& type) {
+  return type.kind == Type::Kind::kFloat &&
+         (type.size == sizeof(float) || type.size == sizeof(double));
+}
+
+// Of a float or a double.
+double Number(std::string_view bytes) {
+  return bytes.size() == sizeof(float) ? Load<float>(bytes)
+                                       : Load<double>(bytes);
+}
+
+int64_t SignExtended(std::string_view bytes) {
+  const int unused_bits = 64 - 8 * static_cast<int>(bytes.size());
+  return static_cast<int64_t>(Bits(bytes) << unused_bits) >> unused_bits;
+}
+
+long double Integer(const Type& type, std::string_view bytes) {
+  return type.kind == Type::Kind::kSigned
+             ? static_cast<long double>(SignExtended(bytes))
+             : Bits(bytes);
+}
+
+// The shortest text that reads back as the same value.
+template <typename Float>
+std::string Shortest(std::string_view bytes) {
+  char text[32];
+  return {text,
+          std::to_chars(text, text + sizeof(text), Load<Float>(bytes)).ptr};
+}
+
+std::string Decimal(const Type& type, std::string_view bytes) {
+  if (bytes.size() > sizeof(uint64_t)) return "";
+  switch (type.kind) {
+    case Type::Kind::kFloat:
+      if (bytes.size() == sizeof(float)) return Shortest<float>(bytes);
+      return bytes.size() == sizeof(double) ? Shortest<double>(bytes) : "";
+    case Type::Kind::kSigned:
+      return absl::StrCat(SignExtended(bytes));
+    case Type::Kind::kUnsigned:
+      return absl::StrCat(Bits(bytes));
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+std::optional<uint64_t> UlpDistance(std::string_view a, std::string_view b) {
+  if ((a.size() != sizeof(float) && a.size() != sizeof(double)) ||
+      std::isnan(Number(a)) || std::isnan(Number(b))) {
+    return std::nullopt;
+  }
+  const uint64_t sign = uint64_t{1} << (8 * a.size() - 1);
+  const uint64_t x = Bits(a) & ~sign;
+  const uint64_t y = Bits(b) & ~sign;
+  if (((Bits(a) ^ Bits(b)) & sign) != 0) return x + y;
+  return std::max(x, y) - std::min(x, y);
+}
+
+std::string FormatValue(const Type* type, std::string_view bytes) {
+  std::string hex = absl::StrCat(
+      "0x", absl::BytesToHexString(std::string(bytes.rbegin(), bytes.rend())));
+  const std::string decimal = type == nullptr ? "" : Decimal(*type, bytes);
+  return decimal.empty() ? hex : absl::StrCat(decimal, " (", hex, ")");
+}
+
+std::optional<int64_t> FindNewNonFinite(const Type& type, int64_t start,
+                                        std::string_view before,
+                                        std::string_view after) {
+  // The high half of such a double has these bits set too.
+  constexpr uint32_t kFloatExponent = 0x7f800000;
+  for (size_t at = -start & 3; at + sizeof(uint32_t) <= after.size();
+       at += sizeof(uint32_t)) {
+    at += Loops().find_bits(&after[at], after.size() - at, kFloatExponent);
+    if (at == after.size()) break;
+    const Field field = FieldAt(type, start + at);
+    const size_t from = field.offset - start;
+    if (field.type == nullptr || !IsFloat(*field.type) ||
+        !Fits(from, field.type->size, after.size()))
+      continue;
+    const auto is_finite = [&](std::string_view bytes) {
+      return bytes.empty() ||
+             std::isfinite(Number(bytes.substr(from, field.type->size)));
+    };
+    if (!is_finite(after) && is_finite(before)) return field.element;
+  }
+  return std::nullopt;
+}
+
+DifferenceFinder::DifferenceFinder(std::string name, const Type* type,
+                                   int64_t origin, uint64_t size,
+                                   Tolerance tolerance)
+    : type_(type), origin_(origin), size_(size), tolerance_(tolerance) {
+  difference_.set_variable(std::move(name));
+  if (type != nullptr) difference_.set_type(ElementOf(*type).name);
+}
+
+void DifferenceFinder::Compare(uint64_t offset, std::string_view recorded,
+                               std::string_view replayed) {
+  const int64_t start = static_cast<int64_t>(offset) - origin_;
+  for (size_t at = 0; at < recorded.size(); ++at) {
+    if (start + static_cast<int64_t>(at) < counted_until_) continue;
+    if (recorded[at] == replayed[at]) {
+      at += Loops().find_difference(&recorded[at], &replayed[at],
+                                    recorded.size() - at);
+      if (at == recorded.size()) break;
+    }
+    const int64_t position = start + static_cast<int64_t>(at);
+
+    Field field = type_ == nullptr
+                      ? Field{.offset = position, .element = position}
+                      : FieldAt(*type_, position);
+    size_t size = field.type == nullptr ? 1 : field.type->size;
+    counted_until_ = field.offset + size;
+    size_t from = field.offset - start;
+    // A value that straddles two pieces is counted, but taken as a byte.
+    if (field.offset < start || !Fits(from, size, recorded.size())) {
+      field.type = nullptr;
+      from = at;
+      size = 1;
+    }
+    Count({position, field, recorded.substr(from, size),
+           replayed.substr(from, size)});
+  }
+}
+
+void DifferenceFinder::Count(const Value& value) {
+  const Field& field = value.field;
+  const auto path = [&] {
+    return type_ == nullptr
+               ? ""
+               : FieldAt(*type_, value.position, /*with_path=*/true).path;
+  };
+  if (difference_.count() == 0) {
+    difference_.set_first_index(field.element);
+    difference_.set_first_offset(field.offset);
+    difference_.set_first_path(path());
+    difference_.set_recorded(FormatValue(field.type, value.recorded));
+    difference_.set_replayed(FormatValue(field.type, value.replayed));
+    const uint64_t stride =
+        type_ == nullptr ? 1 : std::max<uint64_t>(ElementOf(*type_).size, 1);
+    difference_.set_lowest_index(-origin_ / static_cast<int64_t>(stride));
+    difference_.set_element_count(std::max<uint64_t>(size_ / stride, 1));
+    difference_.mutable_position_map()->Resize(
+        std::min(difference_.element_count(), kMostSlices), 0);
+  }
+  difference_.set_count(difference_.count() + 1);
+  auto& slices = *difference_.mutable_position_map();
+  ++slices[static_cast<uint64_t>(value.position + origin_) * slices.size() /
+           size_];
+
+  bool is_tolerated = false;
+  std::pair<Kind, double> weight = {pb::Difference::GROSS, 0};
+  if (type_ == nullptr) {
+    weight.first = pb::Difference::UNTYPED;
+  } else if (field.is_padding) {
+    weight.first = pb::Difference::PADDING;
+  } else if (field.type != nullptr && IsFloat(*field.type)) {
+    weight = WeighFloat(value, is_tolerated);
+  } else if (field.type != nullptr && field.type->is_number() &&
+             value.recorded.size() <= kWordSize) {
+    weight.second = std::abs(Integer(*field.type, value.recorded) -
+                             Integer(*field.type, value.replayed));
+    difference_.set_max_absolute_error(
+        std::max(difference_.max_absolute_error(), weight.second));
+  }
+  if (!is_tolerated)
+    difference_.set_beyond_tolerance(difference_.beyond_tolerance() + 1);
+  if (weight <= worst_) return;
+  worst_ = weight;
+  difference_.set_kind(weight.first);
+  difference_.set_worst_index(field.element);
+  difference_.set_worst_path(path());
+  difference_.set_worst_recorded(FormatValue(field.type, value.recorded));
+  difference_.set_worst_replayed(FormatValue(field.type, value.replayed));
+}
+
+std::pair<Kind, double> DifferenceFinder::WeighFloat(const Value& value,
+                                                     bool& is_tolerated) {
+  const double a = Number(value.recorded);
+  const double b = Number(value.replayed);
+  if (std::isfinite(a) && !std::isfinite(b) &&
+      !difference_.has_first_non_finite_index()) {
+    difference_.set_first_non_finite_index(value.field.element);
+  }
+  if (std::isnan(a) && std::isnan(b)) {
+    is_tolerated = tolerance_.nans_equal.value_or(false);
+    return {pb::Difference::NAN_BITS, 0};
+  }
+  // No tolerance stretches from a number to an infinity or a NaN.
+  if (!std::isfinite(a) || !std::isfinite(b))
+    return {pb::Difference::GROSS, HUGE_VAL};
+
+  const uint64_t ulp = *UlpDistance(value.recorded, value.replayed);
+  const double absolute = std::abs(a - b);
+  const double larger = std::max(std::abs(a), std::abs(b));
+  const double relative = larger == 0 ? 0 : absolute / larger;
+  difference_.set_max_ulp(std::max(difference_.max_ulp(), ulp));
+  difference_.set_max_absolute_error(
+      std::max(difference_.max_absolute_error(), absolute));
+  difference_.set_max_relative_error(
+      std::max(difference_.max_relative_error(), relative));
+  auto& histogram = *difference_.mutable_ulp_histogram();
+  const int bits = std::bit_width(ulp);
+  if (histogram.size() <= bits) histogram.Resize(bits + 1, 0);
+  ++histogram[bits];
+  const auto within = [](auto error, const auto& limit) {
+    return limit.has_value() && error <= *limit;
+  };
+  is_tolerated = within(ulp, tolerance_.ulp) ||
+                 within(absolute, tolerance_.absolute) ||
+                 within(relative, tolerance_.relative);
+
+  const double least_normal =
+      value.recorded.size() == sizeof(float) ? FLT_MIN : DBL_MIN;
+  Kind kind = ulp <= kMostRoundingUlp ? pb::Difference::ROUNDING
+                                      : pb::Difference::GROSS;
+  if (a == 0 || b == 0) {
+    if (larger < least_normal) kind = pb::Difference::FLUSHED_SUBNORMAL;
+    if (larger == 0) kind = pb::Difference::SIGN_OF_ZERO;
+  }
+  return {kind, ulp};
+}
+
+std::optional<pb::Difference> DifferenceFinder::result() const {
+  if (difference_.count() == 0) return std::nullopt;
+  return difference_;
+}
+
+}  // namespace omprr
