@@ -11,6 +11,11 @@ package(default_visibility = [
 exports_files(["plugin.map"])
 
 cc_library(
+    name = "backends",
+    hdrs = ["backends.h"],
+)
+
+cc_library(
     name = "device",
     hdrs = ["device.h"],
     deps = [

@@ -64,6 +64,16 @@ class Module {
       const KernelLaunch& launch) = 0;
 };
 
+// How a simulator departs from its usual results where a card is free to.
+struct ArithmeticVariation {
+  // Names from Device::ApproximateInstructions, with commas between, or "*" for
+  // all. Empty for the usual results.
+  std::string instructions;
+  // Approximate results move within their documented error, away from zero or
+  // towards it. Either way, what the vendor's assembler may fuse is fused.
+  bool away_from_zero = true;
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -91,8 +101,20 @@ class Device {
     return absl::OkStatus();
   }
 
-  // Those that a simulator ran in the last launch, with commas between.
+  // Those that a simulator ran in the last launch and whose results a card may
+  // not share, with commas between. That includes pairs that may be fused.
   virtual std::string ApproximateInstructions() { return ""; }
+
+  // Holds for the launches that follow. Only a simulator can do this.
+  virtual absl::Status VaryArithmetic(const ArithmeticVariation& variation) {
+    return variation.instructions.empty()
+               ? absl::OkStatus()
+               : absl::UnimplementedError(
+                     "only a simulator's results can vary");
+  }
+
+  // After a launch that faulted, the address of the access, if the driver says.
+  virtual std::optional<uint64_t> FaultAddress() { return std::nullopt; }
 };
 
 // One vendor's driver.

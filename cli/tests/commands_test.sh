@@ -25,7 +25,7 @@ test_every_command_has_help_with_an_example() {
     expect_stdout "omprr $command"
   done
   expect_status 0 omprr --version
-  expect_stdout '^omprr [0-9.]+ \(capture format 1\)$'
+  expect_stdout '^omprr [0-9.]+ \(capture format 2\)$'
 }
 
 test_bad_usage() {
@@ -132,7 +132,7 @@ test_files_that_are_no_captures() {
   : >empty.omprr
   echo 'some text, long enough for a header' >foreign.omprr
   cp run.omprr newer.omprr
-  overwrite newer.omprr 8 '\x02'
+  overwrite newer.omprr 8 '\x03'
   mkdir folder.omprr
   mkfifo pipe.omprr
   local command
@@ -144,7 +144,7 @@ test_files_that_are_no_captures() {
     expect_status 2 omprr "$command" foreign.omprr
     expect_stderr 'foreign.omprr: not an omprr capture'
     expect_status 2 omprr "$command" newer.omprr
-    expect_stderr 'newer.omprr: .*format version 2, newer than version 1'
+    expect_stderr 'newer.omprr: .*format version 3, newer than version 2'
     expect_status 2 omprr "$command" folder.omprr
     expect_status 2 omprr "$command" pipe.omprr
   done

@@ -96,6 +96,8 @@ std::string_view CaveatName(pb::Caveat::Kind kind) {
       return "missing_input";
     case pb::Caveat::MISSING_OUTPUT:
       return "missing_output";
+    case pb::Caveat::UNSEEN_ALLOCATIONS:
+      return "unseen_allocations";
   }
   return "unknown";
 }
@@ -122,6 +124,9 @@ std::string DescribeCaveat(const pb::Caveat& caveat) {
     case pb::Caveat::MISSING_INPUT:
     case pb::Caveat::MISSING_OUTPUT:
       return absl::StrCat("the imported recording lacks ", subject);
+    case pb::Caveat::UNSEEN_ALLOCATIONS:
+      return absl::StrCat("the recorder could not see device memory after ",
+                          subject, ", so the capture may lack some");
   }
   return "unknown";
 }

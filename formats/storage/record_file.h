@@ -15,7 +15,7 @@
 
 namespace omprr {
 
-inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr uint32_t kFormatVersion = 2;
 inline constexpr uint64_t kFileHeaderSize = 12;
 inline constexpr uint64_t kRecordHeaderSize = 24;
 
