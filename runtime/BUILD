@@ -12,7 +12,18 @@ exports_files(["plugin.map"])
 
 cc_library(
     name = "backends",
+    srcs = ["backends.cc"],
     hdrs = ["backends.h"],
+)
+
+cc_test(
+    name = "backends_test",
+    size = "small",
+    srcs = ["backends_test.cc"],
+    deps = [
+        ":backends",
+        "//base:status_matchers",
+    ],
 )
 
 cc_library(
@@ -28,7 +39,10 @@ cc_library(
     name = "plugin_loader",
     srcs = ["plugin_loader.cc"],
     hdrs = ["plugin_loader.h"],
-    deps = [":device"],
+    deps = [
+        ":backends",
+        ":device",
+    ],
 )
 
 cc_library(
@@ -54,6 +68,7 @@ cc_library(
         "kernel_filter.h",
     ],
     deps = [
+        ":backends",
         ":plugin_loader",
         "//base",
         "//formats/image:images",
@@ -65,6 +80,7 @@ cc_library(
     srcs = ["image_choice.cc"],
     hdrs = ["image_choice.h"],
     deps = [
+        ":backends",
         "//formats/capture:capture_proto",
         "//formats/image:images",
     ],

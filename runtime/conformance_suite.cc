@@ -48,7 +48,8 @@ class PluginUnderTest {
  protected:
   absl::Status Open() {
     ASSIGN_OR_RETURN(backend_,
-                     LoadBackend(name_, {"prefix/lib/omprr", name_ != "host"}));
+                     LoadBackend(name_, {"prefix/lib/omprr",
+                                         TraitsOf(name_).has_simulator}));
     ASSIGN_OR_RETURN(file_, ReadFile(Setting("CONFORMANCE_KERNELS")));
     ASSIGN_OR_RETURN(const auto images, FindImages(file_));
     image_ = images.at(0);
@@ -65,7 +66,7 @@ class PluginUnderTest {
 
   const pb::Device& description() const { return backend_->devices()[index_]; }
 
-  bool grants_addresses() const { return name_ != "offload"; }
+  bool grants_addresses() const { return TraitsOf(name_).grants_addresses; }
 
   absl::StatusOr<std::unique_ptr<omp::Program>> Load(std::string_view image) {
     return omp::Program::Load(
@@ -120,7 +121,7 @@ TEST_F(ConformanceTest, DescribesItsDevices) {
   EXPECT_EQ(description().backend(), DescribeImage(image_).backend);
   EXPECT_EQ(description().index(), 0);
   EXPECT_NE(description().name(), "");
-  EXPECT_EQ(description().simulated(), name_ != "host");
+  EXPECT_EQ(description().simulated(), TraitsOf(name_).has_simulator);
   EXPECT_THAT(backend_->Open(backend_->devices().size()),
               FailsWith("there is no"));
 }

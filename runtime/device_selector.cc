@@ -7,14 +7,14 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
+#include "runtime/backends.h"
 #include "runtime/plugin_loader.h"
 
 namespace omprr {
 
 std::string_view CanonicalBackend(std::string_view name) {
-  if (name == "amd" || name == "hip") return "hsa";
-  if (name == "nvidia") return "cuda";
-  return name == "cpu" ? "host" : name;
+  const BackendTraits* backend = FindBackend(name);
+  return backend == nullptr ? name : backend->name;
 }
 
 absl::StatusOr<DeviceSelector> DeviceSelector::Parse(std::string_view text) {
@@ -37,11 +37,16 @@ absl::StatusOr<DeviceSelector> DeviceSelector::Parse(std::string_view text) {
 absl::StatusOr<DeviceSelector> DeviceSelector::ParseForRecording(
     std::string_view text) {
   ASSIGN_OR_RETURN(DeviceSelector selector, Parse(text));
-  if (!selector.Allows("offload")) return selector;
-  return absl::InvalidArgumentError(
-      "offload is only for replay, since a program runs on its own "
-      "libomptarget; record on cuda, hsa or *:gpu, then replay with --device "
-      "offload");
+  for (const BackendTraits& backend : kBackendTable) {
+    if (!backend.is_replay_only || !selector.Allows(backend.name)) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat(backend.name,
+                     " is only for replay, since a program runs on its own "
+                     "libomptarget; record on ",
+                     GpuBackendChoices("*:gpu"), ", then replay with --device ",
+                     backend.name));
+  }
+  return selector;
 }
 
 absl::Status DeviceSelector::AddTerms(std::string_view text) {
@@ -52,9 +57,9 @@ absl::Status DeviceSelector::AddTerms(std::string_view text) {
   const size_t colon = text.find(':');
   const std::string backend(
       CanonicalBackend(absl::StripAsciiWhitespace(text.substr(0, colon))));
-  if (backend != "*" && !absl::c_linear_search(kBackends, backend)) {
+  if (backend != "*" && FindBackend(backend) == nullptr) {
     return absl::InvalidArgumentError(absl::StrCat(
-        "unknown backend '", backend, "'; use host, cuda, hsa, offload or *"));
+        "unknown backend '", backend, "'; use ", BackendChoices("*")));
   }
   const std::string_view devices =
       colon == std::string_view::npos ? "*" : text.substr(colon + 1);
@@ -73,8 +78,9 @@ absl::Status DeviceSelector::AddTerms(std::string_view text) {
 }
 
 bool DeviceSelector::Term::Covers(std::string_view name) const {
-  return (backend == name || (backend == "*" && name != "offload")) &&
-         (kind == "*" || (kind == "cpu") == (name == "host"));
+  return (backend == name ||
+          (backend == "*" && !TraitsOf(name).is_replay_only)) &&
+         (kind == "*" || (kind == "cpu") == IsCpu(name));
 }
 
 std::optional<int> DeviceSelector::Rank(std::string_view backend,

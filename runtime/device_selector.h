@@ -20,13 +20,13 @@ std::string_view CanonicalBackend(std::string_view name);
 
 // Chooses devices, in the syntax of ONEAPI_DEVICE_SELECTOR: terms such as
 // "host", "cuda:0,1", "hsa:*" and "*:gpu", joined by ";". A term that starts
-// with "!" excludes. "*" leaves out offload, whose GPUs are cuda's and hsa's
-// over again.
+// with "!" excludes. "*" leaves out a backend that is only for replay, since
+// other backends list the same GPUs.
 class DeviceSelector {
  public:
   static absl::StatusOr<DeviceSelector> Parse(std::string_view text);
 
-  // Refuses offload: a program runs on its own libomptarget.
+  // Refuses a backend that is only for replay.
   static absl::StatusOr<DeviceSelector> ParseForRecording(
       std::string_view text);
 

@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "runtime/backends.h"
 
 namespace omprr {
 namespace {
@@ -30,7 +32,8 @@ constexpr std::pair<std::string_view, std::string_view> kGenericTargets[] = {
 // A cubin runs on later minor versions of its own major one, and so does any
 // "sm_100f" code. Other PTX and bitcode compile for every later device.
 // "sm_90a" code runs on sm_90 alone.
-int CudaFit(const ImageDescription& image, std::string_view device) {
+int ComputeCapabilityFit(const ImageDescription& image,
+                         std::string_view device) {
   std::string_view target = image.architecture;
   const bool is_specific = absl::ConsumeSuffix(&target, "a");
   const bool is_for_family =
@@ -56,7 +59,7 @@ bool IsGenericFor(std::string_view target, std::string_view processor) {
 }
 
 // "gfx90a:sramecc+:xnack-". An image that leaves a feature out runs either way.
-int HsaFit(std::string_view image, std::string_view device) {
+int TargetIdFit(std::string_view image, std::string_view device) {
   const std::vector<std::string_view> wanted = absl::StrSplit(image, ':');
   const std::vector<std::string_view> present = absl::StrSplit(device, ':');
   const bool is_exact = wanted[0] == present[0];
@@ -69,11 +72,15 @@ int HsaFit(std::string_view image, std::string_view device) {
 }
 
 int ArchitectureFit(const ImageDescription& image, const pb::Device& device) {
-  if (image.backend == "cuda") return CudaFit(image, device.architecture());
-  if (image.backend == "hsa") {
-    return HsaFit(image.architecture, device.architecture());
+  switch (TraitsOf(image.backend).fit) {
+    case BackendTraits::Fit::kSameArchitecture:
+      return image.architecture == device.architecture();
+    case BackendTraits::Fit::kComputeCapability:
+      return ComputeCapabilityFit(image, device.architecture());
+    case BackendTraits::Fit::kTargetId:
+      return TargetIdFit(image.architecture, device.architecture());
   }
-  return image.architecture == device.architecture();
+  return 0;
 }
 
 }  // namespace
@@ -85,6 +92,15 @@ int ImageFit(const ImageDescription& image, const pb::Device& device) {
   return image.form == ImageDescription::Form::kMachineCode
              ? fit + kMachineCodeBonus
              : 0;
+}
+
+const std::string& ArchitectureToCompileFor(const ImageDescription& image,
+                                            const pb::Device& device) {
+  const std::string& own = image.architecture;
+  const bool suits_later_devices =
+      TraitsOf(image.backend).fit == BackendTraits::Fit::kComputeCapability &&
+      !own.empty() && absl::ascii_isdigit(own.back());
+  return suits_later_devices ? device.architecture() : own;
 }
 
 }  // namespace omprr

@@ -6,13 +6,10 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "runtime/backends.h"
 #include "runtime/device.h"
 
 namespace omprr {
-
-// Every backend that the command line can name, in the order it lists them.
-inline constexpr std::string_view kBackends[] = {"host", "cuda", "hsa",
-                                                 "offload"};
 
 struct PluginOptions {
   // PREFIX/lib/omprr

@@ -129,6 +129,15 @@ TEST(ImageFitTest, PtxRunsOnLaterDevicesUnlessItIsSpecific) {
   }
 }
 
+TEST(ImageFitTest, OnlyPlainNvidiaCodeIsCompiledForTheDeviceAtHand) {
+  pb::Device device;
+  device.set_architecture("sm_103");
+  EXPECT_EQ(ArchitectureToCompileFor({"cuda", "sm_80"}, device), "sm_103");
+  EXPECT_EQ(ArchitectureToCompileFor({"cuda", "sm_100f"}, device), "sm_100f");
+  device.set_architecture("gfx942:xnack-");
+  EXPECT_EQ(ArchitectureToCompileFor({"hsa", "gfx942"}, device), "gfx942");
+}
+
 TEST(KernelFilterTest, MatchesNamesButNotTheirIncidentalParts) {
   pb::Kernel kernel;
   kernel.set_symbol("__omp_offloading_add_beef__ZN4Mesh4stepEv_l14");

@@ -25,6 +25,7 @@ cc_library(
         "//base",
         "//formats/capture:capture_proto",
         "//formats/image:images",
+        "//runtime:backends",
     ],
 )
 
@@ -36,6 +37,7 @@ cc_library(
         ":abi",
         ":geometry",
         "//base",
+        "//runtime:backends",
         "//runtime:device",
     ],
 )

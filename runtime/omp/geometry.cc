@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/bytes.h"
+#include "runtime/backends.h"
 
 namespace omprr::omp {
 namespace {
@@ -92,9 +93,11 @@ pb::Geometry ChooseGeometry(const KernelEnvironment& kernel,
                             const pb::Device& device, const Settings& settings,
                             uint32_t max_threads) {
   const pb::GpuLimits& limits = device.limits();
-  const bool is_cuda = device.backend() == "cuda";
+  const BackendTraits& backend = TraitsOf(device.backend());
   const uint64_t default_blocks = std::max<uint64_t>(
-      is_cuda ? 3200 : settings.teams_per_compute_unit * limits.compute_units(),
+      backend.default_blocks > 0
+          ? backend.default_blocks
+          : settings.teams_per_compute_unit * limits.compute_units(),
       1);
   // The teams are -1 for a region that has no teams construct.
   uint64_t blocks = clauses.teams() < 0 ? 1 : clauses.teams();
@@ -102,7 +105,7 @@ pb::Geometry ChooseGeometry(const KernelEnvironment& kernel,
 
   if (kernel.mode != Mode::kBare || blocks == 0 || threads == 0) {
     if (threads == 0) {
-      threads = std::max(kernel.min_threads, is_cuda ? 128 : 256);
+      threads = std::max<int64_t>(kernel.min_threads, backend.default_threads);
     } else if (kernel.mode == Mode::kGeneric &&
                !clauses.threads_as_launched()) {
       threads += limits.warp_size();  // For the main thread.

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
+#include "runtime/backends.h"
 #include "runtime/omp/abi.h"
 
 namespace omprr::omp {
@@ -125,7 +126,7 @@ absl::Status Program::WriteDeviceEnvironment() {
 // LLVM 19's malloc on AMD GPUs moves a cursor through memory that the host
 // gives it. CUDA's driver has a heap of its own.
 absl::Status Program::CreateHeap() {
-  if (source_.device.backend() != "hsa" ||
+  if (!TraitsOf(source_.device.backend()).needs_heap_from_host ||
       source_.layout->Find(kHeapVariable) == nullptr) {
     return absl::OkStatus();
   }

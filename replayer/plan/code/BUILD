@@ -21,5 +21,6 @@ cc_library(
         "//formats/containers:bitcode",
         "//formats/containers:ptx",
         "//formats/image:images",
+        "//runtime:backends",
     ],
 )

@@ -16,6 +16,7 @@
 #include "formats/image/image_layout.h"
 #include "replayer/plan/code/toolchain.h"
 #include "replayer/plan/code/workshop.h"
+#include "runtime/backends.h"
 
 namespace omprr {
 namespace {
@@ -64,8 +65,8 @@ absl::StatusOr<CompiledImage> Assemble(std::string_view ptx,
 }
 
 // A program's bitcode has the device runtime in it. One source file's does not.
-absl::Status AddDeviceRuntime(const Bitcode& bitcode, std::string_view vendor,
-                              Words& command) {
+absl::Status AddDeviceRuntime(const Bitcode& bitcode,
+                              const BackendTraits& backend, Words& command) {
   if (std::ranges::none_of(bitcode.functions(), [](const auto& function) {
         return !function.is_defined && (function.name.starts_with("__kmpc_") ||
                                         function.name.starts_with("omp_"));
@@ -73,8 +74,8 @@ absl::Status AddDeviceRuntime(const Bitcode& bitcode, std::string_view vendor,
     return absl::OkStatus();
   }
   const std::string libraries = LibrariesOf(command[0]);
-  const std::string file =
-      absl::StrCat("libomptarget-", vendor, "-", bitcode.processor(), ".bc");
+  const std::string file = absl::StrCat("libomptarget-", backend.device_runtime,
+                                        "-", bitcode.processor(), ".bc");
   if (FirstWith({libraries}, file).empty()) {
     return absl::NotFoundError(absl::StrCat(
         "it needs OpenMP's device runtime, and ", libraries, " has no ", file,
@@ -96,21 +97,19 @@ std::string WithUsualNames(std::string_view ptx, const ImageLayout& layout) {
   return absl::StrReplaceAll(ptx, names);
 }
 
-absl::StatusOr<std::string> CompileForCuda(const Bitcode& bitcode,
-                                           std::string_view exported,
-                                           const ImageLayout& layout,
-                                           Words command,
-                                           std::string_view architecture,
-                                           int opt_level) {
+absl::StatusOr<std::string> CompileThroughPtx(
+    const Bitcode& bitcode, const BackendTraits& backend,
+    std::string_view exported, const ImageLayout& layout, Words command,
+    std::string_view architecture, int opt_level) {
   command.insert(command.end(),
-                 {"--target=nvptx64-nvidia-cuda",
+                 {absl::StrCat("--target=", backend.triple),
                   "-march=" + bitcode.processor(), "-nogpulib", "-S"});
   for (const std::string& feature : bitcode.features()) {
     if (feature.starts_with("+ptx")) {
       command.push_back("--cuda-feature=" + feature);
     }
   }
-  RETURN_IF_ERROR(AddDeviceRuntime(bitcode, "nvptx", command));
+  RETURN_IF_ERROR(AddDeviceRuntime(bitcode, backend, command));
   ASSIGN_OR_RETURN(const std::string ptx,
                    Translate(std::move(command), "input.bc", exported));
   ASSIGN_OR_RETURN(CompiledImage cubin, Assemble(WithUsualNames(ptx, layout),
@@ -139,24 +138,28 @@ absl::StatusOr<CompiledImage> Compile(std::string_view source,
   Words command = {clang, level, "-fno-crash-diagnostics", "-w"};
   CompiledImage image = {
       .summary = absl::StrCat("bitcode compiled by ", clang, " at ", level)};
-  const std::string backend = DescribeImage(source).backend;
-  if (backend == "cuda") {
-    ASSIGN_OR_RETURN(const ImageLayout layout, ReadImageLayout(source));
-    ASSIGN_OR_RETURN(image.bytes,
-                     CompileForCuda(bitcode, exported, layout, command,
-                                    architecture, opt_level));
-    return image;
-  }
-  if (backend == "hsa") {
-    command.insert(command.end(), {"--target=amdgcn-amd-amdhsa", "-nogpulib",
-                                   absl::StrCat("-mcpu=", architecture)});
-    RETURN_IF_ERROR(AddDeviceRuntime(bitcode, "amdgpu", command));
-  } else {
-    // By its file name, libomp links without its development package.
-    command.insert(command.end(),
-                   {"-shared", "-fPIC", "-Wl,-Bsymbolic", "-Wl,--as-needed",
-                    "-L" + LibrariesOf(clang), "-l:libomp.so.5",
-                    "-l:libstdc++.so.6", "-lm"});
+  const BackendTraits& backend = TraitsOf(DescribeImage(source).backend);
+  switch (backend.toolchain) {
+    case BackendTraits::Toolchain::kCuda: {
+      ASSIGN_OR_RETURN(const ImageLayout layout, ReadImageLayout(source));
+      ASSIGN_OR_RETURN(image.bytes,
+                       CompileThroughPtx(bitcode, backend, exported, layout,
+                                         command, architecture, opt_level));
+      return image;
+    }
+    case BackendTraits::Toolchain::kRocm:
+      command.insert(command.end(),
+                     {absl::StrCat("--target=", backend.triple), "-nogpulib",
+                      absl::StrCat("-mcpu=", architecture)});
+      RETURN_IF_ERROR(AddDeviceRuntime(bitcode, backend, command));
+      break;
+    case BackendTraits::Toolchain::kNative:
+      // By its file name, libomp links without its development package.
+      command.insert(command.end(),
+                     {"-shared", "-fPIC", "-Wl,-Bsymbolic", "-Wl,--as-needed",
+                      "-L" + LibrariesOf(clang), "-l:libomp.so.5",
+                      "-l:libstdc++.so.6", "-lm"});
+      break;
   }
   ASSIGN_OR_RETURN(image.bytes,
                    Translate(std::move(command), "input.bc", exported));
