@@ -13,8 +13,8 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "recorder/launcher/recorded_run.h"
 #include "recorder/notes.h"
-#include "recorder/recorded_run.h"
 #include "recorder/settings.h"
 
 namespace omprr::cli {

@@ -5,40 +5,20 @@ exports_files(
     visibility = ["//visibility:public"],
 )
 
+alias(
+    name = "libomprr.so",
+    actual = "//recorder/preload:libomprr.so",
+    visibility = ["//:__pkg__"],
+)
+
 cc_library(
     name = "notes",
     srcs = ["notes.cc"],
     hdrs = ["notes.h"],
     copts = ["-fno-exceptions"],
-    visibility = ["//cli:__pkg__"],
-)
-
-cc_library(
-    name = "hooks",
-    hdrs = ["hooks.h"],
-    deps = ["//runtime/omp:abi"],
-)
-
-cc_binary(
-    name = "libomprr.so",
-    srcs = [
-        "libomprr.cc",
-        "omprr.h",
-    ],
-    additional_linker_inputs = ["libomprr.map"],
-    copts = ["-fno-exceptions"],
-    linkopts = [
-        "-Wl,-soname,libomprr.so",
-        "-Wl,--version-script=$(location libomprr.map)",
-        "-Wl,--no-undefined",
-        # libomp and libomptarget keep pointers into it.
-        "-Wl,-z,nodelete",
-    ],
-    linkshared = True,
-    visibility = ["//:__pkg__"],
-    deps = [
-        ":hooks",
-        ":notes",
+    visibility = [
+        "//cli:__pkg__",
+        "//recorder:__subpackages__",
     ],
 )
 
@@ -56,139 +36,12 @@ cc_library(
     visibility = [
         "//cli:__pkg__",
         "//fuzz:__pkg__",
+        "//recorder:__subpackages__",
     ],
     deps = [
         "//base",
         "//formats/capture",
         "//runtime:selection",
-    ],
-)
-
-cc_library(
-    name = "recorded_run",
-    srcs = ["recorded_run.cc"],
-    hdrs = ["recorded_run.h"],
-    visibility = ["//cli:__pkg__"],
-    deps = [
-        ":notes",
-        ":setup",
-        "//base",
-    ],
-)
-
-cc_library(
-    name = "gate",
-    srcs = ["gate.cc"],
-    hdrs = ["gate.h"],
-)
-
-cc_library(
-    name = "device_memory",
-    srcs = [
-        "construct.cc",
-        "device_memory.cc",
-    ],
-    hdrs = [
-        "address_filter.h",
-        "construct.h",
-        "device_memory.h",
-    ],
-    deps = [
-        "//base",
-        "//base/vector",
-        "//runtime/omp:abi",
-        "//runtime/omp:entries",
-    ],
-)
-
-cc_library(
-    name = "own_process",
-    srcs = [
-        "loaded_libraries.cc",
-        "untouched_chunks.cc",
-    ],
-    hdrs = [
-        "loaded_libraries.h",
-        "untouched_chunks.h",
-    ],
-    deps = [
-        "//base",
-        "//formats/capture",
-    ],
-)
-
-cc_binary(
-    name = "libomprr_recorder.so",
-    srcs = [
-        "chunk_survey.cc",
-        "chunk_survey.h",
-        "device_description.cc",
-        "device_description.h",
-        "foreign_pointers.h",
-        "global_allocator.cc",
-        "hooks.cc",
-        "offload_runtime.cc",
-        "offload_runtime.h",
-        "ompt_tool.cc",
-        "ompt_tool.h",
-        "recorder.cc",
-        "recorder.h",
-        "recording.cc",
-        "recording.h",
-        "registration.cc",
-        "registration.h",
-        "registry.cc",
-        "registry.h",
-        "snapshot.cc",
-        "snapshot.h",
-        "snapshot_hashes.cc",
-        "split_launch.cc",
-        "split_launch.h",
-    ],
-    additional_linker_inputs = ["recorder.map"],
-    linkopts = [
-        "-Wl,--version-script=$(location recorder.map)",
-        "-Wl,--no-undefined",
-        "-Wl,-z,nodelete",
-    ],
-    linkshared = True,
-    visibility = ["//:__pkg__"],
-    deps = [
-        ":device_memory",
-        ":gate",
-        ":hooks",
-        ":notes",
-        ":own_process",
-        ":setup",
-        "//base",
-        "//base:quiet_thread",
-        "//formats/capture",
-        "//formats/image:images",
-        "//runtime:plugin_loader",
-        "//runtime/host:cpu_state",
-        "//runtime/omp:entries",
-        "//runtime/omp:geometry",
-    ],
-)
-
-# An empty library that stands in for the unversioned libomp.so.
-cc_binary(
-    name = "libomp_alias.so",
-    linkopts = [
-        "-Wl,-soname,libomp.so",
-        "-Wl,--push-state,--no-as-needed,-l:libomp.so.5,--pop-state",
-    ],
-    linkshared = True,
-    visibility = ["//:__pkg__"],
-)
-
-cc_test(
-    name = "untouched_chunks_test",
-    size = "small",
-    srcs = ["untouched_chunks_test.cc"],
-    deps = [
-        ":own_process",
-        "//base:status_matchers",
     ],
 )
 

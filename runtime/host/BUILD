@@ -11,7 +11,7 @@ cc_library(
         "description.h",
         "thread_state.h",
     ],
-    visibility = ["//recorder:__pkg__"],
+    visibility = ["//recorder/intercept:__pkg__"],
     deps = [
         "//formats/capture:capture_proto",
         "//runtime:device",

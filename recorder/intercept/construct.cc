@@ -1,0 +1,77 @@
+#include "recorder/intercept/construct.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/bytes.h"
+#include "runtime/omp/entries.h"
+
+namespace omprr {
+namespace {
+
+thread_local Construct* current = nullptr;
+
+std::string_view Expression(const MapEntry& entry) {
+  return omp::WithoutSections(omp::FirstField(entry.name));
+}
+
+}  // namespace
+
+MapEntry MapEntry::At(const omp::MapList& maps, int index) {
+  return {AddressOf(maps.bases[index]), AddressOf(maps.begins[index]),
+          maps.sizes[index], maps.types[index],
+          maps.names == nullptr ? nullptr : maps.names[index]};
+}
+
+bool MapEntry::Attaches() const {
+  return (type & (omp::kMapPointerAndObject | omp::kMapAttach)) != 0 &&
+         (type & (omp::kMapLiteral | omp::kMapPrivate)) == 0 && base != 0;
+}
+
+uint64_t MapEntry::Origin() const {
+  return (type & (omp::kMapPointerAndObject | omp::kMapAttach)) != 0 &&
+                 !Has(omp::kMapLiteral)
+             ? Load<uint64_t>(static_cast<const char*>(PointerTo(base)))
+             : base;
+}
+
+std::string VariableOf(const omp::MapList& maps, int index) {
+  const std::string_view name = Expression(MapEntry::At(maps, index));
+  if (!name.empty() || index + 1 == maps.count ||
+      omp::ParentIndex(maps.types[index + 1]) != index) {
+    return std::string(name);
+  }
+  // The entry for a whole struct has no name, but its members' start with it.
+  const std::string_view member = Expression(MapEntry::At(maps, index + 1));
+  return std::string(
+      member.substr(0, std::min(member.find('.'), member.find("->"))));
+}
+
+Construct::Construct(int device, const omp::MapList& maps)
+    : device_(device), maps_(maps), outer_(std::exchange(current, this)) {}
+
+Construct::~Construct() { current = outer_; }
+
+Construct* Construct::Current() { return current; }
+
+void Construct::AddMapperEntry(const MapEntry& entry) {
+  if (!entry.Has(omp::kMapAttach)) {
+    mapper_entries_.try_emplace(entry.begin, entry);
+  }
+}
+
+std::optional<Construct::Variable> Construct::VariableAt(
+    uint64_t host_address) const {
+  for (int i = 0; i < maps_.count; ++i) {
+    const MapEntry entry = MapEntry::At(maps_, i);
+    if (entry.begin == host_address && entry.size > 0 &&
+        (entry.type & (omp::kMapLiteral | omp::kMapAttach)) == 0) {
+      return Variable{entry, VariableOf(maps_, i)};
+    }
+  }
+  const auto found = mapper_entries_.find(host_address);
+  if (found == mapper_entries_.end()) return std::nullopt;
+  return Variable{found->second, std::string(Expression(found->second))};
+}
+
+}  // namespace omprr

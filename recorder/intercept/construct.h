@@ -1,0 +1,66 @@
+#ifndef OMPRR_RECORDER_INTERCEPT_CONSTRUCT_H_
+#define OMPRR_RECORDER_INTERCEPT_CONSTRUCT_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "runtime/omp/abi.h"
+
+namespace omprr {
+
+// One entry of a map list, or one that a user-defined mapper produced.
+struct MapEntry {
+  uint64_t base;
+  uint64_t begin;
+  int64_t size;
+  int64_t type;
+  const char* name;
+
+  static MapEntry At(const omp::MapList& maps, int index);
+
+  bool Has(int64_t bits) const { return (type & bits) == bits; }
+
+  // Whether `base` is the address of a pointer that the runtime redirects to
+  // the device's copy of `begin`.
+  bool Attaches() const;
+
+  // The host address of the variable's element 0.
+  uint64_t Origin() const;
+};
+
+// The variable that an entry maps, without array sections. "" if unknown.
+std::string VariableOf(const omp::MapList& maps, int index);
+
+// The construct that this thread is executing. OMPT reports its allocations by
+// address alone, and this gives them their names.
+class Construct {
+ public:
+  struct Variable {
+    MapEntry entry;
+    std::string name;
+  };
+
+  Construct(int device, const omp::MapList& maps);
+  Construct(const Construct&) = delete;
+  ~Construct();
+
+  // Null outside any construct.
+  static Construct* Current();
+
+  int device() const { return device_; }
+  void AddMapperEntry(const MapEntry& entry);
+  std::optional<Variable> VariableAt(uint64_t host_address) const;
+
+ private:
+  int device_;
+  omp::MapList maps_;
+  absl::flat_hash_map<uint64_t, MapEntry> mapper_entries_;
+  Construct* outer_;
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_RECORDER_INTERCEPT_CONSTRUCT_H_

@@ -1,0 +1,159 @@
+#include "recorder/intercept/loaded_libraries.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+#include <climits>
+#include <cstring>
+#include <functional>
+#include <span>
+
+#include "absl/strings/str_split.h"
+#include "base/bytes.h"
+#include "base/file.h"
+
+namespace omprr {
+namespace {
+
+using Segments = std::span<const Elf64_Phdr>;
+using LibraryVisitor = std::function<void(uint64_t base, Segments segments)>;
+
+void ForEachLibrary(LibraryVisitor visit) {
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, size_t, void* data) {
+        (*static_cast<LibraryVisitor*>(data))(
+            library->dlpi_addr, {library->dlpi_phdr, library->dlpi_phnum});
+        return 0;
+      },
+      &visit);
+}
+
+const link_map* LibraryAt(const void* address) {
+  Dl_info info;
+  void* library = nullptr;
+  dladdr1(address, &info, &library, RTLD_DL_LINKMAP);
+  return static_cast<const link_map*>(library);
+}
+
+bool IsCopyOf(std::string_view image, uint64_t base, Segments segments) {
+  const auto header = Load<Elf64_Ehdr>(image);
+  if (header.e_phnum != segments.size() ||
+      !Fits(header.e_phoff, segments.size_bytes(), image.size()) ||
+      std::memcmp(&image[header.e_phoff], segments.data(),
+                  segments.size_bytes()) != 0) {
+    return false;
+  }
+  // Not the code, where a debugger may have put breakpoints. The rest includes
+  // the symbols and the build id.
+  for (const Elf64_Phdr& segment : segments) {
+    if (segment.p_type == PT_LOAD && segment.p_flags == PF_R &&
+        std::memcmp(&image[segment.p_offset], PointerTo(base + segment.p_vaddr),
+                    segment.p_filesz) != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool IsReadOnlyAfterRelocation(uint64_t page) {
+  bool found = false;
+  ForEachLibrary([&](uint64_t base, Segments segments) {
+    for (const Elf64_Phdr& segment : segments) {
+      const uint64_t start = base + segment.p_vaddr;
+      found |= segment.p_type == PT_GNU_RELRO &&
+               page >= RoundDown(start, kPageSize) &&
+               page < RoundDown(start + segment.p_memsz, kPageSize);
+    }
+  });
+  return found;
+}
+
+void OverwriteSlot(uint64_t slot, void* function) {
+  const uint64_t page = RoundDown(slot, kPageSize);
+  if (mprotect(PointerTo(page), kPageSize, PROT_READ | PROT_WRITE) != 0) return;
+  *static_cast<void**>(PointerTo(slot)) = function;
+  if (IsReadOnlyAfterRelocation(page)) {
+    mprotect(PointerTo(page), kPageSize, PROT_READ);
+  }
+}
+
+}  // namespace
+
+std::string LibraryPath(const void* address) {
+  const link_map* library = LibraryAt(address);
+  if (library != nullptr && *library->l_name != '\0') return library->l_name;
+  char path[PATH_MAX] = {};
+  return readlink("/proc/self/exe", path, sizeof(path) - 1) < 0 ? "" : path;
+}
+
+bool InSameLibrary(const void* a, const void* b) {
+  return LibraryAt(a) == LibraryAt(b);
+}
+
+std::optional<uint64_t> FindLoadedCopy(std::string_view image) {
+  std::optional<uint64_t> newest;
+  if (image.size() < sizeof(Elf64_Ehdr)) return newest;
+  ForEachLibrary([&](uint64_t base, Segments segments) {
+    if (IsCopyOf(image, base, segments)) newest = base;
+  });
+  return newest;
+}
+
+void RedirectImport(const void* address, std::string_view symbol,
+                    void* function) {
+  const link_map* library = LibraryAt(address);
+  if (library == nullptr) return;
+  // glibc has already added the load base to the addresses among these.
+  const auto value_of = [&](int64_t tag) -> uint64_t {
+    for (const Elf64_Dyn* entry = library->l_ld; entry->d_tag != DT_NULL;
+         ++entry) {
+      if (entry->d_tag == tag) return entry->d_un.d_val;
+    }
+    return 0;
+  };
+  const auto* names = static_cast<const char*>(PointerTo(value_of(DT_STRTAB)));
+  const auto* symbols =
+      static_cast<const Elf64_Sym*>(PointerTo(value_of(DT_SYMTAB)));
+  for (const auto& [table, size] :
+       {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
+    for (const Elf64_Rela& relocation :
+         std::span(static_cast<const Elf64_Rela*>(PointerTo(value_of(table))),
+                   value_of(size) / sizeof(Elf64_Rela))) {
+      if (symbol == names + symbols[ELF64_R_SYM(relocation.r_info)].st_name) {
+        OverwriteSlot(library->l_addr + relocation.r_offset, function);
+      }
+    }
+  }
+}
+
+bool IsUnmapped(uint64_t address) {
+  unsigned char is_resident = 0;
+  return mincore(PointerTo(RoundDown(address, kPageSize)), 1, &is_resident) !=
+             0 &&
+         errno == ENOMEM;
+}
+
+RangeMap<bool> ReadHostMappings() {
+  RangeMap<bool> mappings;
+  const std::string text = ReadFile("/proc/self/maps").value_or("");
+  for (const std::string_view line :
+       absl::StrSplit(text, '\n', absl::SkipEmpty())) {
+    // "55d7967cc000-55d7967cd000 r--p offset device inode path"
+    uint64_t begin = 0;
+    uint64_t end = 0;
+    const char* dash = std::from_chars(line.begin(), line.end(), begin, 16).ptr;
+    const char* space = std::from_chars(dash + 1, line.end(), end, 16).ptr;
+    if (space[1] == 'r' && end <= INT64_MAX) {
+      mappings.Insert(begin, end - begin,
+                      std::string_view(space + 4, line.end())
+                          .starts_with("p 00000000 00:00 0 "));
+    }
+  }
+  return mappings;
+}
+
+}  // namespace omprr

@@ -1,0 +1,80 @@
+#ifndef OMPRR_RECORDER_INTERCEPT_SPLIT_LAUNCH_H_
+#define OMPRR_RECORDER_INTERCEPT_SPLIT_LAUNCH_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "formats/capture/capture.pb.h"
+#include "recorder/intercept/offload_runtime.h"
+
+namespace omprr {
+
+// The arguments of one __tgt_target_kernel call.
+struct KernelCall {
+  const omp::SourceIdent* location;
+  int device;
+  int32_t teams;
+  int32_t threads;
+  void* kernel;
+  omp::KernelArgs arguments;
+
+  int ParameterCount() const;
+  pb::Clauses Clauses() const;
+
+  // Blocks until the kernel is done, even for nowait. Returns non-zero if the
+  // program is to run the host version.
+  int Run(const OffloadRuntime& runtime) const;
+};
+
+// Does in separate steps what libomptarget does in one call, so that memory can
+// be read between them. The kernel gets every parameter by value, so what is
+// recorded is exactly what ran.
+class SplitLaunch {
+ public:
+  struct Parameter {
+    pb::Parameter::Kind kind;
+    std::string name;
+    uint64_t value;
+    uint64_t size;
+    // The first byte of its device memory, or 0.
+    uint64_t begin;
+    // It is mapped, but to the host's own memory.
+    bool is_on_host;
+  };
+
+  // A captured pointer that was redirected in a lambda's device copy.
+  struct Redirection {
+    uint64_t slot;
+    uint64_t value;
+  };
+
+  SplitLaunch(const OffloadRuntime& runtime, const KernelCall& call)
+      : runtime_(runtime), call_(call), maps_(call.arguments.maps()) {}
+
+  // Maps the variables and builds the parameters. Unmap must follow, even after
+  // a failure.
+  absl::Status Map();
+  int Run() const;
+  void Unmap();
+
+  const std::vector<Parameter>& parameters() const { return parameters_; }
+  const std::vector<Redirection>& redirections() const { return redirections_; }
+
+ private:
+  std::vector<uint64_t> TranslateEntries() const;
+  absl::Status AddParameter(int index, uint64_t translated);
+  absl::Status CopyPrivate(int index, uint64_t translated,
+                           Parameter& parameter);
+
+  const OffloadRuntime& runtime_;
+  const KernelCall& call_;
+  omp::MapList maps_;
+  std::vector<Parameter> parameters_;
+  std::vector<Redirection> redirections_;
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_RECORDER_INTERCEPT_SPLIT_LAUNCH_H_
