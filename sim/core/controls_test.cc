@@ -66,9 +66,9 @@ TEST(FaultInjectorTest, RefusesMalformedRules) {
 }
 
 std::vector<uint64_t> BlockOrder(uint64_t seed, uint64_t count) {
-  const Schedule schedule(seed, count);
-  std::vector<uint64_t> order(count);
-  for (uint64_t i = 0; i < count; ++i) order[i] = schedule.BlockAt(i);
+  Schedule schedule(seed, count);
+  std::vector<uint64_t> order;
+  while (schedule.has_blocks_to_start()) order.push_back(schedule.StartBlock());
   return order;
 }
 
@@ -80,6 +80,28 @@ TEST(ScheduleTest, SeedGivesARepeatablePermutation) {
     std::vector<uint64_t> order = BlockOrder(5, count);
     std::ranges::sort(order);
     EXPECT_EQ(order, BlockOrder(0, count));
+  }
+}
+
+TEST(ScheduleTest, BlocksStartInRoughlyRisingOrder) {
+  constexpr uint64_t kGroup = Schedule::kBlocksShuffledTogether;
+  const std::vector<uint64_t> order = BlockOrder(3, 3200);
+  for (uint64_t i = 0; i < order.size(); ++i) {
+    ASSERT_EQ(order[i] / kGroup, i / kGroup);
+  }
+  EXPECT_FALSE(std::is_sorted(order.end() - 100, order.end()));
+}
+
+TEST(ScheduleTest, AfterAStallTheLowestBlockIsAlwaysRunning) {
+  Schedule schedule(3, 1000);
+  ASSERT_GT(schedule.StartBlock(), 2);
+  schedule.NoteStall();
+  for (uint64_t lowest = 0; lowest < 3; ++lowest) {
+    EXPECT_EQ(schedule.StartBlock(), lowest);
+    const uint64_t other = schedule.StartBlock();
+    EXPECT_GT(other, 3);
+    schedule.EndBlock(other);
+    schedule.EndBlock(lowest);
   }
 }
 

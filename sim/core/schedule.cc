@@ -1,6 +1,7 @@
 #include "sim/core/schedule.h"
 
-#include <bit>
+#include <algorithm>
+#include <numeric>
 
 namespace omprr::sim {
 namespace {
@@ -19,27 +20,29 @@ uint64_t Mix(uint64_t x) {
 }  // namespace
 
 Schedule::Schedule(uint64_t seed, uint64_t block_count)
-    : shuffled_(seed != 0),
-      key_(Mix(seed)),
-      state_(key_),
-      block_count_(block_count) {}
+    : shuffled_(seed != 0), state_(Mix(seed)), block_count_(block_count) {}
 
-uint64_t Schedule::BlockAt(uint64_t position) const {
-  if (!shuffled_ || block_count_ < 2) return position;
-  // A Feistel network permutes a power of four; walking its cycle until the
-  // value is in range restricts that to the blocks.
-  const int half = (std::bit_width(block_count_ - 1) + 1) / 2;
-  const uint64_t half_mask = (uint64_t{1} << half) - 1;
-  do {
-    uint64_t left = position >> half;
-    uint64_t right = position & half_mask;
-    for (uint64_t round = 1; round <= 4; ++round) {
-      left ^= Mix(key_ + round * kGoldenRatio + right) & half_mask;
-      std::swap(left, right);
-    }
-    position = left << half | right;
-  } while (position >= block_count_);
-  return position;
+void Schedule::OpenNextGroup() {
+  waiting_.resize(
+      std::min(kBlocksShuffledTogether, block_count_ - next_group_));
+  std::iota(waiting_.rbegin(), waiting_.rend(), next_group_);
+  next_group_ += waiting_.size();
+  Shuffle(std::span(waiting_));
+}
+
+uint64_t Schedule::StartBlock() {
+  if (waiting_.empty()) OpenNextGroup();
+  if (stalled_ && !block_started_in_order_) {
+    std::swap(*std::ranges::min_element(waiting_), waiting_.back());
+    block_started_in_order_ = waiting_.back();
+  }
+  const uint64_t block = waiting_.back();
+  waiting_.pop_back();
+  return block;
+}
+
+void Schedule::EndBlock(uint64_t block) {
+  if (block == block_started_in_order_) block_started_in_order_.reset();
 }
 
 uint32_t Schedule::NextTurnLength() {

@@ -2,8 +2,10 @@
 #define OMPRR_SIM_CORE_SCHEDULE_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 namespace omprr::sim {
 
@@ -13,13 +15,27 @@ namespace omprr::sim {
 // scheduled as it was in its program.
 class Schedule {
  public:
+  // A card starts its blocks in roughly rising order, and code relies on that.
+  // So a seed shuffles only within groups of this many. It is the number of
+  // slots in LLVM's reduction, where each group waits for the one before.
+  static constexpr uint64_t kBlocksShuffledTogether = 1024;
+
   Schedule(uint64_t seed, uint64_t block_count);
 
   bool shuffled() const { return shuffled_; }
 
-  // The linear index of the block that starts `position`th. A permutation of
-  // [0, block_count) that needs no storage.
-  uint64_t BlockAt(uint64_t position) const;
+  bool has_blocks_to_start() const {
+    return !waiting_.empty() || next_group_ < block_count_;
+  }
+
+  // The linear index of the next block to start. There must be one.
+  uint64_t StartBlock();
+  void EndBlock(uint64_t block);
+
+  // The running blocks may be waiting for an earlier one that has not started.
+  // From now on, one block at a time is taken in order, so that they all end.
+  // The caller must make room for one more block.
+  void NoteStall() { stalled_ = true; }
 
   // Orders the warps, or lanes, for one round of turns.
   template <typename T>
@@ -38,10 +54,15 @@ class Schedule {
   uint64_t Below(uint64_t bound);
 
  private:
+  void OpenNextGroup();
+
   bool shuffled_;
-  uint64_t key_;
   uint64_t state_;
   uint64_t block_count_;
+  uint64_t next_group_ = 0;        // Its first block.
+  std::vector<uint64_t> waiting_;  // Of the current group. The last is next.
+  bool stalled_ = false;
+  std::optional<uint64_t> block_started_in_order_;  // While it runs.
 };
 
 }  // namespace omprr::sim

@@ -9,15 +9,17 @@
 namespace omprr::sim::ptx {
 
 Block::Block(Grid& grid)
-    : shared_memory_(grid.launch().program->shared_bytes() +
+    : grid_extent_(grid.launch().grid),
+      shared_memory_(grid.launch().program->shared_bytes() +
                      grid.launch().dynamic_shared_bytes) {
   for (uint64_t i = 0; i * kWarpSize < Volume(grid.launch().block); ++i) {
     warps_.push_back(std::make_unique<Warp>(grid, *this, i));
   }
 }
 
-void Block::Start(const Extent& position) {
-  position_ = position;
+void Block::Start(uint64_t index) {
+  index_ = index;
+  position_ = PositionIn(grid_extent_, index);
   live_warps_ = warps_.size();
   barriers_ = {};
   if (!shared_memory_.empty()) {

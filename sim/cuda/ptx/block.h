@@ -29,12 +29,13 @@ class Block {
 
   explicit Block(Grid& grid);
 
-  void Start(const Extent& position);
+  void Start(uint64_t index);
   bool finished() const { return live_warps_ == 0; }
 
   // Gives each warp a turn. Returns whether any was found spinning.
   bool RunRound(Schedule& schedule);
 
+  uint64_t index() const { return index_; }
   const Extent& position() const { return position_; }
   std::span<std::byte> shared_memory() { return shared_memory_; }
 
@@ -49,6 +50,8 @@ class Block {
  private:
   void ReleaseIfComplete(int barrier);
 
+  Extent grid_extent_;
+  uint64_t index_ = 0;
   Extent position_ = {};
   std::vector<std::byte> shared_memory_;
   std::vector<std::unique_ptr<Warp>> warps_;

@@ -87,6 +87,19 @@ TEST(ExecutionTest, ThreadsCanWaitForALaterLaneWarpOrBlock) {
   }
 }
 
+// There are more blocks than can run at once.
+TEST(ExecutionTest, EachBlockCanWaitForTheOneBefore) {
+  for (const std::string load : {"ld.volatile", "ld"}) {
+    const auto result =
+        RunEveryWay({.body = "wait: " + load + R"(.u32 %x, [%cell];
+        setp.ne.u32 %p, %x, %t;
+        @%p bra wait;
+        red.add.u32 [%cell], 1)",
+                     .blocks = 1500});
+    EXPECT_EQ(result.cell, 1500) << load;
+  }
+}
+
 TEST(ExecutionTest, BarrierJoinsDifferentPlacesAndIgnoresExitedThreads) {
   const auto result = RunEveryWay({.body = R"(
         .shared .b64 message;

@@ -15,7 +15,7 @@ namespace {
 
 // Blocks run one at a time, which is fastest. A seed interleaves a few, and
 // more are let in when those running spin and none ends, in case they wait for
-// one that has not started.
+// one that has not started. Under a seed, any round may be spinning unnoticed.
 constexpr size_t kInterleavedBlocks = 4;
 constexpr size_t kMaxResidentBlocks = 132;
 constexpr int kSpinningRoundsBeforeMoreBlocks = 4096;
@@ -34,33 +34,31 @@ Grid::Grid(const Launch& launch)
 
 Outcome Grid::Run() && {
   const ieee::DefaultEnvironment environment;
-  const uint64_t block_count = Volume(launch_.grid);
-  Schedule schedule(launch_.seed, block_count);
+  Schedule schedule(launch_.seed, Volume(launch_.grid));
   std::vector<std::unique_ptr<Block>> resident;
   size_t wanted = schedule.shuffled() ? kInterleavedBlocks : 1;
-  uint64_t started = 0;
   int spinning_rounds = 0;
-  const auto start_next = [&](Block& block) {
-    block.Start(PositionIn(launch_.grid, schedule.BlockAt(started++)));
-  };
 
   do {
-    while (resident.size() < wanted && started < block_count) {
-      start_next(*resident.emplace_back(std::make_unique<Block>(*this)));
+    while (resident.size() < wanted && schedule.has_blocks_to_start()) {
+      resident.push_back(std::make_unique<Block>(*this));
+      resident.back()->Start(schedule.StartBlock());
     }
     schedule.Shuffle(std::span(resident));
-    bool spun = false;
+    bool spun = schedule.shuffled();
     for (const std::unique_ptr<Block>& block : resident) {
       if (failed()) break;
       spun |= block->RunRound(schedule);
       if (!block->finished()) continue;
       spinning_rounds = 0;
-      if (started < block_count) start_next(*block);
+      schedule.EndBlock(block->index());
+      if (schedule.has_blocks_to_start()) block->Start(schedule.StartBlock());
     }
     std::erase_if(resident,
                   [](const auto& block) { return block->finished(); });
     if (spun && ++spinning_rounds == kSpinningRoundsBeforeMoreBlocks) {
       spinning_rounds = 0;
+      schedule.NoteStall();
       wanted = std::min(2 * wanted, kMaxResidentBlocks);
     }
   } while (!resident.empty() && !failed());

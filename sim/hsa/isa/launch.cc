@@ -21,6 +21,7 @@ constexpr uint32_t kPoisonWord = 0x01010101u * kPoisonByte;
 // more are let in.
 constexpr size_t kResidentWhenShuffled = 8;
 constexpr int kPatienceInRounds = 64;
+constexpr int kPatienceInShortRounds = 1024;  // A seed cuts the turns short.
 constexpr size_t kMostResidentWaves = 8192;
 
 uint64_t Volume(const Size& size) {
@@ -73,12 +74,11 @@ Launch::Launch(std::shared_ptr<Program> program,
     : program_(std::move(program)),
       parameters_(parameters),
       memory_(memory),
-      workgroup_count_(Volume(parameters.Workgroups())),
-      schedule_(seed, workgroup_count_),
+      schedule_(seed, Volume(parameters.Workgroups())),
       resident_limit_(schedule_.shuffled() ? kResidentWhenShuffled : 1) {}
 
 bool Launch::finished() const {
-  return fault_ || (started_ == workgroup_count_ && resident_.empty());
+  return fault_ || (!schedule_.has_blocks_to_start() && resident_.empty());
 }
 
 ApproximateInstructions Launch::approximate_instructions() const {
@@ -104,18 +104,23 @@ void Launch::StartRound() {
   const size_t ended = std::erase_if(
       resident_, [&](const std::unique_ptr<Workgroup>& workgroup) {
         if (workgroup->running > 0) return false;
+        schedule_.EndBlock(workgroup->index);
         std::ranges::move(workgroup->waves, std::back_inserter(spare_waves_));
         return true;
       });
+  const int patience =
+      schedule_.shuffled() ? kPatienceInShortRounds : kPatienceInRounds;
   if (ended > 0) {
     rounds_without_an_end_ = 0;
-  } else if (++rounds_without_an_end_ == kPatienceInRounds) {
+  } else if (++rounds_without_an_end_ == patience) {
     rounds_without_an_end_ = 0;
+    schedule_.NoteStall();
     const size_t waves =
         AlignUp(Volume(parameters_.workgroup), kLanes) / kLanes;
     resident_limit_ = std::min(2 * resident_limit_, kMostResidentWaves / waves);
   }
-  while (resident_.size() < resident_limit_ && started_ < workgroup_count_) {
+  while (resident_.size() < resident_limit_ &&
+         schedule_.has_blocks_to_start()) {
     StartWorkgroup();
   }
 
@@ -134,8 +139,8 @@ void Launch::StartRound() {
 void Launch::StartWorkgroup() {
   const KernelDescriptor& descriptor = parameters_.descriptor;
   Workgroup& workgroup = *resident_.emplace_back(std::make_unique<Workgroup>());
-  workgroup.id =
-      Coordinates(schedule_.BlockAt(started_++), parameters_.Workgroups());
+  workgroup.index = schedule_.StartBlock();
+  workgroup.id = Coordinates(workgroup.index, parameters_.Workgroups());
   workgroup.lds.assign(parameters_.group_bytes, std::byte{kPoisonByte});
   Size size = parameters_.workgroup;
   for (int axis = 0; axis < 3; ++axis) {  // The last one may be partial.

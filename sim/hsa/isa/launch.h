@@ -53,6 +53,7 @@ class Launch {
 
  private:
   struct Workgroup {
+    uint64_t index = 0;
     LaunchParameters::Size id = {};
     std::vector<std::byte> lds;
     std::vector<std::unique_ptr<Wave>> waves;
@@ -76,11 +77,9 @@ class Launch {
   std::shared_ptr<Program> program_;
   LaunchParameters parameters_;
   GlobalMemory memory_;
-  uint64_t workgroup_count_;
   Schedule schedule_;
   Instruction before_entry_;  // Stands for the last one of a new wave.
 
-  uint64_t started_ = 0;
   std::vector<std::unique_ptr<Workgroup>> resident_;
   std::vector<std::unique_ptr<Wave>> spare_waves_;
   size_t resident_limit_;

@@ -80,6 +80,13 @@ TEST_F(DispatchTest, AWorkgroupMayWaitForALaterOne) {
   EXPECT_TRUE(Dispatch(MakePacket("wait_for_last", Upload({0, 4}), 4)));
 }
 
+TEST_F(DispatchTest, UnderASeedEachWorkgroupCanWaitForTheOneBefore) {
+  Restart("OMPRR_SIM_SEED", "1");
+  void* data = Upload({0});
+  EXPECT_TRUE(Dispatch(MakePacket("wait_in_line", data, 1500)));
+  EXPECT_THAT(Download(data, 1), ElementsAre(1500));
+}
+
 TEST_F(DispatchTest, AWaitTimesOutOnAKernelThatNeverEnds) {
   const Packet packet = MakePacket("wait_for_last", Upload({0, 2}));
   Submit(packet);

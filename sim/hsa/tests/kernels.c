@@ -46,6 +46,13 @@ KERNEL wait_for_last(GLOBAL int* data) {
   }
 }
 
+// Each workgroup waits for the one before.
+KERNEL wait_in_line(GLOBAL int* data) {
+  while (__atomic_load_n(data, __ATOMIC_SEQ_CST) != Index()) {
+  }
+  __atomic_fetch_add(data, 1, __ATOMIC_SEQ_CST);
+}
+
 __attribute__((noinline)) static int Depth(volatile int* parent, int left) {
   volatile int local = *parent + 1;
   return left == 0 ? local : Depth(&local, left - 1) + (local & 0);
