@@ -1,4 +1,5 @@
 // The kernels that the conformance suite launches. The program is never run.
+#include <math.h>
 #include <omp.h>
 
 #pragma omp declare target
@@ -40,6 +41,16 @@ void bump(void) {
 void sum(long total) {
 #pragma omp target teams distribute parallel for reduction(+ : total)
   for (int i = 0; i < 1000; ++i) total += i;
+}
+
+void read_byte(char* at) {
+#pragma omp target is_device_ptr(at)
+  exported = *at;
+}
+
+void exponential(float* x) {
+#pragma omp target is_device_ptr(x)
+  *x = exp2f(*x);
 }
 
 int main(void) { return 1; }

@@ -122,6 +122,7 @@ TEST_F(ConformanceTest, DescribesItsDevices) {
   EXPECT_EQ(description().index(), 0);
   EXPECT_NE(description().name(), "");
   EXPECT_EQ(description().simulated(), TraitsOf(name_).has_simulator);
+  EXPECT_FALSE(description().reaches_host_memory());
   EXPECT_THAT(backend_->Open(backend_->devices().size()),
               FailsWith("there is no"));
 }
@@ -243,6 +244,45 @@ TEST_F(ConformanceTest, NamesWhatIsMissing) {
 TEST_F(ConformanceTest, RefusesWhatIsNoImage) {
   EXPECT_FALSE(Load("not an image").ok());
   EXPECT_FALSE(Load(image_.substr(0, image_.size() / 2)).ok());
+}
+
+TEST_F(GpuConformanceTest, VariesArithmeticUntilToldToStop) {
+  ASSERT_OK_AND_ASSIGN(const auto x, device_->Allocate(sizeof(float), 8));
+  const auto root_of_two = [&](const ArithmeticVariation& variation) {
+    EXPECT_EQ(device_->VaryArithmetic(variation), absl::OkStatus());
+    EXPECT_EQ(device_->Write(x->address(), AsBytes(0.5f)), absl::OkStatus());
+    EXPECT_TRUE(RunKernel("exponential", {x->address()}).ok());
+    return Read<float>(x->address(), 1)[0];
+  };
+  const float usual = root_of_two({});
+  const std::string listed = device_->ApproximateInstructions();
+  EXPECT_GT(root_of_two({listed, true}), usual);
+  EXPECT_LT(root_of_two({"*", false}), root_of_two({"*", true}));
+  EXPECT_EQ(root_of_two({"another", true}), usual);
+  EXPECT_EQ(root_of_two({}), usual);
+}
+
+// Each fault has a process of its own, since it spoils the driver.
+TEST_F(GpuConformanceTest, GivesTheAddressOfAFault) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  constexpr uint64_t kSize = 1001;
+  ASSERT_OK_AND_ASSIGN(const auto buffer, device_->Allocate(kSize, 256));
+  ASSERT_OK(RunKernel("read_byte", {buffer->address() + kSize - 1}));
+  EXPECT_EQ(device_->FaultAddress(), std::nullopt);
+  for (const uint64_t address :
+       {buffer->address() + kSize, buffer->address() - 1,
+        uint64_t{0xffff'a5a5'0000'1003}}) {
+    const auto exit_with_whether_found = [&] {
+      const bool faulted = !RunKernel("read_byte", {address}).ok();
+      std::_Exit(faulted && device_->FaultAddress() == address);
+    };
+    if (name_ == "offload" && description().backend() == "hsa") {
+      // liboffload's own handler aborts.
+      EXPECT_DEATH(exit_with_whether_found(), "read of 1 bytes");
+    } else {
+      EXPECT_EXIT(exit_with_whether_found(), testing::ExitedWithCode(1), "");
+    }
+  }
 }
 
 // Makes each of a simulated driver's calls fail in turn. The CPU has no driver.

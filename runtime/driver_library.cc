@@ -40,4 +40,25 @@ std::string DriverLibrary::ApproximateInstructions() const {
   return Find("omprr_simulated_approximate_instructions", list) ? list() : "";
 }
 
+absl::Status DriverLibrary::VaryArithmetic(
+    const ArithmeticVariation& variation) const {
+  void (*vary)(const char*, bool) = nullptr;
+  if (Find("omprr_simulated_vary_arithmetic", vary)) {
+    vary(variation.instructions.c_str(), variation.away_from_zero);
+  } else if (!variation.instructions.empty()) {
+    return absl::UnimplementedError(
+        absl::StrCat(name_, " is not a simulator whose results can vary"));
+  }
+  return absl::OkStatus();
+}
+
+std::optional<uint64_t> DriverLibrary::FaultAddress() const {
+  bool (*find)(uint64_t*) = nullptr;
+  uint64_t address = 0;
+  if (Find("omprr_simulated_fault_address", find) && find(&address)) {
+    return address;
+  }
+  return std::nullopt;
+}
+
 }  // namespace omprr

@@ -1,6 +1,8 @@
 #ifndef OMPRR_RUNTIME_DRIVER_LIBRARY_H_
 #define OMPRR_RUNTIME_DRIVER_LIBRARY_H_
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -27,7 +29,12 @@ class DriverLibrary {
   bool is_simulated() const {
     return FindSymbol("omprr_simulated_driver") != nullptr;
   }
+
+  // As in Device, through a simulator's extensions. A variation holds for the
+  // whole process, so a device ends it when it is closed.
   std::string ApproximateInstructions() const;
+  absl::Status VaryArithmetic(const ArithmeticVariation& variation) const;
+  std::optional<uint64_t> FaultAddress() const;
 
  private:
   DriverLibrary(std::string name, void* handle)

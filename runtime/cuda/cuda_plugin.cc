@@ -138,6 +138,7 @@ class CudaDevice : public Device {
  public:
   explicit CudaDevice(const Driver& driver)
       : driver_(driver), context_{driver} {}
+  ~CudaDevice() override { driver_.library.VaryArithmetic({}).IgnoreError(); }
 
   absl::Status Open(int index) {
     CUdevice device = 0;
@@ -225,6 +226,14 @@ class CudaDevice : public Device {
     return driver_.library.ApproximateInstructions();
   }
 
+  absl::Status VaryArithmetic(const ArithmeticVariation& variation) override {
+    return driver_.library.VaryArithmetic(variation);
+  }
+
+  std::optional<uint64_t> FaultAddress() override {
+    return driver_.library.FaultAddress();
+  }
+
  private:
   absl::Status MapAt(uint64_t address, uint64_t size, CleanupStack& cleanup) {
     CUdeviceptr granted = 0;
@@ -285,6 +294,8 @@ absl::StatusOr<pb::Device> Describe(const Driver& driver, int index,
   description.set_architecture(absl::StrCat(
       "sm_", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
       attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)));
+  description.set_reaches_host_memory(
+      attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0);
   AddFact(description, "driver",
           absl::StrCat("CUDA ", version / 1000, ".", version % 1000 / 10));
   pb::GpuLimits& limits = *description.mutable_limits();

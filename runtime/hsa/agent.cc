@@ -102,6 +102,11 @@ absl::StatusOr<std::unique_ptr<Buffer>> Agent::Allocate(
   return buffer;
 }
 
+std::optional<uint64_t> Agent::FaultAddress() {
+  if (!memory_faulted) return std::nullopt;
+  return fault_address.load();
+}
+
 // A fault leaves the signal as it was, so wait a little at a time.
 absl::Status Agent::Wait() const {
   while (driver_.hsa_signal_wait_scacquire(signal_, HSA_SIGNAL_CONDITION_LT, 1,

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "absl/status/statusor.h"
 #include "runtime/hsa/driver.h"
@@ -33,6 +34,9 @@ class Agent {
   // Fills in the header, the arguments' address and the signal, and waits.
   absl::StatusOr<std::chrono::nanoseconds> Dispatch(
       hsa_kernel_dispatch_packet_t packet, std::string_view arguments);
+
+  // Of the memory fault that stopped the queues. A card gives only its page.
+  static std::optional<uint64_t> FaultAddress();
 
   // For kernels that do not know how much stack they need.
   uint32_t stack_size = 16 << 10;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/bytes.h"
@@ -19,6 +20,7 @@ class HsaDevice : public Device {
  public:
   HsaDevice(const Driver& driver, hsa_agent_t gpu, hsa_agent_t cpu)
       : driver_(driver), agent_(driver, gpu, cpu) {}
+  ~HsaDevice() override { driver_.library.VaryArithmetic({}).IgnoreError(); }
 
   absl::Status Open() {
     RETURN_IF_ERROR(agent_.Open());
@@ -67,6 +69,14 @@ class HsaDevice : public Device {
 
   std::string ApproximateInstructions() override {
     return driver_.library.ApproximateInstructions();
+  }
+
+  absl::Status VaryArithmetic(const ArithmeticVariation& variation) override {
+    return driver_.library.VaryArithmetic(variation);
+  }
+
+  std::optional<uint64_t> FaultAddress() override {
+    return Agent::FaultAddress();
   }
 
  private:
@@ -134,6 +144,8 @@ absl::StatusOr<pb::Device> Describe(const Driver& driver,
   description.set_simulated(driver.library.is_simulated());
   ASSIGN_OR_RETURN(*description.mutable_architecture(),
                    Architecture(driver, gpus[index]));
+  description.set_reaches_host_memory(
+      absl::StrContains(description.architecture(), ":xnack+"));
   AddFact(description, "driver",
           absl::StrCat("HSA ", get(HSA_AGENT_INFO_VERSION_MAJOR, uint16_t()),
                        ".", get(HSA_AGENT_INFO_VERSION_MINOR, uint16_t())));

@@ -23,6 +23,9 @@ constexpr uint64_t kAllocationAlignment = 256;
 class OffloadDevice : public Device {
  public:
   explicit OffloadDevice(const Gpu& gpu) : gpu_(gpu), library_(gpu.library) {}
+  ~OffloadDevice() override {
+    gpu_.vendor.driver.VaryArithmetic({}).IgnoreError();
+  }
 
   absl::StatusOr<std::unique_ptr<Module>> Load(
       std::string_view image) override {
@@ -72,6 +75,14 @@ class OffloadDevice : public Device {
 
   std::string ApproximateInstructions() override {
     return gpu_.vendor.driver.ApproximateInstructions();
+  }
+
+  absl::Status VaryArithmetic(const ArithmeticVariation& variation) override {
+    return gpu_.vendor.driver.VaryArithmetic(variation);
+  }
+
+  std::optional<uint64_t> FaultAddress() override {
+    return gpu_.vendor.driver.FaultAddress();
   }
 
  private:

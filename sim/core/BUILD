@@ -61,6 +61,13 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "variation",
+    srcs = ["variation.cc"],
+    hdrs = ["variation.h"],
+    deps = ["//third_party:abseil"],
+)
+
 cc_test(
     name = "controls_test",
     size = "small",
@@ -90,6 +97,16 @@ cc_test(
     srcs = ["ieee_test.cc"],
     deps = [
         ":ieee",
+        "//third_party:gtest",
+    ],
+)
+
+cc_test(
+    name = "variation_test",
+    size = "small",
+    srcs = ["variation_test.cc"],
+    deps = [
+        ":variation",
         "//third_party:gtest",
     ],
 )

@@ -49,6 +49,7 @@ cc_library(
         "//sim/core:fault_injector",
         "//sim/core:launch_log",
         "//sim/core:settings",
+        "//sim/core:variation",
         "//sim/cuda/ptx:machine",
         "//third_party:abseil",
         "//third_party:cuda_headers",

@@ -161,6 +161,7 @@ void RunKernel(Driver& driver, Context& context, const ptx::Launch& launch) {
   const ptx::Outcome outcome = ptx::Execute(launch);
   context.nanoseconds += outcome.nanoseconds;
   driver.approximate_instructions = absl::StrJoin(outcome.approximate, ",");
+  driver.fault_address = outcome.fault_address;
   if (!outcome.printed.empty()) {
     std::fwrite(outcome.printed.data(), 1, outcome.printed.size(), stdout);
     std::fflush(stdout);
@@ -313,7 +314,8 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY,
                        .grid = {gridDimX, gridDimY, gridDimZ},
                        .block = {blockDimX, blockDimY, blockDimZ},
                        .dynamic_shared_bytes = sharedMemBytes,
-                       .seed = driver.settings.seed};
+                       .seed = driver.settings.seed,
+                       .variation = driver.variation};
     RETURN_IF_ERROR(CheckGeometry(*kernel, launch));
     ASSIGN_OR_RETURN(launch.parameters,
                      CopyParameters(*kernel->function, kernelParams, extra));

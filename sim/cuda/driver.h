@@ -19,6 +19,7 @@
 #include "absl/status/statusor.h"
 #include "sim/core/device_memory.h"
 #include "sim/core/settings.h"
+#include "sim/core/variation.h"
 #include "sim/cuda/context.h"
 #include "sim/cuda/errors.h"
 #include "sim/cuda/stream.h"
@@ -137,7 +138,11 @@ struct Driver {
   HandleTable<CUfunction, Kernel> kernels{"function", uint64_t{0xc4} << 48};
   HandleTable<CUmemGenericAllocationHandle, PhysicalMemory> physical{
       "physical allocation", uint64_t{0xc5} << 48};
-  std::string approximate_instructions;  // Of the last launch to finish.
+  Variation variation;
+
+  // Of the last launch to finish.
+  std::string approximate_instructions;
+  std::optional<uint64_t> fault_address;
 };
 
 }  // namespace omprr::sim::cuda

@@ -175,5 +175,22 @@ const char* omprr_simulated_approximate_instructions() {
   return process.driver ? process.driver->approximate_instructions.c_str() : "";
 }
 
+void omprr_simulated_vary_arithmetic(const char* instructions,
+                                     bool away_from_zero) {
+  Process& process = SharedProcess();
+  const std::lock_guard lock(process.mutex);
+  if (process.driver)
+    process.driver->variation = {instructions, away_from_zero};
+}
+
+bool omprr_simulated_fault_address(uint64_t* address) {
+  Process& process = SharedProcess();
+  const std::lock_guard lock(process.mutex);
+  const std::optional<uint64_t> found =
+      process.driver ? process.driver->fault_address : std::nullopt;
+  if (found) *address = *found;
+  return found.has_value();
+}
+
 }  // extern "C"
 }  // namespace omprr::sim::cuda

@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "sim/core/device_memory.h"
 #include "sim/core/launch_log.h"
+#include "sim/core/variation.h"
 #include "sim/hsa/isa/launch.h"
 #include "sim/hsa/loader.h"
 #include "sim/hsa/system.h"
@@ -30,7 +31,8 @@ class Dispatch {
   // code that the queue's callback is to get.
   static absl::StatusOr<std::unique_ptr<Dispatch>> Start(
       const hsa_kernel_dispatch_packet_t& packet, const Origin& origin,
-      const System& system, const Loader& loader, DeviceMemory& memory);
+      const System& system, const Loader& loader, DeviceMemory& memory,
+      const Variation& variation);
 
   // Logs the launch, even one that was abandoned.
   ~Dispatch();

@@ -124,11 +124,12 @@ Queue::Step Queue::Advance() {
     return AdvanceBarrier(reinterpret_cast<hsa_barrier_and_packet_t&>(packet),
                           type == HSA_PACKET_TYPE_BARRIER_AND);
   }
-  auto started = Dispatch::Start(
-      packet,
-      {options_.agent, reinterpret_cast<uint64_t>(shared_),
-       shared_->read_dispatch_id},
-      environment_.system, environment_.loader, environment_.memory);
+  auto started =
+      Dispatch::Start(packet,
+                      {options_.agent, reinterpret_cast<uint64_t>(shared_),
+                       shared_->read_dispatch_id},
+                      environment_.system, environment_.loader,
+                      environment_.memory, environment_.variation);
   if (!started.ok()) {
     return Fail(started.status(),
                 reinterpret_cast<uint64_t>(packet.kernarg_address));

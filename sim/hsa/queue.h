@@ -29,6 +29,7 @@ class Queue {
     DeviceMemory& memory;
     const Loader& loader;
     Signals& signals;
+    const Variation& variation;
   };
 
   struct Options {

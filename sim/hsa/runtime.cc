@@ -150,3 +150,11 @@ const char* omprr_simulated_approximate_instructions() {
   if (process.runtime == nullptr) return "";
   return process.runtime->engine.approximate_instructions().c_str();
 }
+
+void omprr_simulated_vary_arithmetic(const char* instructions,
+                                     bool away_from_zero) {
+  Process& process = SharedProcess();
+  const std::lock_guard lock(process.mutex);
+  if (process.runtime == nullptr) return;
+  process.runtime->variation = {instructions, away_from_zero};
+}

@@ -13,6 +13,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "sim/core/device_memory.h"
+#include "sim/core/variation.h"
 #include "sim/hsa/engine.h"
 #include "sim/hsa/errors.h"
 #include "sim/hsa/handle_table.h"
@@ -39,7 +40,8 @@ struct Runtime {
       "a code object", HSA_STATUS_ERROR_INVALID_CODE_OBJECT};
   HandleTable<PhysicalMemory> physical_memory{
       "a memory handle", HSA_STATUS_ERROR_INVALID_ALLOCATION};
-  Engine engine{{system, memory, loader, signals}, pools};
+  Variation variation;
+  Engine engine{{system, memory, loader, signals, variation}, pools};
 };
 
 // Runs the body of the API call `function` under the one lock, unless the

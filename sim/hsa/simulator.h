@@ -10,6 +10,12 @@ void* omprr_simulated_driver();
 // The approximate instructions that the most recently finished launch ran,
 // sorted and separated by commas. Valid until another launch finishes.
 const char* omprr_simulated_approximate_instructions();
+
+// In the launches that follow, the named instructions give other results that a
+// card is free to give. The names are as in the list above, or "*" for all, or
+// "" for none. It has no effect before hsa_init.
+void omprr_simulated_vary_arithmetic(const char* instructions,
+                                     bool away_from_zero);
 }
 
 #endif  // OMPRR_SIM_HSA_SIMULATOR_H_

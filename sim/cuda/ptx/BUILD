@@ -18,6 +18,7 @@ cc_library(
 cc_library(
     name = "machine",
     srcs = [
+        "approximate_instructions.cc",
         "atomic_instructions.cc",
         "block.cc",
         "block.h",
@@ -31,6 +32,8 @@ cc_library(
         "elementwise.h",
         "float_instructions.cc",
         "floats.h",
+        "fusion.cc",
+        "fusion.h",
         "grid.cc",
         "grid.h",
         "heap.cc",
@@ -60,6 +63,7 @@ cc_library(
         "//sim/core:ieee",
         "//sim/core:launch_log",
         "//sim/core:schedule",
+        "//sim/core:variation",
         "//third_party:abseil",
     ],
 )
@@ -80,5 +84,6 @@ cc_library(
     for name in [
         "execution_test",
         "instructions_test",
+        "variation_test",
     ]
 ]

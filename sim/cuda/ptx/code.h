@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,12 @@ constexpr uint64_t WindowOf(Space space) {
   if (space == Space::kShared) return kSharedWindow;
   if (space == Space::kLocal) return kLocalWindow;
   return space == Space::kParam ? kParamWindow : 0;
+}
+
+constexpr bool IsGlobal(uint64_t address) {
+  const uint64_t window = address - address % kWindowSize;
+  return window != kSharedWindow && window != kLocalWindow &&
+         window != kParamWindow;
 }
 
 // Shared memory starts here, so that a null pointer into it faults.
@@ -85,12 +92,11 @@ using Handler = bool (*)(Warp& warp, const Instruction& instruction,
                          Mask lanes);
 
 enum class Flow : uint8_t {
-  kNext,         // Runs its handler.
-  kApproximate,  // Likewise, and is reported.
-  kPoll,         // Likewise, and may be part of a spin loop.
-  kJoin,         // A branch target, where diverged lanes can meet.
-  kBranch,       // To `target`.
-  kCall,         // Call site number `target`.
+  kNext,    // Runs its handler.
+  kPoll,    // Likewise, and may be part of a spin loop.
+  kJoin,    // A branch target, where diverged lanes can meet.
+  kBranch,  // To `target`.
+  kCall,    // Call site number `target`.
   kReturn,
   kExit,
   kWarpSync,  // Operands: result, value to share, member mask, then any others.
@@ -120,6 +126,23 @@ struct CallSite {
   std::vector<Operand> results;
 };
 
+// A product that a later addition may use unrounded, or such an addition.
+struct Fusion {
+  // Where the factors and the rounded product of a `mul` are kept.
+  struct Product {
+    Operand left;
+    Operand right;
+    Operand rounded;
+    bool negated = false;  // On its way to the addition.
+  };
+
+  Handler unfused = nullptr;
+  // A `mul` has its own first. An addition has one for each such operand.
+  std::array<std::optional<Product>, 2> products;
+  bool subtracts = false;
+  std::string name;  // Of the pair, as in "mul.f64+add.f64".
+};
+
 struct KernelParameter {
   uint64_t offset = 0;
   uint64_t size = 0;
@@ -136,6 +159,7 @@ struct Function {
   std::vector<Instruction> code;
   std::vector<Lanes> constants;
   std::vector<CallSite> calls;
+  std::vector<Fusion> fusions;
   std::vector<std::string> errors;  // Of instructions that fail when run.
 
   // Registers hold the results' pieces, then the arguments', then the rest.

@@ -7,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "sim/core/host_pages.h"
 #include "sim/cuda/ptx/elementwise.h"
+#include "sim/cuda/ptx/fusion.h"
 #include "sim/cuda/ptx/instructions.h"
 #include "sim/cuda/ptx/ranking.h"
 #include "sim/cuda/ptx/warp.h"
@@ -106,6 +107,7 @@ void Decoder::Finish() {
   }
   code.insert(code.begin(), prologue_.begin(), prologue_.end());
   RankInstructions(code);
+  FindFusablePairs(function_);
 }
 
 void Decoder::SplitOpcode(std::string_view opcode) {

@@ -21,6 +21,14 @@ void ForEachLane(Mask lanes, Visit visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
 }
 
+inline void CopyLanes(Lanes& to, const Lanes& from, Mask lanes) {
+  if (lanes == kAllLanes) {
+    to = from;
+  } else {
+    ForEachLane(lanes, [&](int lane) { to[lane] = from[lane]; });
+  }
+}
+
 template <typename T>
 T FromBits(uint64_t bits) {
   if constexpr (std::is_same_v<T, float>) {
@@ -113,10 +121,9 @@ struct Mapping {
     return true;
   }
 
-  static void Decode(Decoder& decoder, Flow flow) {
+  static void Decode(Decoder& decoder) {
     decoder.Emit(Run,
-                 {decoder.Destination(), decoder.Source(kTypeOf<Sources>)...},
-                 flow);
+                 {decoder.Destination(), decoder.Source(kTypeOf<Sources>)...});
   }
 };
 
@@ -140,8 +147,8 @@ Handler Elementwise(Lambda /*compute*/) {
 
 // Emits the current statement as `destination = compute(sources...)`.
 template <typename Lambda>
-void Map(Decoder& decoder, Lambda /*compute*/, Flow flow = Flow::kNext) {
-  internal::MappingFor<Lambda>::Decode(decoder, flow);
+void Map(Decoder& decoder, Lambda /*compute*/) {
+  internal::MappingFor<Lambda>::Decode(decoder);
 }
 
 // Calls `visit` with a zero of the C++ type for a 16, 32 or 64-bit integer.

@@ -256,6 +256,22 @@ TEST(ExecutionTest, FaultNamesKernelThreadInstructionAndAddress) {
               "[64], 1`: write of 4 bytes at 0x40 is out of bounds");
 }
 
+TEST(ExecutionTest, FaultGivesAWholeGlobalAddress) {
+  const auto address_of = [](const std::string& access) {
+    return TestKernel{.body = "mov.b64 %x, 0xffffa5a500001000;" + access}
+        .Run()
+        .fault_address;
+  };
+  for (const char* access :
+       {"ld.u32 %d, [%x]", "ld.global.u8 %d, [%x]", "st.v2.u64 [%x], {1, 2}",
+        "atom.add.u32 %d, [%x], 1", "call %x, (), type",
+        "isspacep.global %p, %x; @%p st.global.u8 [%x], 0"}) {
+    EXPECT_EQ(address_of(access), 0xffffa5a500001000) << access;
+  }
+  EXPECT_EQ(address_of("ld.shared.u32 %d, [0]"), std::nullopt);
+  EXPECT_EQ(address_of("trap"), std::nullopt);
+}
+
 TEST(ExecutionTest, BadAccessesFault) {
   ExpectFault({.body = "ld.u64 %d, [%cell+24]"}, kOutOfRange, "past the end");
   ExpectFault({.body = "ld.u32 %d, [%cell+2]"}, kInvalidArgument, "misaligned");

@@ -89,58 +89,6 @@ void DecodeExact(Decoder& d) {
   }
 }
 
-// Approximate instructions give the double-precision result, rounded. That is
-// within each one's documented error, but not what hardware gives bit for bit.
-struct Approximation {
-  std::string_view name;
-  double (*compute)(double);
-};
-
-constexpr Approximation kApproximations[] = {
-    {"rcp", [](double x) { return 1 / x; }},
-    {"rsqrt", [](double x) { return 1 / std::sqrt(x); }},
-    {"sqrt", [](double x) { return std::sqrt(x); }},
-    {"sin", [](double x) { return std::sin(x); }},
-    {"cos", [](double x) { return std::cos(x); }},
-    {"lg2", [](double x) { return std::log2(x); }},
-    {"ex2", [](double x) { return std::exp2(x); }},
-    {"tanh", [](double x) { return std::tanh(x); }},
-};
-
-double UpperWord(double x) { return FromBits<double>(ToBits(x) >> 32 << 32); }
-
-void DecodeApproximateDivision(Decoder& d, bool full_range) {
-  d.modifiers().variant = full_range;
-  const auto divide = [](const M& m, float a, float b) {
-    // div.approx multiplies by a reciprocal, which underflows for a huge b.
-    if (m.variant == 0 && std::fabs(b) > 0x1p126f) {
-      return Canonical(a * std::copysign(0.0f, b));
-    }
-    return Output(m, ieee::Divide(a, b, m.mode));
-  };
-  Map(d, divide, Flow::kApproximate);
-}
-
-void DecodeApproximate(Decoder& d) {
-  const auto* found =
-      std::ranges::find(kApproximations, d.name(), &Approximation::name);
-  if (found == std::end(kApproximations)) return;
-  d.modifiers().variant = found - kApproximations;
-  const auto in_single = [](const M& m, float a) {
-    return Output<float>(m, kApproximations[m.variant].compute(Input(m, a)));
-  };
-  const auto in_double = [](const M& m, double a) {
-    const auto compute = kApproximations[m.variant].compute;
-    if (!m.mode.flush_inputs) return compute(a);
-    // The .ftz forms read and write only the upper 32 bits.
-    const double result = Output(m, compute(UpperWord(Input(m, a))));
-    return std::isnan(result) ? FromBits<double>(0x7fffffff'00000000)
-                              : UpperWord(result);
-  };
-  if (d.type() == kF32) Map(d, in_single, Flow::kApproximate);
-  if (d.type() == kF64) Map(d, in_double, Flow::kApproximate);
-}
-
 // 16-bit arithmetic is rare, so one slow handler serves it all.
 enum HalfOperation : uint8_t { kAdd = 4, kSub, kMul, kFma, kNeg, kAbs };
 
@@ -170,6 +118,25 @@ double ComputeHalf(uint8_t operation, double a, double b, double c) {
   }
 }
 
+uint32_t ComputeHalves(const M& m, uint8_t operation, uint32_t a, uint32_t b,
+                       uint32_t c) {
+  uint32_t result = 0;
+  for (int shift = 0; shift < m.type.bits; shift += 16) {
+    const auto read = [&](uint32_t bits) {
+      return ReadFloat(bits >> shift, m.type, m.mode.flush_inputs);
+    };
+    const double exact = ComputeHalf(operation, read(a), read(b), read(c));
+    result |= uint32_t{WriteHalf(exact, m)} << shift;
+  }
+  return result;
+}
+
+template <typename T>
+uint64_t FmaOfBits(const M& m, uint64_t a, uint64_t b, uint64_t c) {
+  return ToBits(Output(
+      m, ieee::Fma(FromBits<T>(a), FromBits<T>(b), FromBits<T>(c), m.mode)));
+}
+
 void DecodeHalf(Decoder& d) {
   constexpr std::string_view kNames[] = {"add", "sub", "mul",
                                          "fma", "neg", "abs"};
@@ -183,16 +150,7 @@ void DecodeHalf(Decoder& d) {
   }
   const Handler handler =
       Elementwise([](const M& m, uint32_t a, uint32_t b, uint32_t c) {
-        uint32_t result = 0;
-        for (int shift = 0; shift < m.type.bits; shift += 16) {
-          const auto read = [&](uint32_t bits) {
-            return ReadFloat(bits >> shift, m.type, m.mode.flush_inputs);
-          };
-          const double exact =
-              ComputeHalf(m.variant, read(a), read(b), read(c));
-          result |= uint32_t{WriteHalf(exact, m)} << shift;
-        }
-        return result;
+        return ComputeHalves(m, m.variant, a, b, c);
       });
   const auto optional = [&] { return d.HasOperand() ? d.Source() : Operand{}; };
   d.Emit(handler, {d.Destination(), d.Source(), optional(), optional()});
@@ -221,6 +179,13 @@ uint16_t WriteHalf(long double exact, const Modifiers& modifiers) {
   return modifiers.mode.flush_result ? FlushHalf(bits, modifiers.type) : bits;
 }
 
+uint64_t FusedMultiplyAdd(const Modifiers& modifiers, uint64_t a, uint64_t b,
+                          uint64_t c) {
+  if (modifiers.type == kF64) return FmaOfBits<double>(modifiers, a, b, c);
+  if (modifiers.type == kF32) return FmaOfBits<float>(modifiers, a, b, c);
+  return ComputeHalves(modifiers, kFma, a, b, c);
+}
+
 bool TakeFloatModifiers(Decoder& decoder) {
   Modifiers& modifiers = decoder.modifiers();
   modifiers.saturate = decoder.Take("sat");
@@ -235,10 +200,8 @@ void DecodeFloat(Decoder& decoder) {
   if (!decoder.type().is_float()) return;
   TakeFloatModifiers(decoder);
   const int approximation = decoder.TakeOneOf({"approx", "full"});
-  if (approximation >= 0 && decoder.name() == "div" && decoder.type() == kF32) {
-    DecodeApproximateDivision(decoder, /*full_range=*/approximation == 1);
-  } else if (approximation >= 0) {
-    DecodeApproximate(decoder);
+  if (approximation >= 0) {
+    DecodeApproximate(decoder, /*full_range=*/approximation == 1);
   } else if (decoder.type().is_half()) {
     DecodeHalf(decoder);
   } else if (decoder.type() == kF32) {

@@ -41,6 +41,10 @@ double ReadFloat(uint64_t bits, Type type, bool flush);
 // Rounds to a 16-bit type, then applies .ftz and .sat.
 uint16_t WriteHalf(long double exact, const Modifiers& modifiers);
 
+// What `fma` gives for these bits, in any floating-point type.
+uint64_t FusedMultiplyAdd(const Modifiers& modifiers, uint64_t a, uint64_t b,
+                          uint64_t c);
+
 // Consumes .ftz, .sat and a rounding such as .rn. Returns whether there was a
 // rounding.
 bool TakeFloatModifiers(Decoder& decoder);

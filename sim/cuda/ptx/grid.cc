@@ -84,10 +84,14 @@ void Grid::ReleaseFrame(Frame* frame) {
   spare_frames_[frame->function->index].push_back(frame);
 }
 
-void Grid::NoteApproximate(std::string_view opcode) {
-  if (!outcome_.approximate.contains(opcode)) {
-    outcome_.approximate.emplace(opcode);
+Direction Grid::NoteApproximate(std::string_view name) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): only a key.
+  const auto [entry, is_new] = directions_.try_emplace(name.data());
+  if (is_new) {
+    outcome_.approximate.emplace(name);
+    entry->second = launch_.variation.DirectionOf(name);
   }
+  return entry->second;
 }
 
 void Grid::Fail(std::string_view place, const absl::Status& fault) {

@@ -6,6 +6,7 @@
 #include <deque>
 #include <span>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -34,7 +35,12 @@ class Grid {
   void ReleaseFrame(Frame* frame);
 
   void Print(std::string_view text) { outcome_.printed += text; }
-  void NoteApproximate(std::string_view opcode);
+  // Lists the instruction, and says how its results are to vary.
+  Direction NoteApproximate(std::string_view name);
+  // Call before Fail.
+  void NoteFaultAddress(uint64_t address) {
+    if (!failed()) outcome_.fault_address = address;
+  }
   void Fail(std::string_view place, const absl::Status& fault);
   bool failed() const { return !outcome_.fault.ok(); }
 
@@ -44,6 +50,8 @@ class Grid {
   std::vector<std::byte> parameters_;
   std::deque<Frame> frames_;
   std::vector<std::vector<Frame*>> spare_frames_;  // By function.
+  // By the address of a name, which lasts as long as the program.
+  std::unordered_map<const char*, Direction> directions_;
   Outcome outcome_;
 };
 

@@ -19,6 +19,9 @@ void DecodeInteger(Decoder& decoder);     // Integer arithmetic and logic
 void DecodeMemory(Decoder& decoder);      // ld, st, cvta and their kin
 void DecodeMove(Decoder& decoder);        // mov, selp, slct
 
+// For DecodeFloat, once it has consumed .approx or .full.
+void DecodeApproximate(Decoder& decoder, bool full_range);
+
 // Every memory instruction works on generic addresses: base + offset.
 struct Address {
   Operand base;

@@ -4,11 +4,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "sim/core/launch_log.h"
+#include "sim/core/variation.h"
 #include "sim/cuda/ptx/heap.h"
 #include "sim/cuda/ptx/program.h"
 
@@ -36,6 +38,7 @@ struct Launch {
   uint64_t dynamic_shared_bytes = 0;
   std::vector<std::byte> parameters;
   uint64_t seed = 0;
+  Variation variation;
 };
 
 struct Outcome {
@@ -49,6 +52,8 @@ struct Outcome {
   //   kFailedPrecondition              a failed CUDA assertion
   //   kDeadlineExceeded                a deadlock
   absl::Status fault;
+  // Of a faulting call, or access outside shared, local and parameter memory.
+  std::optional<uint64_t> fault_address;
   std::string printed;
   ApproximateInstructions approximate;
   uint64_t nanoseconds = 0;  // Simulated: about one per warp instruction.

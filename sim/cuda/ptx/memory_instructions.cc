@@ -215,7 +215,7 @@ void DecodeIsSpace(Decoder& decoder) {
   if (decoder.TakeSpace() == Space::kConst) return decoder.Reject();
   Map(decoder, [](const Modifiers& m, uint64_t address) {
     return m.space == Space::kGlobal
-               ? address < kSharedWindow
+               ? IsGlobal(address)
                : address - WindowOf(m.space) < kWindowSize;
   });
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -27,6 +28,7 @@ struct TestKernel {
     uint64_t cell = 0;
     std::string printed;
     ApproximateInstructions approximate;
+    std::optional<uint64_t> fault_address;
   };
 
   Result Run() const {
@@ -61,13 +63,15 @@ struct TestKernel {
                  .block = {threads, 1, 1},
                  .dynamic_shared_bytes = dynamic_shared_bytes,
                  .parameters = {parameter.begin(), parameter.end()},
-                 .seed = seed});
+                 .seed = seed,
+                 .variation = variation});
     std::memcpy(bytes.data(), device_bytes, bytes.size());
     return {outcome.fault,
             {words.begin() + 2, words.end()},
             words[0],
             outcome.printed,
-            outcome.approximate};
+            outcome.approximate,
+            outcome.fault_address};
   }
 
   std::string declarations;
@@ -77,6 +81,7 @@ struct TestKernel {
   uint32_t threads = 1;
   uint64_t dynamic_shared_bytes = 0;
   uint64_t seed = 0;
+  Variation variation;
 };
 
 }  // namespace omprr::sim::ptx

@@ -25,14 +25,6 @@ constexpr int64_t kInstructionsBeforeGivingWay = 1 << 17;
 constexpr int kThreadIndex = SpecialRegister("%tid.x");
 constexpr int kBlockIndex = SpecialRegister("%ctaid.x");
 
-void CopyLanes(Lanes& to, const Lanes& from, Mask lanes) {
-  if (lanes == kAllLanes) {
-    to = from;
-  } else {
-    ForEachLane(lanes, [&](int lane) { to[lane] = from[lane]; });
-  }
-}
-
 std::string OnOneLine(std::string_view text) {
   std::string line = absl::StrReplaceAll(text, {{"\n", " "}, {"\t", " "}});
   absl::RemoveExtraAsciiWhitespace(&line);
@@ -181,9 +173,7 @@ bool Warp::Follow(Path path) {
     if (instruction.flow <= Flow::kPoll) {
       if (!instruction.handler(*this, instruction, lanes)) return false;
       if (instruction.flow == Flow::kNext) continue;
-      if (instruction.flow == Flow::kApproximate) {
-        grid_.NoteApproximate(instruction.source->opcode);
-      } else if (idle_polls_ >= kIdlePollsBeforeGivingWay) {
+      if (idle_polls_ >= kIdlePollsBeforeGivingWay) {
         idle_polls_ = 0;
         path.gave_way = spun_ = true;
         break;
@@ -303,6 +293,7 @@ bool Warp::CallEach(Path path) {
     });
     const Function* callee = grid_.launch().program->FunctionAt(address);
     if (callee == nullptr) {
+      grid_.NoteFaultAddress(address);
       return Fail(path.lanes, absl::NotFoundError(absl::StrFormat(
                                   "0x%x is not a function", address)));
     }
@@ -472,9 +463,9 @@ void Warp::FailAccess(int lane, uint64_t address, uint64_t size,
                       Access access) {
   absl::Status fault = port_.Explain(address, size, size, access);
   const uint64_t window = address - address % kWindowSize;
-  if (absl::IsOutOfRange(fault) &&
-      (window == kSharedWindow || window == kLocalWindow ||
-       window == kParamWindow)) {
+  if (IsGlobal(address)) {
+    grid_.NoteFaultAddress(address);
+  } else if (absl::IsOutOfRange(fault)) {
     fault = absl::OutOfRangeError(
         absl::StrFormat("%s of %d bytes at %s address 0x%x is out of bounds",
                         access == Access::kRead ? "read" : "write", size,

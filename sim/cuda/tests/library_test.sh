@@ -4,9 +4,9 @@ set -euo pipefail
 # shellcheck source=sim/cuda/tests/checks.sh
 source sim/cuda/tests/checks.sh
 
-strays=$(nm -D --defined-only sim/cuda/libcuda.so | awk '$3 !~ /^cu[A-Z]/ { print $3 }')
-[[ $strays == $'omprr_simulated_approximate_instructions\nomprr_simulated_driver' ]] ||
-  fail "unexpected exports: $strays"
+others=$(nm -D --defined-only sim/cuda/libcuda.so | awk '$3 !~ /^cu[A-Z]/ { print $3 }')
+extensions=$(printf 'omprr_simulated_%s\n' approximate_instructions driver fault_address vary_arithmetic)
+[[ $others == "$extensions" ]] || fail "unexpected exports: $others"
 
 expect_output "two copies" probe share
 ln -s "$PWD/sim/cuda/libcuda.so" "$TEST_TMPDIR/libcuda.so"

@@ -26,7 +26,10 @@ cc_library(
         "instruction.h",
         "wave.h",
     ],
-    deps = ["//sim/core:device_memory"],
+    deps = [
+        "//sim/core:device_memory",
+        "//sim/core:variation",
+    ],
 )
 
 cc_library(
@@ -36,6 +39,7 @@ cc_library(
         "float_steps.h",
         "half.cc",
         "vector_compare.cc",
+        "vector_estimates.cc",
         "vector_float.cc",
         "vector_integer.cc",
         "vector_operation.cc",
@@ -52,6 +56,7 @@ cc_library(
     deps = [
         ":wave",
         "//sim/core:ieee",
+        "//sim/core:variation",
     ],
 )
 
@@ -111,6 +116,7 @@ cc_library(
         "//sim/core:ieee",
         "//sim/core:launch_log",
         "//sim/core:schedule",
+        "//sim/core:variation",
         "//third_party:abseil",
     ],
 )

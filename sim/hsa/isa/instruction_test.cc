@@ -2,6 +2,7 @@
 // is exactly what the disassembler prints.
 
 #include <bit>
+#include <cmath>
 #include <initializer_list>
 #include <memory>
 #include <numeric>
@@ -143,6 +144,39 @@ TEST_F(InstructionTest, FloatCorners) {
   EXPECT_EQ(Vector("v_cvt_i32_f32_e32 v0, v1", kQuietNan), 0);
   EXPECT_EQ(Vector("v_sqrt_f32_e32 v0, v1", 1), 0);
   EXPECT_EQ(Vector("v_cos_f32_e32 v0, v1", F(0.5f)), F(-1));
+}
+
+TEST_F(InstructionTest, EstimatesVaryWithinOneUnit) {
+  using Results = std::array<uint32_t, 3>;
+  const auto varied = [&](const char* line, uint32_t a, uint32_t b = 0) {
+    Results results;
+    for (int i = 0; i < 3; ++i) {
+      wave_.direction = static_cast<Direction>(i - 1);
+      results[i] = Vector(line, a, b);
+    }
+    return results;
+  };
+  EXPECT_EQ(varied("v_exp_f32_e32 v0, v1", F(0.5f)),
+            (Results{0x3fb504f3, 0x3fb504f3, 0x3fb504f4}));
+  EXPECT_EQ(varied("v_rcp_f32_e32 v0, v1", F(-3)),
+            (Results{0xbeaaaaaa, 0xbeaaaaab, 0xbeaaaaab}));
+  EXPECT_EQ(varied("v_sqrt_f32_e32 v0, v1", F(9)),
+            (Results{F(3) - 1, F(3), F(3) + 1}));
+  EXPECT_EQ(varied("v_rcp_f16_e32 v0, v1", 0x4200),
+            (Results{0x3555, 0x3555, 0x3556}));
+  EXPECT_EQ(varied("v_dot2_f32_f16 v0, v1, v2, v3", 0x3c00, 0x4200),
+            (Results{F(3) - 1, F(3), F(3) + 1}));
+  // The low word of a third.
+  EXPECT_EQ(varied("v_rcp_f64_e32 v[0:1], v[1:2]", 0, 0x40080000),
+            (Results{0x35555555, 0x55555555, 0x75555555}));
+
+  const auto always = [](float x) { return Results{F(x), F(x), F(x)}; };
+  EXPECT_EQ(varied("v_rcp_f32_e32 v0, v1", F(-2)), always(-0.5f));
+  EXPECT_EQ(varied("v_exp_f32_e32 v0, v1", F(-0.0f)), always(1));
+  EXPECT_EQ(varied("v_log_f32_e32 v0, v1", F(1)), always(0));
+  EXPECT_EQ(varied("v_rsq_f32_e32 v0, v1", F(0)), always(INFINITY));
+  // One step of Newton's method cannot correct the float below this one.
+  EXPECT_EQ(varied("v_rcp_f32_e32 v0, v1", F(2) - 1), always(0x1.000002p-1f));
 }
 
 TEST_F(InstructionTest, TheModeSetsRoundingAndSubnormals) {

@@ -70,12 +70,13 @@ Size LaunchParameters::Workgroups() const {
 
 Launch::Launch(std::shared_ptr<Program> program,
                const LaunchParameters& parameters, const GlobalMemory& memory,
-               uint64_t seed)
+               uint64_t seed, Variation variation)
     : program_(std::move(program)),
       parameters_(parameters),
       memory_(memory),
       schedule_(seed, Volume(parameters.Workgroups())),
-      resident_limit_(schedule_.shuffled() ? kResidentWhenShuffled : 1) {}
+      resident_limit_(schedule_.shuffled() ? kResidentWhenShuffled : 1),
+      variation_(std::move(variation)) {}
 
 bool Launch::finished() const {
   return fault_ || (!schedule_.has_blocks_to_start() && resident_.empty());
@@ -83,7 +84,7 @@ bool Launch::finished() const {
 
 ApproximateInstructions Launch::approximate_instructions() const {
   ApproximateInstructions names;
-  for (const char* name : approximate_) names.emplace(name);
+  for (const auto& [name, direction] : approximate_) names.emplace(name);
   return names;
 }
 
@@ -219,6 +220,12 @@ const Instruction* Launch::Fetch(const Turn& turn,
   return nullptr;
 }
 
+Direction Launch::NoteApproximate(const char* name) {
+  const auto [entry, is_new] = approximate_.try_emplace(name);
+  if (is_new) entry->second = variation_.DirectionOf(name);
+  return entry->second;
+}
+
 void Launch::TakeTurn(const Turn& turn) {
   Wave& wave = *turn.wave;
   Workgroup& workgroup = *turn.workgroup;
@@ -232,7 +239,7 @@ void Launch::TakeTurn(const Turn& turn) {
     }
     instruction = next;
     if (instruction->approximate_name != nullptr) [[unlikely]] {
-      approximate_.insert(instruction->approximate_name);
+      wave.direction = NoteApproximate(instruction->approximate_name);
     }
     wave.pc = instruction->pc + instruction->size;
     ++clock_;

@@ -4,13 +4,14 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "sim/core/launch_log.h"
 #include "sim/core/schedule.h"
+#include "sim/core/variation.h"
 #include "sim/hsa/isa/fault.h"
 #include "sim/hsa/isa/global_memory.h"
 #include "sim/hsa/isa/kernel_descriptor.h"
@@ -41,7 +42,7 @@ struct LaunchParameters {
 class Launch {
  public:
   Launch(std::shared_ptr<Program> program, const LaunchParameters& parameters,
-         const GlobalMemory& memory, uint64_t seed);
+         const GlobalMemory& memory, uint64_t seed, Variation variation);
 
   // Runs about `instructions` wave instructions. Where a slice ends has no
   // effect on the schedule.
@@ -71,6 +72,8 @@ class Launch {
                             Wave& wave) const;
   // Null after a fault.
   const Instruction* Fetch(const Turn& turn, const Instruction& previous);
+  // Lists the instruction, and says how its results are to vary.
+  Direction NoteApproximate(const char* name);
   void TakeTurn(const Turn& turn);
   void RecordFault(const Workgroup& workgroup, Fault fault, uint64_t pc);
 
@@ -88,7 +91,8 @@ class Launch {
   size_t next_turn_ = 0;
 
   uint64_t clock_ = 0;  // Wave instructions so far.
-  std::set<const char*> approximate_;
+  Variation variation_;
+  std::map<const char*, Direction> approximate_;  // Those that have run.
   std::optional<Fault> fault_;
 };
 

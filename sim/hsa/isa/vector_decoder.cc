@@ -34,7 +34,7 @@ class OperandBits {
 // How many sources the assembly lists.
 int ListedSources(const VectorOperation& operation) {
   return operation.source_count - operation.Has(kAccumulates) -
-         operation.Has(kReadsVcc) - operation.Has(kReadsLaneId);
+         operation.has_implicit_source();
 }
 
 // SDWA's BYTE_n, WORD_n and DWORD.

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "sim/core/ieee.h"
 #include "sim/hsa/isa/bits.h"
@@ -120,19 +119,6 @@ Integer Truncate(double x) {
       std::clamp<double>(x, Limits::min(), Limits::max()));
 }
 
-// The hardware's sine takes revolutions.
-double SineOfTurns(double turns) {
-  if (turns == 0) return turns;
-  double reduced = turns - std::round(turns);
-  if (std::fabs(reduced) > 0.25)
-    reduced = std::copysign(0.5, reduced) - reduced;
-  return std::sin(2 * std::numbers::pi * reduced);
-}
-
-double CosineOfTurns(double turns) {
-  return SineOfTurns(0.25 - std::fabs(turns - std::round(turns)));
-}
-
 // The operations that f16, f32 and f64 all have.
 template <typename T>
 void DefineForType(VectorTable& t, std::string_view suffix) {
@@ -178,46 +164,6 @@ void DefineForShortType(VectorTable& t, std::string_view suffix) {
   t.Define("v_min3_#", [](T a, T b, T c) { return Min(Min(a, b), c); }, keep);
   t.Define("v_max3_#", [](T a, T b, T c) { return Max(Max(a, b), c); }, keep);
   t.Define("v_med3_#", [](T a, T b, T c) { return Median(a, b, c); }, keep);
-}
-
-// An estimate is computed in double and rounded. The f32 forms have no
-// subnormals, whatever the mode.
-template <typename Function>
-void DefineEstimate(VectorTable& t, std::string_view stem, Function,
-                    bool has_double = false) {
-  t.SetInfix(stem);
-  t.Define(
-      "v_#_f16", [](Half a) { return Half::Round(Function()(a.ToFloat())); },
-      kApproximate);
-  t.Define(
-      "v_#_f32",
-      [](float a) {
-        return FlushSubnormal(
-            static_cast<float>(Function()(FlushSubnormal(a))));
-      },
-      kApproximate);
-  if (!has_double) return;
-  t.Define("v_#_f64", [](double a) { return Function()(a); }, kApproximate);
-}
-
-void DefineEstimates(VectorTable& t) {
-  DefineEstimate(t, "rcp", [](double a) { return 1 / a; }, true);
-  DefineEstimate(t, "rsq", [](double a) { return 1 / std::sqrt(a); }, true);
-  DefineEstimate(t, "sqrt", [](double a) { return std::sqrt(a); }, true);
-  DefineEstimate(t, "rcp_iflag", [](double a) { return 1 / a; });
-  DefineEstimate(t, "exp", [](double a) { return std::exp2(a); });
-  DefineEstimate(t, "log", [](double a) { return std::log2(a); });
-  DefineEstimate(t, "sin", [](double a) { return SineOfTurns(a); });
-  DefineEstimate(t, "cos", [](double a) { return CosineOfTurns(a); });
-  const auto dot = [](U32 a, U32 b, float c) {
-    const auto half = [](U32 bits) {
-      return In(Half{static_cast<uint16_t>(bits)});
-    };
-    return FlushSubnormal(static_cast<float>(
-        half(a) * half(b) + half(a >> 16) * half(b >> 16) + FlushSubnormal(c)));
-  };
-  t.Define("v_dot2_f32_f16", dot, kApproximate);
-  t.Define("v_dot2c_f32_f16", dot, kApproximate | kAccumulates);
 }
 
 template <typename T>
@@ -289,7 +235,6 @@ void DefineFloatOperations(VectorTable& t) {
   DefineForType<double>(t, "f64");
   DefineForShortType<Half>(t, "f16");
   DefineForShortType<float>(t, "f32");
-  DefineEstimates(t);
   DefineDivision<float>(t, "f32");
   DefineDivision<double>(t, "f64");
   DefineConversions(t);

@@ -7,6 +7,7 @@ const VectorTable& VectorTable::Get() {
     auto* built = new VectorTable;
     DefineIntegerOperations(*built);
     DefineFloatOperations(*built);
+    DefineEstimates(*built);
     DefineComparisons(*built);
     return built;
   }();

@@ -37,7 +37,9 @@ struct VectorOperation {
   enum Trait : uint16_t {
     kAccumulates = 1 << 0,     // The destination is also the last source.
     kKeepsOtherHalf = 1 << 1,  // Other 16-bit results zero the upper half.
-    kApproximate = 1 << 2,     // The ISA bounds the error but fixes no bits.
+    // The ISA bounds the error but fixes no bits. The last source is the
+    // Direction in which the result is to move.
+    kApproximate = 1 << 2,
     kKeepsSubnormalInputs = 1 << 3,
     kReadsVcc = 1 << 4,     // As a last source that the assembly omits.
     kReadsLaneId = 1 << 5,  // Likewise.
@@ -49,6 +51,11 @@ struct VectorOperation {
                         uint32_t* high, uint32_t* flags);
 
   bool Has(Trait trait) const { return (traits & trait) != 0; }
+
+  // Whether the last source is one that no operand holds.
+  bool has_implicit_source() const {
+    return (traits & (kApproximate | kReadsVcc | kReadsLaneId)) != 0;
+  }
 
   Loop loop = nullptr;
   Type result = Type::kNone;
@@ -184,6 +191,7 @@ class VectorTable {
 
 void DefineIntegerOperations(VectorTable& table);
 void DefineFloatOperations(VectorTable& table);
+void DefineEstimates(VectorTable& table);
 void DefineComparisons(VectorTable& table);
 
 }  // namespace omprr::sim::hsa

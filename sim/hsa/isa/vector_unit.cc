@@ -197,8 +197,7 @@ uint64_t Compute(const Wave& wave, const Instruction& instruction,
 
   WideRow storage[4];
   SourceRows sources[4];
-  const int listed = operation.source_count -
-                     (operation.Has(kReadsVcc) || operation.Has(kReadsLaneId));
+  const int listed = operation.source_count - operation.has_implicit_source();
   for (int i = 0; i < listed; ++i) {
     const Operand& operand = operands[i];
     const Type type = operation.sources[i];
@@ -218,6 +217,10 @@ uint64_t Compute(const Wave& wave, const Instruction& instruction,
     sources[i] = {storage[i].low.data(), storage[i].high.data()};
   }
   if (operation.Has(kReadsLaneId)) sources[listed].low = kLaneIds.data();
+  if (operation.Has(kApproximate)) {
+    Broadcast(static_cast<int>(wave.direction), count, storage[listed].low);
+    sources[listed].low = storage[listed].low.data();
+  }
   if (operation.Has(kReadsVcc)) {
     Gather(wave, Operand::Scalar(kVcc, 2), Type::kMask, count, storage[listed]);
     sources[listed].low = storage[listed].low.data();

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/variation.h"
 #include "sim/hsa/isa/fault.h"
 #include "sim/hsa/isa/global_memory.h"
 #include "sim/hsa/isa/instruction.h"
@@ -111,6 +112,7 @@ struct Wave {
   State state = State::kRunning;
   bool scc = false;
   Mode mode;
+  Direction direction = Direction::kNone;  // For an approximate instruction.
   std::array<uint32_t, kScalarRegisters> sgprs;
   GlobalMemory* memory = nullptr;
   const uint64_t* clock = nullptr;
