@@ -90,8 +90,10 @@ void DecodeConversion(Decoder& d) {
   if (from.is_integer() && to.is_integer()) return DecodeBetweenIntegers(d);
 
   TakeFloatModifiers(d);
-  // Here .ftz applies to single precision only.
-  modifiers.mode.flush_inputs &= from == kF32;
+  // Here .ftz applies to single precision only. Whatever the ISA says, a card
+  // does not flush on the way to f16.
+  constexpr Type kF16{Type::kFloat, 16};
+  modifiers.mode.flush_inputs &= from == kF32 && to != kF16;
   modifiers.mode.flush_result &= to == kF32;
   const int integral = d.TakeOneOf({"rni", "rzi", "rmi", "rpi"});
   if (integral >= 0) {

@@ -76,7 +76,10 @@ void DecodeExact(Decoder& d) {
   } else if (name == "sqrt") {
     Map(d, [](const M& m, T a) { return Output(m, ieee::Sqrt(a, m.mode)); });
   } else if (name == "abs") {
-    Map(d, [](const M& m, T a) { return Output(m, std::fabs(a)); });
+    // A double NaN passes through with its sign.
+    Map(d, [](const M& m, T a) {
+      return Output(m, std::isnan(a) ? a : std::fabs(a));
+    });
   } else if (name == "neg") {
     Map(d, [](const M& m, T a) { return Output(m, -a); });
   } else if (name == "copysign") {

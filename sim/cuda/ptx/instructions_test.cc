@@ -62,6 +62,11 @@ TEST(InstructionsTest, Carries) {
         {{"add.cc.u32 %x, -1, 1; addc.u32 %d, 5, 0", 6},
          {"add.cc.u32 %x, -2, 1; addc.u32 %d, 5, 0", 5},
          {"sub.cc.u32 %x, 0, 1; subc.u32 %d, 5, 0", 4},
+         {"sub.cc.u32 %x, 1, 1; subc.u32 %d, 5, 0", 5},
+         {"sub.cc.u32 %x, 0, 1; subc.cc.u32 %x, 0, 0; subc.u32 %d, 5, 0", 4},
+         {"sub.cc.u32 %x, 0, 1; addc.u32 %d, 5, 0", 5},
+         {"sub.cc.u64 %x, 1, 0; addc.u32 %d, 5, 0", 6},
+         {"add.cc.u32 %x, 1, 1; subc.u32 %d, 5, 0", 4},
          {"add.cc.s64 %x, -1, 1; addc.cc.s64 %x, -1, 0; addc.u32 %d, 0, 0", 1},
          {"mad.lo.cc.u32 %x, -1, 2, 2; madc.hi.u32 %d, -1, 2, 0", 2}});
 }
@@ -86,7 +91,14 @@ TEST(InstructionsTest, Bits) {
              {"bfi.b32 %d, 0xf5, 0x1111, 4, 4", 0x1151},
              {"prmt.b32 %d, 0x03020180, 0x07060504, 0x8740", 0xff070480},
              {"lop3.b32 %d, 0xf0, 0xcc, 0xaa, 0x68", 0x68},
+             {"bfe.u32 %d, 0xabcd, 0x104, 0x108", 0xbc},
+             {"bfi.b32 %d, 0xf5, 0x1111, 0x104, 0x104", 0x1151},
              {"cnot.b32 %d, 0", 1}});
+  Check(64, {{"bfe.u64 %d, 0xabcd, 0x104, 8", 0},
+             {"bfe.u64 %d, 0xabcd, 4, 0x100", 0xabc},
+             {"bfe.s64 %d, 0x8000000000000000, 0x100, 1", ~uint64_t{0}},
+             {"bfi.b64 %d, 0xf5, 0x1111, 0x104, 4", 0x1111},
+             {"bfi.b64 %d, 0xf5, 0x1111, 4, 0x100", 0xf51}});
 }
 
 TEST(InstructionsTest, FloatArithmetic) {
@@ -112,6 +124,8 @@ TEST(InstructionsTest, FloatArithmetic) {
   Check(64, {{"rcp.rn.f64 %d, 3.0", 0x3fd5555555555555},
              {"rcp.rp.f64 %d, 3.0", 0x3fd5555555555556},
              {"add.f64 %d, 0d7FF8000000000123, 1.0", 0x7ff8000000000123},
+             {"abs.f64 %d, 0dFFF8000000000123", 0xfff8000000000123},
+             {"abs.f64 %d, -0.0", 0},
              {"neg.f64 %d, 0.0", uint64_t{1} << 63}});
   // The product is halfway between two values, and the tiny addend decides.
   Check(16, {{"fma.rn.bf16 %d, 0x3f88, 0x3f88, 0x0080", 0x3f91},
@@ -160,6 +174,9 @@ TEST(InstructionsTest, Conversions) {
   Check(64, {{"cvt.s64.s32 %d, 0x80000000", 0xffffffff80000000},
              {"cvt.rzi.u64.f64 %d, 1e30", ~uint64_t{0}},
              {"cvt.ftz.f64.f32 %d, 0f00000001", 0}});
+  Check(16, {{"cvt.rp.ftz.f16.f32 %d, 0f00000001", 1},
+             {"cvt.rm.ftz.f16.f32 %d, 0f80000001", 0x8001},
+             {"cvt.rpi.ftz.s16.f32 %d, 0f00000001", 0}});
 }
 
 TEST(InstructionsTest, Comparisons) {

@@ -43,6 +43,8 @@ U64 LowBits(U32 count) { return count >= 64 ? ~U64{0} : (U64{1} << count) - 1; }
 
 enum CarryFlags : uint8_t { kSubtracts = 1, kReadsCarry = 2, kWritesCarry = 4 };
 
+// A card subtracts by adding the complement, so the flag that a subtraction
+// leaves means "no borrow". That shows when additions and subtractions mix.
 bool AddWithCarry(Warp& warp, const Instruction& instruction, Mask lanes) {
   const auto& operands = instruction.operands;
   const uint8_t flags = instruction.modifiers.variant;
@@ -50,9 +52,11 @@ bool AddWithCarry(Warp& warp, const Instruction& instruction, Mask lanes) {
   Lanes& carry = warp[operands[3]];
   ForEachLane(lanes, [&](int lane) {
     const __uint128_t a = Extend(warp[operands[1]][lane], width);
-    __uint128_t b = Extend(warp[operands[2]][lane], width);
-    if ((flags & kReadsCarry) != 0) b += carry[lane] & 1;
-    const __uint128_t result = (flags & kSubtracts) != 0 ? a - b : a + b;
+    const U64 b = warp[operands[2]][lane];
+    const bool subtracts = (flags & kSubtracts) != 0;
+    const bool carry_in =
+        (flags & kReadsCarry) != 0 ? (carry[lane] & 1) != 0 : subtracts;
+    const __uint128_t result = a + Extend(subtracts ? ~b : b, width) + carry_in;
     warp[operands[0]][lane] = result;
     if ((flags & kWritesCarry) != 0) carry[lane] = result >> width.bits;
   });
@@ -146,9 +150,15 @@ void DecodeTyped(Decoder& d) {
   }
 }
 
+// The ISA takes the low byte of a field's position and length. On a card, the
+// 64-bit forms take all of each.
+U32 FieldOperand(const M& m, U32 operand) {
+  return m.type.bits == 64 ? operand : operand & 0xff;
+}
+
 U64 ExtractField(const M& m, U64 a, U32 position, U32 length) {
-  position &= 0xff;
-  length &= 0xff;
+  position = FieldOperand(m, position);
+  length = FieldOperand(m, length);
   if (length == 0) return 0;
   // Extending first makes the bits past the top copies of the sign, or zeros.
   a = Extend(a, m.type);
@@ -239,10 +249,10 @@ void DecodeBitwise(Decoder& d) {
       return ExtractField(m, a, position, length);
     });
   } else if (name == "bfi") {
-    Map(d, [](U64 field, U64 base, U32 position, U32 length) {
-      position &= 0xff;
+    Map(d, [](const M& m, U64 field, U64 base, U32 position, U32 length) {
+      position = FieldOperand(m, position);
       if (position >= 64) return base;
-      const U64 mask = LowBits(length & 0xff) << position;
+      const U64 mask = LowBits(FieldOperand(m, length)) << position;
       return (base & ~mask) | (field << position & mask);
     });
   }

@@ -68,14 +68,22 @@ template <typename T>
 Flagged<T> ScaleForDivision(T operand, T denominator, T numerator) {
   constexpr T kScale = Division<T>::kScale;
   constexpr T kSmallest = std::numeric_limits<T>::min();
+  const int exponents_apart =
+      BiasedExponent(numerator) - BiasedExponent(denominator);
+  const bool huge_quotient = exponents_apart >= Division<T>::kHugeQuotient;
+  // As measured on RDNA cards, the flag goes by the exponents even where an
+  // operand is zero or NaN. v_div_fixup later discards such a quotient.
   if (numerator == 0 || denominator == 0) {
-    return {-std::numeric_limits<T>::quiet_NaN(), false};
+    return {-std::numeric_limits<T>::quiet_NaN(), huge_quotient};
   }
-  const T divisor = std::fabs(denominator);
-  if (BiasedExponent(numerator) - BiasedExponent(denominator) >=
-      Division<T>::kHugeQuotient) {
+  if (std::isnan(denominator)) {
+    return {operand,
+            exponents_apart < std::numeric_limits<T>::min_exponent - 1};
+  }
+  if (huge_quotient) {
     return {operand == denominator ? operand * kScale : operand, true};
   }
+  const T divisor = std::fabs(denominator);
   if (divisor < kSmallest) return {operand * kScale, false};
   const bool tiny_quotient =
       std::fabs(numerator) < static_cast<long double>(divisor) * kSmallest;
@@ -97,7 +105,7 @@ T FmaAndUnscale(T a, T b, T c, bool scaled) {
   if (!scaled) return std::fma(a, b, c);
   // `c` is the estimate, so its size tells which way it was scaled.
   const T scale =
-      std::fabs(c) >= 1 ? Division<T>::kScale : 1 / Division<T>::kScale;
+      std::fabs(c) >= 2 ? Division<T>::kScale : 1 / Division<T>::kScale;
   return static_cast<T>(FmaRoundedToOdd(a, b, c) * scale);
 }
 

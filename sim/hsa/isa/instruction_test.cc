@@ -146,6 +146,35 @@ TEST_F(InstructionTest, FloatCorners) {
   EXPECT_EQ(Vector("v_cos_f32_e32 v0, v1", F(0.5f)), F(-1));
 }
 
+TEST_F(InstructionTest, SineAndCosineCorners) {
+  constexpr uint32_t kDefaultNan = 0xffc00000;
+  for (const float infinity : {INFINITY, -INFINITY}) {
+    EXPECT_EQ(Vector("v_sin_f32_e32 v0, v1", F(infinity)), kDefaultNan);
+    EXPECT_EQ(Vector("v_cos_f32_e32 v0, v1", F(infinity)), kDefaultNan);
+  }
+  EXPECT_EQ(Vector("v_cos_f16_e32 v0, v1", 0x7c00), 0xfe00);
+  EXPECT_EQ(Vector("v_cos_f32_e32 v0, v1", 0xffc00123), 0xffc00123);
+  EXPECT_EQ(Vector("v_sin_f32_e32 v0, v1", 100), 628);
+}
+
+TEST_F(InstructionTest, DivisionStepCorners) {
+  using Result = std::pair<uint32_t, bool>;
+  const auto scale_denominator = [&](float numerator, float denominator) {
+    const uint32_t scaled = Vector("v_div_scale_f32 v0, vcc, v1, v1, v2",
+                                   F(denominator), F(numerator));
+    return Result(scaled, wave_.Pair(kVcc) != 0);
+  };
+  EXPECT_EQ(scale_denominator(3, 5), Result(F(5), false));
+  EXPECT_EQ(scale_denominator(3, 0), Result(0xffc00000, true));
+  EXPECT_EQ(scale_denominator(0, 3), Result(0xffc00000, false));
+  EXPECT_EQ(scale_denominator(0.5f, NAN), Result(F(NAN), true));
+  EXPECT_EQ(scale_denominator(3, 0x1p-100f), Result(F(0x1p-36f), true));
+
+  const char* unscale = "v_div_fmas_f32 v0, v1, v2, v3";
+  EXPECT_EQ(Vector(unscale, F(1), F(1), F(2)), F(0x3p64f));
+  EXPECT_EQ(Vector(unscale, F(1), F(1), F(1.5f)), F(0x5p-65f));
+}
+
 TEST_F(InstructionTest, EstimatesVaryWithinOneUnit) {
   using Results = std::array<uint32_t, 3>;
   const auto varied = [&](const char* line, uint32_t a, uint32_t b = 0) {

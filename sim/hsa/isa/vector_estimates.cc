@@ -116,6 +116,7 @@ struct Logarithm : Function {
 
 // The sine and the cosine take revolutions.
 struct Sine : Function {
+  static constexpr bool kFlushesFloats = false;
   static double Exact(double turns) {
     if (turns == 0) return turns;
     double reduced = turns - std::round(turns);
@@ -129,6 +130,7 @@ struct Sine : Function {
 struct Cosine : Function {
   static double Exact(double turns) {
     const double reduced = turns - std::round(turns);
+    if (std::isnan(reduced)) return reduced;
     return Sine::Exact(0.25 - std::fabs(reduced));
   }
 };
