@@ -273,20 +273,23 @@ TEST_F(LimitsTest, CompressedEntriesGetMemoryAsTheyEarnIt) {
 }
 
 TEST_F(LimitsTest, KernelPatterns) {
+  pb::Kernel kernel;
+  kernel.set_symbol(Repeat("a", 200));
   for (const std::string& pattern : std::vector<std::string>{
            "^(a|b+)*_l[0-9]{1,5}$", "[]\\1(*[:alpha:]]+", "(^|_)x\\\\1?",
-           Repeat("^kernel_l1$|", 200) + "x", Repeat("x", 16384)}) {
-    EXPECT_TRUE(KernelFilter::Parse(pattern).ok()) << pattern;
+           Repeat("^kernel_l1$|", 200) + "x", Repeat("x", 16384),
+           Repeat(".", 16384), "(\\W{128}){128}", Repeat("\\b", 40),
+           Repeat("(a*)*", 40), "^" + Repeat("(a?|b?)", 40), "(a?){8000}"}) {
+    ASSERT_OK_AND_ASSIGN(const auto filter, KernelFilter::Parse(pattern + "z"));
+    EXPECT_FALSE(filter.Matches(kernel)) << pattern;
   }
   for (const auto& [pattern, cause] :
        std::vector<std::pair<std::string, std::string>>{
-           {"(a{9999}){9999}", "16384 characters"},
-           {"a" + Repeat("+", 40), "1024 operators"},
+           {"(a{9999}){9999}", "32767 parts"},
+           {"a" + Repeat("+", 40), "32 repetitions in a row"},
            {Repeat("(", 100'000), "32 nested groups"},
-           {Repeat("\\b", 40), "8 anchors"},
+           {Repeat("(a{9999}){0}", 9999), "32767 parts"},
            {"(a)(\\1\\1)*", "back-references"},
-           {Repeat("(a*)*", 40), "repeats what can match nothing"},
-           {"^" + Repeat("(a?|b?)", 40), "alternatives can match nothing"},
            {"a{1\\,32767}", "malformed"}}) {
     EXPECT_THAT(KernelFilter::Parse(pattern), FailsWith(cause));
   }

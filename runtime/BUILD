@@ -3,6 +3,7 @@ load("//bazel:omp_program.bzl", "omp_program")
 package(default_visibility = [
     "//cli:__subpackages__",
     "//fuzz:__pkg__",
+    "//packaging:__pkg__",
     "//recorder:__subpackages__",
     "//replayer:__subpackages__",
     "//runtime:__subpackages__",
@@ -56,12 +57,34 @@ cc_library(
 )
 
 cc_library(
+    name = "posix_regex",
+    srcs = [
+        "posix_regex.cc",
+        "regex_translation.cc",
+        "regex_translation.h",
+    ],
+    hdrs = ["posix_regex.h"],
+    deps = [
+        "//base",
+        "//third_party:re2",
+    ],
+)
+
+cc_test(
+    name = "posix_regex_test",
+    size = "small",
+    srcs = ["posix_regex_test.cc"],
+    deps = [
+        ":posix_regex",
+        "//base:status_matchers",
+    ],
+)
+
+cc_library(
     name = "selection",
     srcs = [
         "device_selector.cc",
         "kernel_filter.cc",
-        "pattern_limits.cc",
-        "pattern_limits.h",
     ],
     hdrs = [
         "device_selector.h",
@@ -70,6 +93,7 @@ cc_library(
     deps = [
         ":backends",
         ":plugin_loader",
+        ":posix_regex",
         "//base",
         "//formats/image:images",
     ],
@@ -89,7 +113,10 @@ cc_library(
 cc_test(
     name = "selection_test",
     size = "small",
-    srcs = ["selection_test.cc"],
+    srcs = [
+        "kernel_filter_test.cc",
+        "selection_test.cc",
+    ],
     deps = [
         ":image_choice",
         ":selection",

@@ -1,19 +1,19 @@
 #ifndef OMPRR_RUNTIME_KERNEL_FILTER_H_
 #define OMPRR_RUNTIME_KERNEL_FILTER_H_
 
-#include <regex.h>
-
-#include <memory>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "formats/capture/capture.pb.h"
+#include "runtime/posix_regex.h"
 
 namespace omprr {
 
 // --kernel: a POSIX extended regular expression, searched for in a kernel's id
-// and readable name. It may also spell out the start of the kernel's symbol, or
-// of its FILE:LINE up to the colon. By default it matches every kernel.
+// and readable name. It may also match FILE: or FILE:LINE, or the start of the
+// kernel's symbol, unless that start is another kernel's whole symbol. By
+// default it matches every kernel.
 class KernelFilter {
  public:
   static absl::StatusOr<KernelFilter> Parse(const std::string& pattern);
@@ -21,7 +21,8 @@ class KernelFilter {
   bool Matches(const pb::Kernel& kernel) const;
 
  private:
-  std::shared_ptr<regex_t> regex_;
+  std::string pattern_;
+  std::optional<PosixRegex> regex_;
 };
 
 // "--kernel '^saxpy_l14$' --launches 400"

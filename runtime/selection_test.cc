@@ -1,4 +1,4 @@
-// Choosing devices, images and kernels.
+// Choosing devices and images.
 
 #include <string>
 
@@ -7,7 +7,6 @@
 #include "gtest/gtest.h"
 #include "runtime/device_selector.h"
 #include "runtime/image_choice.h"
-#include "runtime/kernel_filter.h"
 
 namespace omprr {
 namespace {
@@ -136,23 +135,6 @@ TEST(ImageFitTest, OnlyPlainNvidiaCodeIsCompiledForTheDeviceAtHand) {
   EXPECT_EQ(ArchitectureToCompileFor({"cuda", "sm_100f"}, device), "sm_100f");
   device.set_architecture("gfx942:xnack-");
   EXPECT_EQ(ArchitectureToCompileFor({"hsa", "gfx942"}, device), "gfx942");
-}
-
-TEST(KernelFilterTest, MatchesNamesButNotTheirIncidentalParts) {
-  pb::Kernel kernel;
-  kernel.set_symbol("__omp_offloading_add_beef__ZN4Mesh4stepEv_l14");
-  kernel.set_file("/src/solver.cc");
-  const auto matches = [&](const std::string& pattern) {
-    return KernelFilter::Parse(pattern)->Matches(kernel);
-  };
-  for (const char* pattern :
-       {"", "step", "^Mesh::step_l14$", "4stepEv", "solver.cc:14",
-        "solver.cc:", kernel.symbol().c_str()}) {
-    EXPECT_TRUE(matches(pattern)) << pattern;
-  }
-  for (const char* pattern : {"add", "solver", "solver.cc:15", "_l15"}) {
-    EXPECT_FALSE(matches(pattern)) << pattern;
-  }
 }
 
 }  // namespace

@@ -85,6 +85,21 @@ void WarnNotRecording(const char* cause) {
   SendNote(Note::kStopped, "");
 }
 
+// A library of the program's that the recorder's own copy must not bind to.
+const char* ClashingLibrary() {
+  if (Defines("_ZN6google8protobuf23ShutdownProtobufLibraryEv") ||
+      Defines("_ZN6google8protobuf8internal26fixed_address_empty_stringE") ||
+      Defines("_ZN6google8protobuf8internal26fixed_address_empty_"
+              "stringB5cxx11E")) {
+    return "protobuf";
+  }
+  // Without a pattern, the recorder never calls RE2.
+  const char* pattern = std::getenv("OMPRR_KERNEL");
+  if (pattern != nullptr && *pattern != '\0' && Defines("_ZN3re23RE2D1Ev"))
+    return "RE2 (which --kernel uses)";
+  return nullptr;
+}
+
 const Hooks* LoadRecorder() {
   static char directory[PATH_MAX + 8];
   Dl_info self;
@@ -97,16 +112,16 @@ const Hooks* LoadRecorder() {
   char path[sizeof(directory) + 32];
   std::snprintf(path, sizeof(path), "%s/libomprr_recorder.so", directory);
 
-  // If the program has its own protobuf, ours must not bind to it.
   int flags = RTLD_NOW | RTLD_LOCAL;
-  if (Defines("_ZN6google8protobuf23ShutdownProtobufLibraryEv") ||
-      Defines("_ZN6google8protobuf8internal26fixed_address_empty_stringE") ||
-      Defines("_ZN6google8protobuf8internal26fixed_address_empty_"
-              "stringB5cxx11E")) {
+  if (const char* clash = ClashingLibrary()) {
     if (Defines("__sanitizer_set_report_path")) {
-      WarnNotRecording(
-          "the program has its own protobuf, and its sanitizer forbids the "
-          "RTLD_DEEPBIND that keeps the two apart; build it without one");
+      char cause[256];
+      std::snprintf(
+          cause, sizeof(cause),
+          "the program has its own %s, and its sanitizer forbids the "
+          "RTLD_DEEPBIND that keeps the two apart; build it without one",
+          clash);
+      WarnNotRecording(cause);
       return nullptr;
     }
     flags |= RTLD_DEEPBIND;

@@ -96,6 +96,12 @@ omp_program(
 )
 
 omp_program(
+    name = "own_re2",
+    srcs = ["own_re2.cc"],
+    linkopts = ["-rdynamic"],
+)
+
+omp_program(
     name = "own_libraries",
     srcs = ["own_libraries.cc"],
     hdrs = CHECK,
@@ -124,6 +130,7 @@ sh_test(
         ":libown_tool.so",
         ":opens_library",
         ":own_libraries",
+        ":own_re2",
         ":ranks",
         ":time_steps",
         ":uses_library",

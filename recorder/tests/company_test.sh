@@ -105,6 +105,13 @@ test_the_programs_own_protobuf_abseil_and_allocator() {
   expect_status 0 omprr replay run.omprr
 }
 
+test_the_programs_own_re2() {
+  record -- "$here/own_re2"
+  expect_status 0 omprr replay run.omprr
+  record --kernel 'ma.n' -- "$here/own_re2"
+  expect_status 0 omprr replay run.omprr
+}
+
 test_the_programs_own_copy_of_the_same_protobuf() {
   LD_PRELOAD=libprotobuf.so record -- "$here/guest" exits 0
   expect_status 0 omprr replay run.omprr
