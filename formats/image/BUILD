@@ -41,11 +41,6 @@ cc_library(
         "image_layout.h",
         "kernel_name.h",
     ],
-    # In this order, only the demangler comes from the archive.
-    linkopts = [
-        "-lstdc++",
-        "-l:libsupc++.a",
-    ],
     deps = [
         ":amd_metadata",
         ":elf_file",
@@ -53,6 +48,8 @@ cc_library(
         "//formats/containers:bitcode",
         "//formats/containers:offload_binary",
         "//formats/containers:ptx",
+        "//third_party:cxa_demangle",
+        "//third_party:libiberty",
     ],
 )
 

@@ -30,6 +30,15 @@ TEST(KernelNameTest, DemanglesOnlyCxx) {
   EXPECT_EQ(KernelName::Of("__omp_offloading_1_2_f_l5").Readable(), "f_l5");
 }
 
+TEST(KernelNameTest, SpellsNamesAsTheFirstReleaseDid) {
+  EXPECT_EQ(Demangle("_Z1fI1AIiEZ4mainEUliE_Evv"),
+            "void f<A<int>, main::{lambda(int)#1}>()");
+  EXPECT_EQ(Demangle("_Z1fI1AIiEEvv"), "void f<A<int> >()");
+  EXPECT_EQ(Demangle("_Z1fIiEDTclsr3stdE7declvalIT_EEEv"),
+            "decltype (std::declval<int>()) f<int>()");
+  EXPECT_EQ(Demangle("_Zoo_"), "_Zoo_");
+}
+
 TEST(KernelNameTest, RejectsOtherSymbols) {
   for (const char* symbol : {"main", "__omp_offloading_", "__omp_offloading_7",
                              "__omp_offloading_1_2_f_l5_debug__",

@@ -1,6 +1,13 @@
 #include "formats/image/kernel_name.h"
 
-#include <csetjmp>
+// Otherwise libiberty declares basename, and differently from glibc.
+#define HAVE_DECL_BASENAME 1
+
+#include <cxxabi.h>
+#include <libiberty/demangle.h>
+
+#include <cstdlib>
+#include <memory>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -11,36 +18,28 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
-// GCC's demangler, which hands over its text in pieces and allocates nothing.
-// Unlike __cxa_demangle it can be stopped: a short name can stand for
-// terabytes.
-extern "C" int __gcclibcxx_demangle_callback(
-    const char* mangled, void (*take)(const char*, size_t, void*), void* state);
-
 namespace omprr {
 namespace {
 
 constexpr size_t kLongestDemangledName = 64 << 10;
 constexpr int kMostSubstitutionsWithPacks = 48;
 
-struct Demangled {
-  std::string text;
-  std::jmp_buf too_long;
-};
-
-void TakePiece(const char* piece, size_t size, void* state) {
-  Demangled& name = *static_cast<Demangled*>(state);
-  if (name.text.size() + size > kLongestDemangledName) {
-    std::longjmp(name.too_long, 1);
+// A short name can stand for terabytes, and __cxa_demangle cannot be stopped.
+// libiberty's demangler reads names in the same way, but hands over its text in
+// pieces. It allocates nothing, so an exception can safely pass through it.
+bool DemanglesWithinLimit(const std::string& symbol) {
+  struct TooLong {};
+  const auto count = [](const char*, size_t size, void* total) {
+    if ((*static_cast<size_t*>(total) += size) > kLongestDemangledName)
+      throw TooLong();
+  };
+  try {
+    size_t total = 0;
+    return cplus_demangle_v3_callback(symbol.c_str(), DMGL_PARAMS | DMGL_TYPES,
+                                      count, &total) != 0;
+  } catch (const TooLong&) {
+    return false;
   }
-  name.text.append(piece, size);
-}
-
-// Out of line, so that the jump cannot undo changes to `name`.
-[[gnu::noinline]] bool DemangleInto(const std::string& symbol,
-                                    Demangled& name) {
-  if (setjmp(name.too_long) != 0) return false;
-  return __gcclibcxx_demangle_callback(symbol.c_str(), TakePiece, &name) == 0;
 }
 
 // To expand a parameter pack, the demangler searches a type without printing
@@ -109,9 +108,13 @@ std::string KernelName::Readable() const {
 std::string Demangle(const std::string& symbol) {
   // Without this check, a C variable named "f" would become "float".
   if (!symbol.starts_with("_Z")) return symbol;
-  Demangled name;
-  return !MaySearchTooLong(symbol) && DemangleInto(symbol, name) ? name.text
-                                                                 : symbol;
+  if (MaySearchTooLong(symbol) || !DemanglesWithinLimit(symbol)) return symbol;
+  // Not libiberty's text, which puts more parentheses in some expressions than
+  // the names in users' patterns have.
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+      &std::free);
+  return text == nullptr ? symbol : text.get();
 }
 
 }  // namespace omprr
