@@ -141,6 +141,11 @@ ImageDescription DescribeImage(std::string_view image) {
   return {.architecture = "unknown", .form = Form::kUnknown};
 }
 
+bool IsGpuImage(std::string_view image) {
+  const std::string backend = DescribeImage(image).backend;
+  return !backend.empty() && backend != "host";
+}
+
 absl::StatusOr<std::vector<std::string_view>> FindImages(
     std::string_view file) {
   ASSIGN_OR_RETURN(const ElfFile elf, ElfFile::Parse(file));

@@ -39,6 +39,8 @@ struct ImageDescription {
 
 ImageDescription DescribeImage(std::string_view image);
 
+bool IsGpuImage(std::string_view image);
+
 // The device images in an ELF file that Clang's offloading made. A bare image
 // yields itself. The views point into `file`. For every other kind of file, see
 // containers/unpack.h.

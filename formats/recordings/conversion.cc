@@ -45,8 +45,7 @@ absl::StatusOr<ImageLayout> CheckedLayout(const Recording& recording,
         absl::StrCat("too short or damaged: ", layout.status().message(),
                      "; copy the recording again, or record it again"));
   }
-  const std::string backend = DescribeImage(image).backend;
-  if (backend != "cuda" && backend != "hsa")
+  if (!IsGpuImage(image))
     return recording.image.Error("it is not code for an NVIDIA or an AMD GPU");
   if (std::ranges::count(layout->kernels, recording.kernel) == 0) {
     return recording.image.Error(
