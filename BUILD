@@ -1,7 +1,10 @@
 load("//bazel:install_tree.bzl", "install_tree")
 
 exports_files([
+    ".bazelrc",
+    ".ci/run",
     ".clang-tidy",
+    "defs.bzl",
     "bazelw",
 ])
 
@@ -39,13 +42,6 @@ label_flag(
     visibility = ["//visibility:public"],
 )
 
-# For its help and its version, which other installed files are made from.
-alias(
-    name = "command",
-    actual = "//cli:main",
-    visibility = ["//packaging:__pkg__"],
-)
-
 # libomprr.so where it is installed, for programs that link it.
 filegroup(
     name = "libomprr",
@@ -62,7 +58,7 @@ sh_binary(
         "//packaging:copy_tree.sh",
     ],
     visibility = [
-        "//cli/tests:__pkg__",
+        "//cli/tests:__subpackages__",
         "//packaging:__pkg__",
     ],
 )
@@ -77,7 +73,7 @@ sh_binary(
         "//corpus:heat",
         "//corpus:heat_changed",
     ],
-    visibility = ["//cli/tests:__pkg__"],
+    visibility = ["//cli/tests:__subpackages__"],
 )
 
 filegroup(

@@ -40,12 +40,23 @@ cc_library(
         "//replayer/compare",
         "//replayer/explain:explanation",
         "//replayer/plan:launch_selection",
-        "//replayer/plan/code:toolchain",
         "//replayer/report",
         "//replayer/tools:dump",
         "//replayer/tools:extract",
+        "//replayer/tools:flags",
         "//replayer/tools:tune",
         "//third_party:json",
+    ],
+)
+
+cc_library(
+    name = "command_line",
+    srcs = ["command_line.cc"],
+    hdrs = ["command_line.h"],
+    visibility = ["//packaging:__pkg__"],
+    deps = [
+        ":commands_header",
+        "//third_party:cli11",
     ],
 )
 
@@ -55,10 +66,10 @@ cc_binary(
     srcs = ["main.cc"],
     visibility = ["//:__pkg__"],
     deps = [
+        ":command_line",
         ":commands",
         ":commands_header",
         "//base:progress",
         "//formats/storage:records",
-        "//third_party:cli11",
     ],
 )

@@ -109,6 +109,9 @@ struct CompareArguments {
 };
 int Compare(const CompareArguments& arguments);
 
+struct CheckArguments {
+  std::string capture;
+};
 int Check(const std::string& path);
 
 struct ImportArguments {

@@ -5,19 +5,31 @@ exports_files([
     "omprr-config.cmake",
 ])
 
+cc_binary(
+    name = "describe_command",
+    srcs = [
+        "completion.cc",
+        "completion.h",
+        "describe_command.cc",
+        "man_page.cc",
+        "man_page.h",
+    ],
+    deps = [
+        "//cli:command_line",
+        "//runtime:backends",
+        "//third_party:abseil",
+    ],
+)
+
 genrule(
     name = "described",
     srcs = [
-        "completion.awk",
         "completion.bash",
         "describe.sh",
-        "help.awk",
-        "man_page.awk",
         "omprr.pc.in",
-        "version.sh",
         "write_version.cmake",
         # As a tool, it would be built a second time.
-        "//:command",
+        ":describe_command",
     ],
     outs = [
         "omprr-config-version.cmake",
@@ -25,7 +37,7 @@ genrule(
         "omprr.bash",
         "omprr.pc",
     ],
-    cmd = "$(location describe.sh) $(location //:command) $(RULEDIR)",
+    cmd = "$(location describe.sh) $(location :describe_command) $(RULEDIR)",
 )
 
 filegroup(
@@ -34,7 +46,6 @@ filegroup(
         "control.in",
         "copy_tree.sh",
         "make_package.sh",
-        "version.sh",
     ],
 )
 
@@ -49,6 +60,7 @@ filegroup(
         ],
         outs = [file],
         cmd = "$(location make_package.sh) $$(dirname $$(dirname $(location //:omprr))) $@",
+        visibility = ["//cli/tests/release:__pkg__"],
     )
     for name, file in {
         "deb": "omprr.deb",

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completion for omprr. The build fills in _omprr_words from omprr's --help.
+# Completion for omprr. The build fills in the commands, their options and the backends.
 
 # Prints what may follow a command: each option, with =VALUE if it takes one, and
 # FILE if it has an operand. For no command, it also prints the commands.
@@ -28,7 +28,7 @@ _omprr() {
     [[ $word == "$prev"=* ]] || continue
     case ${word#*=} in
       *FILE* | CAPTURE | RESULT) _filedir ;;
-      SEL | BACKENDS) mapfile -t COMPREPLY < <(compgen -W 'host cuda hsa offload' -- "$cur") ;;
+      SEL | BACKENDS) mapfile -t COMPREPLY < <(compgen -W '@BACKENDS@' -- "$cur") ;;
     esac
     return
   done

@@ -3,10 +3,8 @@
 # Usage: make_package.sh PREFIX OUTPUT.deb|OUTPUT.tar.gz
 set -euo pipefail
 here=$(dirname "${BASH_SOURCE[0]}")
-# shellcheck source=packaging/version.sh
-source "$here/version.sh"
 prefix=$1 output=$2
-version=$(product_version "$prefix/bin/omprr")
+read -r _ version _ < <("$prefix/bin/omprr" --version)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 umask 022

@@ -43,7 +43,7 @@ struct BackendTraits {
   // Its plugin can put memory at the addresses that a capture recorded.
   bool grants_addresses = false;
 
-  // For messages, as in "an NVIDIA architecture such as sm_90".
+  // For messages, as in "an architecture of NVIDIA's such as sm_90".
   std::string_view vendor;
   std::string_view example_architecture;
 

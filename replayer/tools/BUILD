@@ -92,3 +92,24 @@ cc_test(
         "//third_party:gtest",
     ],
 )
+
+cc_library(
+    name = "flags",
+    srcs = ["flags.cc"],
+    hdrs = ["flags.h"],
+    deps = [
+        "//base",
+        "//replayer/plan/code:toolchain",
+        "//runtime:backends",
+    ],
+)
+
+cc_test(
+    name = "flags_test",
+    size = "small",
+    srcs = ["flags_test.cc"],
+    deps = [
+        ":flags",
+        "//base:status_matchers",
+    ],
+)

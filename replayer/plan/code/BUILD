@@ -2,7 +2,7 @@ cc_library(
     name = "toolchain",
     srcs = ["toolchain.cc"],
     hdrs = ["toolchain.h"],
-    visibility = ["//cli:__pkg__"],
+    visibility = ["//replayer/tools:__pkg__"],
     deps = ["//base"],
 )
 

@@ -1,0 +1,152 @@
+#include "replayer/tools/flags.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <string_view>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "base/status_macros.h"
+#include "replayer/plan/code/toolchain.h"
+#include "runtime/backends.h"
+
+namespace omprr {
+namespace {
+
+using Words = std::vector<std::string>;
+
+struct Target {
+  BackendTraits::Toolchain toolchain;
+  Words architectures;
+};
+
+// By triple, so that the flags do not depend on the order of the list.
+using Targets = std::map<std::string_view, Target, std::greater<>>;
+
+// Null unless `name` is a CPU backend or a GPU's architecture.
+const BackendTraits* BackendOfTarget(std::string_view name) {
+  if (const BackendTraits* named = FindBackend(name))
+    return named->is_cpu ? named : nullptr;
+  const BackendTraits* gpu = FindGpuBackend(name);
+  if (gpu == nullptr) return nullptr;
+  name.remove_prefix(gpu->architecture_prefix.size());
+  const bool is_well_formed =
+      name.size() >= 2 && absl::ascii_isdigit(name[0]) &&
+      std::ranges::all_of(name, [](char c) {
+        return absl::ascii_isalnum(c) || absl::StrContains(":+-", c);
+      });
+  return is_well_formed ? gpu : nullptr;
+}
+
+absl::Status UnknownTarget(std::string_view name) {
+  Words choices;
+  for (const BackendTraits& backend : kBackendTable) {
+    if (backend.is_cpu) choices.emplace_back(backend.name);
+    if (IsVendorGpu(backend.name)) {
+      choices.push_back(absl::StrCat("an architecture of ", backend.vendor,
+                                     "'s such as ",
+                                     backend.example_architecture));
+    }
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("--targets: unknown target '", name, "'; use ",
+                   absl::StrJoin(choices, ", or ")));
+}
+
+absl::StatusOr<Targets> ParseTargets(const std::string& list) {
+  Targets targets;
+  const std::string lower = absl::AsciiStrToLower(list);
+  for (std::string_view name : absl::StrSplit(lower, ',')) {
+    name = absl::StripAsciiWhitespace(name);
+    const BackendTraits* backend = BackendOfTarget(name);
+    if (backend == nullptr) return UnknownTarget(name);
+    Target& target = targets[backend->triple];
+    target.toolchain = backend->toolchain;
+    if (!backend->is_cpu && std::ranges::count(target.architectures, name) == 0)
+      target.architectures.emplace_back(name);
+  }
+  return targets;
+}
+
+void AddTargets(const Targets& targets, Words& flags) {
+  flags.push_back(
+      "-fopenmp-targets=" +
+      absl::StrJoin(targets, ",", [](std::string* out, const auto& t) {
+        out->append(t.first);
+      }));
+  for (const auto& [triple, target] : targets) {
+    for (const std::string& architecture : target.architectures) {
+      flags.push_back(absl::StrCat("-Xopenmp-target=", triple));
+      flags.push_back("--offload-arch=" + architecture);
+    }
+  }
+}
+
+void AddIfFound(std::string_view flag, const std::string& folder,
+                Words& flags) {
+  if (!folder.empty()) flags.push_back(absl::StrCat(flag, folder));
+}
+
+}  // namespace
+
+ToolchainFolders ToolchainFolders::Find() {
+  // Debian keeps libomptarget where neither the loader nor Clang itself looks.
+  const std::string llvm = FirstWith(
+      {LibrariesOf(FindOnPath("clang-19")), LibrariesOf(FindOnPath("clang"))},
+      "libomptarget.so");
+  return {
+      .libomptarget = llvm,
+      .nvptx_device_runtime = FirstWith({llvm}, "libomptarget-nvptx-sm_80.bc"),
+      // Ours comes first because it is CUDA 12, which libomptarget 19 needs.
+      .cuda = FirstWith({InSdk("/cuda"), EnvironmentVariable("CUDA_HOME"),
+                         EnvironmentVariable("CUDA_PATH")},
+                        "bin/ptxas"),
+      .rocm_device_libraries =
+          FirstWith({InSdk("/lib/amdgcn/bitcode"),
+                     UnderVariable("ROCM_PATH", "/amdgcn/bitcode")},
+                    "ocml.bc")};
+}
+
+absl::StatusOr<Words> ClangFlags(const FlagsRequest& request,
+                                 const ToolchainFolders& folders) {
+  ASSIGN_OR_RETURN(const Targets targets, ParseTargets(request.targets));
+  // Without -fstandalone-debug, Clang leaves out the layouts of some classes.
+  Words flags = {"-g", "-fstandalone-debug", "-fopenmp"};
+  AddTargets(targets, flags);
+  Words linker_flags;
+  AddIfFound("-Wl,-rpath,", folders.libomptarget, linker_flags);
+  for (const auto& [triple, target] : targets) {
+    switch (target.toolchain) {
+      case BackendTraits::Toolchain::kNative:
+        break;
+      case BackendTraits::Toolchain::kCuda:
+        // It would warn about -fstandalone-debug.
+        flags.emplace_back("-Wno-unsupported-target-opt");
+        AddIfFound("--cuda-path=", folders.cuda, flags);
+        AddIfFound("--libomptarget-nvptx-bc-path=",
+                   folders.nvptx_device_runtime, flags);
+        break;
+      case BackendTraits::Toolchain::kRocm:
+        AddIfFound("--rocm-device-lib-path=", folders.rocm_device_libraries,
+                   flags);
+        // Clang 19 crashes when it links AMDGPU code at a lower level.
+        linker_flags.emplace_back("-Wl,--opt-level=O2");
+        break;
+    }
+  }
+  if (request.reproducible) {
+    // Without the second, Clang 19 turns sqrtf into sqrt.approx.f32.
+    flags.insert(flags.end(),
+                 {"-ffp-contract=off", "-D__nv_sqrtf=__nv_fsqrt_rn"});
+  }
+  flags.emplace_back("--start-no-unused-arguments");
+  flags.insert(flags.end(), linker_flags.begin(), linker_flags.end());
+  flags.emplace_back("--end-no-unused-arguments");
+  return flags;
+}
+
+}  // namespace omprr

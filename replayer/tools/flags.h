@@ -1,0 +1,35 @@
+#ifndef OMPRR_REPLAYER_TOOLS_FLAGS_H_
+#define OMPRR_REPLAYER_TOOLS_FLAGS_H_
+
+// The Clang flags that build a program for recording.
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace omprr {
+
+struct FlagsRequest {
+  // "host,sm_90,gfx90a"
+  std::string targets;
+  bool reproducible = false;
+};
+
+// Folders that Clang does not find by itself. One that is missing is empty.
+struct ToolchainFolders {
+  static ToolchainFolders Find();
+
+  std::string libomptarget;
+  std::string nvptx_device_runtime;
+  std::string cuda;
+  std::string rocm_device_libraries;
+};
+
+// The same flags serve for compiling and for linking.
+absl::StatusOr<std::vector<std::string>> ClangFlags(
+    const FlagsRequest& request, const ToolchainFolders& folders);
+
+}  // namespace omprr
+
+#endif  // OMPRR_REPLAYER_TOOLS_FLAGS_H_
