@@ -1,6 +1,7 @@
 exports_files([
     "under_sanitizer.sh",
     "replay_test.sh",
+    "repositories.bzl",
     "toolchain.sh",
 ])
 

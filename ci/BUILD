@@ -4,11 +4,13 @@ load("//bazel:omp_program.bzl", "omp_program")
 alias(
     name = "bench",
     actual = "//bench",
+    visibility = ["//cli/tests/release:__pkg__"],
 )
 
 alias(
     name = "soak",
     actual = "//bench/soak",
+    visibility = ["//cli/tests/release:__pkg__"],
 )
 
 sh_library(
@@ -20,8 +22,13 @@ sh_library(
 
 exports_files([
     "demo.sh",
+    "fresh_clone.sh",
+    "fuzz.sh",
+    "github-workflow.yml",
     "install.sh",
+    "lint.sh",
     "pipeline.sh",
+    "slurm.sh",
 ])
 
 genrule(
@@ -35,6 +42,7 @@ genrule(
     ],
     outs = ["omprr-gpu-bundle.tar.xz"],
     cmd = "$(location make_gpu_bundle.sh) $@ $(location //:omprr) $(location run_gpu_bundle.sh) $(locations //corpus:programs)",
+    visibility = ["//cli/tests/release:__pkg__"],
 )
 
 omp_program(
@@ -76,6 +84,7 @@ sh_test(
         "//corpus:contraction",
         "//corpus:contraction_reproducible",
     ],
+    visibility = ["//cli/tests/release:__pkg__"],
 )
 
 # The exported rules, as docs/ci.md shows them.
