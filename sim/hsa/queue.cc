@@ -149,7 +149,7 @@ Queue::Step Queue::AdvanceKernel() {
   Step step = launch.fault()
                   ? FailKernel(*launch.fault(), dispatch->kernel_name())
                   : Retire(profiling_ ? std::optional(time) : std::nullopt);
-  step.approximate = absl::StrJoin(launch.approximate_instructions(), ",");
+  step.approximate = absl::StrJoin(launch.uncorrected_instructions(), ",");
   return step;
 }
 

@@ -8,7 +8,8 @@ extern "C" {
 void* omprr_simulated_driver();
 
 // The approximate instructions that the most recently finished launch ran,
-// sorted and separated by commas. Valid until another launch finishes.
+// sorted and separated by commas. The first guess of an exact division is left
+// out. Valid until another launch finishes.
 const char* omprr_simulated_approximate_instructions();
 
 // In the launches that follow, the named instructions give other results that a

@@ -105,6 +105,12 @@ static bool Check(int expression, bool must_move, const char* type,
     return false;
   }
 
+  // A 16-bit division has a sequence of its own, which is listed.
+  if (atoi(type + 1) >= 32 && strstr(list(), "v_rcp") != NULL) {
+    printf("%s lists '%s'\n", text, list());
+    return false;
+  }
+
   int moved = 0;
   for (int away_from_zero = 0; away_from_zero < 2; ++away_from_zero) {
     vary("*", away_from_zero);

@@ -90,8 +90,14 @@ cc_library(
 
 cc_library(
     name = "program",
-    srcs = ["program.cc"],
-    hdrs = ["program.h"],
+    srcs = [
+        "division_guess.cc",
+        "program.cc",
+    ],
+    hdrs = [
+        "division_guess.h",
+        "program.h",
+    ],
     deps = [
         ":disassembler",
         ":units",
@@ -118,6 +124,16 @@ cc_library(
         "//sim/core:schedule",
         "//sim/core:variation",
         "//third_party:abseil",
+    ],
+)
+
+cc_test(
+    name = "division_guess_test",
+    size = "small",
+    srcs = ["division_guess_test.cc"],
+    deps = [
+        ":program",
+        "//third_party:gtest",
     ],
 )
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cfenv>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <iterator>
 #include <limits>
@@ -45,6 +46,12 @@ struct Division<double> {
   static constexpr int kVanishingQuotient = -1075;
 };
 
+template <typename T>
+bool IsModerate(T x) {
+  constexpr int kBias = std::numeric_limits<T>::max_exponent - 1;
+  return std::abs(BiasedExponent(x) - kBias) < Division<T>::kHugeQuotient / 2;
+}
+
 // Rounding to odd keeps enough for a second rounding to be right.
 long double FmaRoundedToOdd(long double a, long double b, long double c) {
   const int saved = std::fegetround();
@@ -68,6 +75,8 @@ template <typename T>
 Flagged<T> ScaleForDivision(T operand, T denominator, T numerator) {
   constexpr T kScale = Division<T>::kScale;
   constexpr T kSmallest = std::numeric_limits<T>::min();
+  // Nearly always, no step comes close to the ends of the range.
+  if (IsModerate(numerator) && IsModerate(denominator)) return {operand, false};
   const int exponents_apart =
       BiasedExponent(numerator) - BiasedExponent(denominator);
   const bool huge_quotient = exponents_apart >= Division<T>::kHugeQuotient;

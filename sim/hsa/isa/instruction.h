@@ -117,6 +117,7 @@ struct Instruction {
   Handler execute = nullptr;
   uint32_t size = 0;
   const char* approximate_name = nullptr;  // Null if the result is exact.
+  bool is_division_guess = false;  // Approximate, but later steps correct it.
   // The instruction that ran after this one last time, which saves a look-up.
   mutable const Instruction* successor = nullptr;
   uint64_t pc = 0;

@@ -84,7 +84,15 @@ bool Launch::finished() const {
 
 ApproximateInstructions Launch::approximate_instructions() const {
   ApproximateInstructions names;
-  for (const auto& [name, direction] : approximate_) names.emplace(name);
+  for (const auto& [name, approximation] : approximate_) names.emplace(name);
+  return names;
+}
+
+ApproximateInstructions Launch::uncorrected_instructions() const {
+  ApproximateInstructions names;
+  for (const auto& [name, approximation] : approximate_) {
+    if (approximation.uncorrected) names.emplace(name);
+  }
   return names;
 }
 
@@ -220,10 +228,13 @@ const Instruction* Launch::Fetch(const Turn& turn,
   return nullptr;
 }
 
-Direction Launch::NoteApproximate(const char* name) {
+Direction Launch::NoteApproximate(const Instruction& instruction) {
+  const char* const name = instruction.approximate_name;
   const auto [entry, is_new] = approximate_.try_emplace(name);
-  if (is_new) entry->second = variation_.DirectionOf(name);
-  return entry->second;
+  Approximation& approximation = entry->second;
+  if (is_new) approximation.direction = variation_.DirectionOf(name);
+  approximation.uncorrected |= !instruction.is_division_guess;
+  return approximation.direction;
 }
 
 void Launch::TakeTurn(const Turn& turn) {
@@ -239,7 +250,7 @@ void Launch::TakeTurn(const Turn& turn) {
     }
     instruction = next;
     if (instruction->approximate_name != nullptr) [[unlikely]] {
-      wave.direction = NoteApproximate(instruction->approximate_name);
+      wave.direction = NoteApproximate(*instruction);
     }
     wave.pc = instruction->pc + instruction->size;
     ++clock_;

@@ -50,7 +50,10 @@ class Launch {
 
   bool finished() const;
   const std::optional<Fault>& fault() const { return fault_; }
+  // All that have run.
   ApproximateInstructions approximate_instructions() const;
+  // Without those that were only ever a division's first guess.
+  ApproximateInstructions uncorrected_instructions() const;
 
  private:
   struct Workgroup {
@@ -60,6 +63,10 @@ class Launch {
     std::vector<std::unique_ptr<Wave>> waves;
     int running = 0;  // Waves that have not ended.
     int at_barrier = 0;
+  };
+  struct Approximation {
+    Direction direction = Direction::kNone;
+    bool uncorrected = false;
   };
   struct Turn {
     Workgroup* workgroup;
@@ -73,7 +80,7 @@ class Launch {
   // Null after a fault.
   const Instruction* Fetch(const Turn& turn, const Instruction& previous);
   // Lists the instruction, and says how its results are to vary.
-  Direction NoteApproximate(const char* name);
+  Direction NoteApproximate(const Instruction& instruction);
   void TakeTurn(const Turn& turn);
   void RecordFault(const Workgroup& workgroup, Fault fault, uint64_t pc);
 
@@ -92,7 +99,7 @@ class Launch {
 
   uint64_t clock_ = 0;  // Wave instructions so far.
   Variation variation_;
-  std::map<const char*, Direction> approximate_;  // Those that have run.
+  std::map<const char*, Approximation> approximate_;  // Those that have run.
   std::optional<Fault> fault_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
+#include "sim/hsa/isa/division_guess.h"
 #include "sim/hsa/isa/units.h"
 
 namespace omprr::sim::hsa {
@@ -36,17 +37,39 @@ absl::StatusOr<const Instruction*> Program::At(uint64_t pc) {
         absl::StrFormat("a jump to 0x%x left the code object's code", pc));
   }
   if (decoded_[offset / 4] != nullptr) return decoded_[offset / 4].get();
+  ASSIGN_OR_RETURN(Instruction instruction, Decode(pc));
+  LookForDivisionGuess(instruction);
+  instruction.is_division_guess = division_guesses_.contains(pc);
+  decoded_[offset / 4] = std::make_unique<Instruction>(std::move(instruction));
+  return decoded_[offset / 4].get();
+}
+
+absl::StatusOr<Instruction> Program::Decode(uint64_t pc) {
   if (!disassembler_) {
     ASSIGN_OR_RETURN(disassembler_, Disassembler::Create());
   }
-  ASSIGN_OR_RETURN(const Disassembler::Line line,
-                   disassembler_->Decode(std::span(code_).subspan(offset)));
+  ASSIGN_OR_RETURN(
+      const Disassembler::Line line,
+      disassembler_->Decode(std::span(code_).subspan(pc - address_)));
   ASSIGN_OR_RETURN(Instruction instruction,
                    WithContext(line.text, DecodeInstruction(line.text)));
   instruction.size = line.size;
   instruction.pc = pc;
-  decoded_[offset / 4] = std::make_unique<Instruction>(std::move(instruction));
-  return decoded_[offset / 4].get();
+  return instruction;
+}
+
+void Program::LookForDivisionGuess(const Instruction& first) {
+  uint64_t pc = first.pc + first.size;
+  const auto next = [&]() -> std::optional<Instruction> {
+    if (pc - address_ >= code_.size()) return std::nullopt;
+    absl::StatusOr<Instruction> instruction = Decode(pc);
+    if (!instruction.ok()) return std::nullopt;
+    pc += instruction->size;
+    return *std::move(instruction);
+  };
+  if (const std::optional<uint64_t> guess = FindDivisionGuess(first, next)) {
+    division_guesses_.insert(*guess);
+  }
 }
 
 std::string Program::Locate(uint64_t pc) const {

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,10 +34,14 @@ class Program {
   std::string Locate(uint64_t pc) const;
 
  private:
+  absl::StatusOr<Instruction> Decode(uint64_t pc);
+  void LookForDivisionGuess(const Instruction& first);
+
   uint64_t address_;
   std::vector<std::byte> code_;
   std::map<uint64_t, std::string> functions_;
   std::vector<std::unique_ptr<Instruction>> decoded_;
+  std::set<uint64_t> division_guesses_;  // Their addresses.
   std::optional<Disassembler> disassembler_;
 };
 

@@ -133,9 +133,10 @@ struct ResultTraits<Flagged<T>> {
 template <typename Function, typename Result, typename... Sources>
 struct LaneLoop {
   template <size_t... kIndex>
-  static void Run(const SourceRows* sources, int count,
-                  uint32_t* __restrict low, uint32_t* __restrict high,
-                  uint32_t* __restrict flags) {
+  [[gnu::always_inline]] static void Run(const SourceRows* sources, int count,
+                                         uint32_t* __restrict low,
+                                         uint32_t* __restrict high,
+                                         uint32_t* __restrict flags) {
     for (int lane = 0; lane < count; ++lane) {
       ResultTraits<Result>::Write(
           Function()(ReadLane<Sources>(sources[kIndex], lane)...), low[lane],
@@ -143,14 +144,25 @@ struct LaneLoop {
     }
   }
 
+  // The same, for a host with wider vectors and a fused multiply-add.
   template <size_t... kIndex>
-  static constexpr VectorOperation::Loop Get(std::index_sequence<kIndex...>) {
-    return Run<kIndex...>;
+  [[gnu::target("avx2,fma")]] static void RunWithAvx2(const SourceRows* sources,
+                                                      int count, uint32_t* low,
+                                                      uint32_t* high,
+                                                      uint32_t* flags) {
+    Run<kIndex...>(sources, count, low, high, flags);
+  }
+
+  template <size_t... kIndex>
+  static VectorOperation::Loop Get(std::index_sequence<kIndex...>) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")
+               ? RunWithAvx2<kIndex...>
+               : Run<kIndex...>;
   }
 };
 
 template <typename Function, typename Result, typename... Sources>
-constexpr VectorOperation Describe(Result (Function::*)(Sources...) const) {
+VectorOperation Describe(Result (Function::*)(Sources...) const) {
   return {LaneLoop<Function, Result, Sources...>::Get(
               std::index_sequence_for<Sources...>()),
           ResultTraits<Result>::kType,
