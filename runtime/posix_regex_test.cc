@@ -1,6 +1,7 @@
-// glibc's regcomp is the reference: patterns were written against it. Against
-// POSIX, it lets ^ and $ match beside a newline inside a match. No kernel's
-// name has a newline, so no test puts the two together.
+// glibc's regcomp is the reference: patterns were written against it. It has
+// two faults, where we follow POSIX and the random patterns do not go. It lets
+// ^ and $ match beside a newline inside a match, and it ignores an anchor in
+// the later copies of a repeated group.
 
 #include "runtime/posix_regex.h"
 
@@ -37,6 +38,7 @@ TEST(PosixRegexTest, KeepsWhatRe2ReadsDifferently) {
       {R"(\<step\>)", "Mesh::step<int>", "Mesh::steps"},
       {R"(a\<)", nullptr, "a b"},
       {R"(\>b)", nullptr, "a b"},
+      {R"((\<a-?){2})", "a-a", "aa"},
       {R"(\B)", "a--b", "a-b"},
       {R"(\`a\')", "a", "a\n"},
       {R"(^\d\n\t\x41$)", "dntx41", "1\n\tA"},

@@ -61,7 +61,7 @@ std::string Bracketed(const Bytes& bytes) {
 // turns small classes into literals, and then reads a|[Aa] as a.
 std::string OneOf(const Bytes& bytes) {
   static const Bytes kWordBytes = BytesWhere(IsWordByte);
-  const std::string in_word = Bracketed((bytes & kWordBytes).set(0));
+  std::string in_word = Bracketed((bytes & kWordBytes).set(0));
   if ((bytes & ~kWordBytes).none()) return in_word;
   return absl::StrCat("(?:", in_word, "|\\n",
                       Bracketed((bytes & ~kWordBytes).set('_')), "\\n)");
