@@ -40,8 +40,9 @@ struct LaunchDescription {
   std::vector<std::pair<std::string, uint64_t>> extra;
 };
 
-// One line of the launch log, whose format docs/simulator.md gives. Make it
-// just before the kernel starts, since it shows memory as the kernel finds it.
+// One line of the launch log, whose format docs/reference/simulator-cuda.md
+// gives. Make it just before the kernel starts, since it shows memory as the
+// kernel finds it.
 class LaunchLogEntry {
  public:
   // Allocations and globals up to this size have their contents logged.

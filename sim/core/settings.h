@@ -10,7 +10,7 @@
 namespace omprr::sim {
 
 // The OMPRR_SIM_* environment variables. They are a public interface:
-// docs/simulator.md describes each.
+// docs/reference/simulator-cuda.md describes each.
 struct Settings {
   static constexpr int kMaxDevices = 16;
 

@@ -24,7 +24,11 @@ double ReadSource(const M& m, uint64_t bits) {
   return ReadFloat(bits, m.source_type, m.mode.flush_inputs);
 }
 
+// The variant of a conversion to 16 bits that turns negative values into 0.
+constexpr uint8_t kRelu = 1;
+
 uint64_t WriteFloat(const M& m, long double exact) {
+  if (m.variant == kRelu && exact <= 0) exact = 0;
   if (m.type.is_half()) return WriteHalf(exact, m);
   if (m.type == kF32) {
     return ToBits(Output(m, ieee::Round<float>(exact, m.mode.rounding)));
@@ -45,7 +49,22 @@ uint64_t FloatToInteger(const M& m, uint64_t bits) {
       m.type);
 }
 
+// Two saturated values side by side. Above two bytes come the low bits of `c`.
+void DecodePack(Decoder& d) {
+  if (!d.Take("sat") || d.type().bits > 16) return;
+  const Handler pack =
+      Elementwise([](const M& m, int32_t a, int32_t b, uint64_t c) {
+        const auto field = [&](int32_t x) {
+          return Extend(Saturate(x, m.type), {Type::kBits, m.type.bits});
+        };
+        return (c << m.type.bits | field(a)) << m.type.bits | field(b);
+      });
+  d.Emit(pack, {d.Destination(), d.Source(), d.Source(),
+                d.Take("b32") ? d.Source() : d.Constant(0)});
+}
+
 void DecodeBetweenIntegers(Decoder& d) {
+  if (d.Take("pack")) return DecodePack(d);
   const Type from = d.modifiers().source_type;
   if (d.Take("sat")) {
     Map(d, [](const M& m, uint64_t a) {
@@ -87,6 +106,7 @@ void DecodeConversion(Decoder& d) {
   M& modifiers = d.modifiers();
   const Type from = modifiers.source_type;
   const Type to = modifiers.type;
+  if (from.paired) return d.Reject();
   if (from.is_integer() && to.is_integer()) return DecodeBetweenIntegers(d);
 
   TakeFloatModifiers(d);
@@ -95,6 +115,7 @@ void DecodeConversion(Decoder& d) {
   constexpr Type kF16{Type::kFloat, 16};
   modifiers.mode.flush_inputs &= from == kF32 && to != kF16;
   modifiers.mode.flush_result &= to == kF32;
+  if (to.is_half() && d.Take("relu")) modifiers.variant = kRelu;
   const int integral = d.TakeOneOf({"rni", "rzi", "rmi", "rpi"});
   if (integral >= 0) {
     modifiers.mode.rounding = static_cast<ieee::Rounding>(integral);
@@ -104,8 +125,9 @@ void DecodeConversion(Decoder& d) {
 
   Handler handler = nullptr;
   if (to.paired) {
+    if (from != kF32) return d.Reject();
     return Map(d, [](const M& m, float a, float b) {
-      return uint32_t{WriteHalf(a, m)} << 16 | WriteHalf(b, m);
+      return WriteFloat(m, a) << 16 | WriteFloat(m, b);
     });
   } else if (from.is_integer()) {
     handler = Elementwise([](const M& m, uint64_t a) {

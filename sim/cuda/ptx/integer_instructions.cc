@@ -188,6 +188,56 @@ U32 Permute(U32 a, U32 b, U32 selectors) {
   return result;
 }
 
+// A mode of prmt stands for four lists of selectors, of which `c` picks one.
+void DecodePermute(Decoder& d) {
+  static constexpr uint16_t kSelectors[][4] = {
+      {0x3210, 0x4321, 0x5432, 0x6543}, {0x5670, 0x6701, 0x7012, 0x0123},
+      {0x0000, 0x1111, 0x2222, 0x3333}, {0x3210, 0x3211, 0x3222, 0x3333},
+      {0x0000, 0x1110, 0x2210, 0x3210}, {0x1010, 0x3232, 0x1010, 0x3232}};
+  const int mode = d.TakeOneOf({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"});
+  if (mode < 0) {
+    return Map(d, [](U32 a, U32 b, U32 c) { return Permute(a, b, c); });
+  }
+  d.modifiers().variant = mode;
+  Map(d, [](const M& m, U32 a, U32 b, U32 c) {
+    return Permute(a, b, kSelectors[m.variant][c % 4]);
+  });
+}
+
+void DecodeBitMask(Decoder& d) {
+  const int clamp = d.TakeOneOf({"wrap", "clamp"});
+  if (clamp < 0) return;
+  d.modifiers().variant = clamp;
+  Map(d, [](const M& m, U32 position, U32 width) {
+    const auto limit = [&](U32 x) {
+      return m.variant != 0 ? std::min(x, 32u) : x % 32;
+    };
+    return LowBits(limit(width)) << limit(position);
+  });
+}
+
+// Adds to `sum` the products of the parts of `a` and the low bytes of `b`.
+U32 DotProduct(const M& m, uint8_t part_bits, U32 a, U32 b, U32 sum) {
+  for (int i = 0; i < 32 / part_bits; ++i) {
+    sum += Extend(a >> i * part_bits, {m.type.kind, part_bits}) *
+           Extend(b >> i * 8, {m.source_type.kind, 8});
+  }
+  return sum;
+}
+
+void DecodeDotProduct(Decoder& d) {
+  if (d.name() == "dp4a") {
+    Map(d, [](const M& m, U32 a, U32 b, U32 c) {
+      return DotProduct(m, 8, a, b, c);
+    });
+  } else if (const int half = d.TakeOneOf({"lo", "hi"}); half >= 0) {
+    d.modifiers().variant = 16 * half;
+    Map(d, [](const M& m, U32 a, U32 b, U32 c) {
+      return DotProduct(m, 16, a, b >> m.variant, c);
+    });
+  }
+}
+
 U32 LookUp3(U32 a, U32 b, U32 c, U32 table) {
   U32 result = 0;
   for (int row = 0; row < 8; ++row) {
@@ -230,7 +280,9 @@ void DecodeBitwise(Decoder& d) {
   } else if (name == "shf") {
     DecodeFunnelShift(d);
   } else if (name == "prmt") {
-    Map(d, [](U32 a, U32 b, U32 c) { return Permute(a, b, c); });
+    DecodePermute(d);
+  } else if (name == "bmsk") {
+    DecodeBitMask(d);
   } else if (name == "popc") {
     Map(d, [](const M& m, U64 a) { return std::popcount(Extend(a, m.type)); });
   } else if (name == "clz") {
@@ -290,6 +342,8 @@ void DecodeInteger(Decoder& d) {
     DecodeSumOrProduct(d, /*multiplies=*/true, /*adds=*/false);
   } else if (name == "mad" || name == "madc" || name == "mad24") {
     DecodeSumOrProduct(d, /*multiplies=*/true, /*adds=*/true);
+  } else if (name == "dp4a" || name == "dp2a") {
+    DecodeDotProduct(d);
   } else if (name == "neg") {
     Map(d, [](U64 a) { return -a; });
   } else if (name == "abs") {
