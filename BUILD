@@ -24,6 +24,7 @@ install_tree(
         "//recorder:libomprr.so": "lib/libomprr.so",
         "//recorder/intercept:libomprr_recorder.so": "lib/omprr/libomprr_recorder.so",
         "//recorder:omprr.h": "include/omprr.h",
+        "//replayer/run:omprr-worker": "lib/omprr/bin/omprr-worker",
         "//runtime/cuda:libomprr_cuda.so": "lib/omprr/libomprr_cuda.so",
         "//runtime/host:libomprr_host.so": "lib/omprr/libomprr_host.so",
         "//runtime/hsa:libomprr_hsa.so": "lib/omprr/libomprr_hsa.so",

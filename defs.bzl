@@ -1,6 +1,6 @@
 """Rules that build an offload program, record it, and test its replay across devices.
 
-docs/ci.md has an example, and the lines that another workspace needs.
+docs/reference/ci.md has an example, and the lines that another workspace needs.
 """
 
 load("//bazel:capture.bzl", "capture")

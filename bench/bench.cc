@@ -1,5 +1,5 @@
 // Measures what recording and replaying cost, each against a baseline from the
-// same run. docs/performance.md has the method.
+// same run. docs/reference/performance.md has the method.
 // Usage: bench [--small] [NAME...], from the folder that holds its data.
 
 #include <unistd.h>

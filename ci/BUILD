@@ -87,7 +87,7 @@ sh_test(
     visibility = ["//cli/tests/release:__pkg__"],
 )
 
-# The exported rules, as docs/ci.md shows them.
+# The exported rules, as docs/reference/ci.md shows them.
 
 omprr_program(
     name = "shock_tube",

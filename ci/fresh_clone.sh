@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Uses the checkout's files, committed or not, as others get them: from a git URL.
-# A clone runs the demo, and another workspace runs the examples in docs/ci.md.
+# A clone runs the demo, and another workspace runs the examples in docs/reference/ci.md.
 # Usage: fresh_clone.sh [--from-source]
 set -euo pipefail
 if [[ $* != '' && $* != --from-source ]]; then
@@ -39,10 +39,10 @@ echo "fresh_clone: the demo, in a clone"
 git clone --quiet "$url" "$work/clone"
 bazel_in clone run --noshow_progress //:demo | tail -n 1
 
-# Prints the block of code in docs/ci.md that holds the text.
+# Prints the block of code in docs/reference/ci.md that holds the text.
 example() {
   awk -v text="$1" '/^```/ { if (inside && index(block, text)) { printf "%s", block; ++found }; inside = !inside; block = ""; next }
-    { block = block $0 "\n" } END { exit found != 1 }' docs/ci.md
+    { block = block $0 "\n" } END { exit found != 1 }' docs/reference/ci.md
 }
 
 echo "fresh_clone: the rules, in another workspace"

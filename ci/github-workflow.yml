@@ -1,5 +1,5 @@
 # Records once, replays on an NVIDIA and an AMD runner, and publishes the report.
-# Copy it to .github/workflows/. docs/ci.md says what the runners need.
+# Copy it to .github/workflows/. docs/reference/ci.md says what the runners need.
 name: Compare across vendors
 
 on:

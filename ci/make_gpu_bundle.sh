@@ -14,7 +14,7 @@ cp -L "$3" "$bundle/run.sh"
 cp -L "${@:4}" "$bundle/corpus"
 
 while read -r name _; do echo "$bundle/corpus/$name"; done <"$bundle/corpus/programs.txt" >"$work/files"
-find "$bundle/bin" "$bundle/lib" -type f \( -name omprr -o -name '*.so*' \) >>"$work/files"
+find "$bundle/bin" "$bundle/lib" -type f \( -path '*/bin/omprr*' -o -name '*.so*' \) >>"$work/files"
 xargs -d '\n' ldd <"$work/files" | awk '$2 == "=>" { print $1, $3 }' | sort -u -k1,1 >"$work/libraries"
 while read -r name path; do
   case $name in

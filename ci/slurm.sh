@@ -4,7 +4,7 @@
 #
 # Usage: slurm.sh FOLDER PROGRAM [ARGUMENT...]
 #
-# FOLDER must be new, and on a file system that the nodes share. docs/ci.md lists
+# FOLDER must be new, and on a file system that the nodes share. docs/reference/ci.md lists
 # the variables.
 set -euo pipefail
 

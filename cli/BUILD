@@ -1,6 +1,10 @@
 cc_library(
     name = "commands_header",
     hdrs = ["commands.h"],
+    deps = [
+        "//recorder/launcher:record_arguments",
+        "//replayer/verdict",
+    ],
 )
 
 cc_library(
@@ -9,15 +13,10 @@ cc_library(
         "check_command.cc",
         "compare_command.cc",
         "devices_command.cc",
-        "difference_output.cc",
-        "difference_output.h",
         "dump_command.cc",
         "extract_command.cc",
         "flags_command.cc",
         "import_command.cc",
-        "json_output.cc",
-        "json_output.h",
-        "kernel_totals.h",
         "list_command.cc",
         "output.cc",
         "output.h",
@@ -35,17 +34,17 @@ cc_library(
         "//formats/recordings:import",
         "//recorder:notes",
         "//recorder:setup",
-        "//recorder/launcher:recorded_run",
+        "//recorder/launcher:run_program",
         "//replayer",
         "//replayer/compare",
-        "//replayer/explain:explanation",
         "//replayer/plan:launch_selection",
         "//replayer/report",
+        "//replayer/report:printer",
+        "//replayer/report:tool_summaries",
         "//replayer/tools:dump",
         "//replayer/tools:extract",
         "//replayer/tools:flags",
         "//replayer/tools:tune",
-        "//third_party:json",
     ],
 )
 

@@ -9,27 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "recorder/launcher/record_arguments.h"
+#include "replayer/verdict/exit_status.h"
+
 namespace omprr::cli {
 
 inline constexpr char kVersion[] = "0.1.0";
 
-// When several apply, 2 comes before 1, and 1 before 3.
-inline constexpr int kExitSuccess = 0;
-inline constexpr int kExitDifferent = 1;
-inline constexpr int kExitBadInput = 2;
-inline constexpr int kExitUnverified = 3;
-
-struct RecordArguments {
-  std::string output = "capture.omprr";
-  std::optional<std::string> device;
-  std::optional<std::string> kernel;
-  std::optional<std::string> launches;
-  std::optional<std::string> ranks;
-  bool all_memory = false;
-  bool hashes = false;
-  bool simulate = false;
-  std::vector<std::string> command;
-};
 int Record(const RecordArguments& arguments);
 
 struct ListArguments {

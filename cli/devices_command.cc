@@ -1,34 +1,23 @@
-#include "absl/strings/str_cat.h"
 #include "cli/commands.h"
-#include "cli/json_output.h"
 #include "cli/output.h"
+#include "replayer/report/device_table.h"
+#include "replayer/report/json.h"
 #include "replayer/run/devices.h"
 
 namespace omprr::cli {
 
 int Devices(const DevicesArguments& arguments) {
   DeviceList devices(InstalledPlugins(arguments.simulate));
-  if (arguments.json) {
-    PrintDevicesJson(devices);
-    return kExitSuccess;
-  }
-  Table table({"device", "architecture", "description"});
+  std::vector<BackendDevices> backends;
+  backends.reserve(std::size(kBackends));
   for (const std::string_view backend : kBackends) {
-    const auto& found = devices.Of(backend);
-    if (!found.ok()) {
-      table.AddRow({std::string(backend), "-",
-                    absl::StrCat("unavailable: ", found.status().message())});
-      continue;
-    }
-    for (const pb::Device& device : *found) {
-      std::string description = device.name();
-      for (const pb::Device::Fact& fact : device.facts()) {
-        absl::StrAppend(&description, "; ", fact.name(), ": ", fact.value());
-      }
-      table.AddRow({DeviceLabel(device), device.architecture(), description});
-    }
+    backends.push_back({backend, devices.Of(backend)});
   }
-  table.Print();
+  if (arguments.json) {
+    PrintDevicesJson(Printer::Standard(), backends);
+  } else {
+    PrintDeviceTable(Printer::Standard(), backends);
+  }
   return kExitSuccess;
 }
 

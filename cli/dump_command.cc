@@ -1,8 +1,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "replayer/report/dump_summary.h"
 #include "replayer/tools/dump.h"
 
 namespace omprr::cli {
@@ -29,20 +29,13 @@ int Dump(const DumpArguments& arguments) {
   if (!array.ok()) return Fail(array.status(), kExitBadInput);
 
   const pb::Launch& launch = capture.FindLaunch(arguments.launch)->launch;
-  const bool is_typed = !array->type_name.empty();
-  PrintLine(absl::StrCat(
-      "wrote ", arguments.output, ": ", arguments.variable,
-      arguments.before ? " before" : " after", " launch ", arguments.launch,
-      " on ", DeviceLabel(capture.devices()[launch.device_id()]), ": ",
-      is_typed ? array->type_name : "untyped bytes", ", shape ",
-      array->ShapeText(), ", ", ByteSize(array->size)));
-  if (array->first_index != 0) {
-    PrintLine(absl::StrCat("  note: it starts at ",
-                           is_typed ? "element " : "byte ", array->first_index,
-                           " of ", arguments.variable));
-  }
-  for (const std::string& note : array->notes)
-    PrintLine(absl::StrCat("  note: ", note));
+  PrintDumped(Printer::Standard(),
+              {.path = arguments.output,
+               .variable = arguments.variable,
+               .launch = arguments.launch,
+               .before = arguments.before,
+               .device = capture.devices()[launch.device_id()]},
+              *array);
   return ReportDamage(capture, kExitSuccess);
 }
 

@@ -54,13 +54,13 @@ int main(int argc, char** argv) {
     std::fputs(
         "omprr: out of memory; raise `ulimit -v`, or choose fewer launches\n",
         stderr);
-    _exit(omprr::cli::kExitBadInput);
+    _exit(omprr::kExitBadInput);
   });
   const int status = omprr::cli::Run(argc, argv);
   // A report that was cut short must not pass for a whole one.
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     std::perror("omprr: cannot write the output");
-    return omprr::cli::kExitBadInput;
+    return omprr::kExitBadInput;
   }
   return status;
 }

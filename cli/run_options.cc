@@ -1,7 +1,5 @@
 #include "cli/run_options.h"
 
-#include <algorithm>
-
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "cli/output.h"
@@ -33,34 +31,6 @@ absl::StatusOr<SessionOptions> ParseSessionOptions(
     ASSIGN_OR_RETURN(policy, Policy::Load(arguments.policy));
   }
   return options;
-}
-
-int ExitStatusOf(const absl::Status& error, const CaptureReader& capture) {
-  const bool is_unverified =
-      absl::IsUnavailable(error) || absl::IsNotFound(error);
-  return is_unverified && capture.damage().ok() ? kExitUnverified
-                                                : kExitBadInput;
-}
-
-int ExitStatusOf(const std::vector<const Judgement*>& judgements) {
-  const auto any = [&](bool (*test)(const Judgement*)) {
-    return std::ranges::any_of(judgements, test);
-  };
-  if (any([](const Judgement* j) { return j->damaged; })) return kExitBadInput;
-  if (any([](const Judgement* j) {
-        return !j->expected && (j->verdict == pb::DIFFERENT ||
-                                j->verdict == pb::NONDETERMINISTIC);
-      })) {
-    return kExitDifferent;
-  }
-  if (any([](const Judgement* j) {
-        return !j->is_verified() && j->verdict != pb::SKIPPED;
-      })) {
-    return kExitUnverified;
-  }
-  return any([](const Judgement* j) { return j->is_verified(); })
-             ? kExitSuccess
-             : kExitUnverified;
 }
 
 }  // namespace omprr::cli

@@ -3,9 +3,6 @@
 
 // What the commands that run kernels have in common.
 
-#include <string>
-#include <vector>
-
 #include "absl/status/statusor.h"
 #include "cli/commands.h"
 #include "replayer/session.h"
@@ -15,11 +12,6 @@ namespace omprr::cli {
 // Loads `policy` too, which the options then point at.
 absl::StatusOr<SessionOptions> ParseSessionOptions(
     const SessionArguments& arguments, Policy& policy);
-
-// For what kept every kernel from running.
-int ExitStatusOf(const absl::Status& error, const CaptureReader& capture);
-
-int ExitStatusOf(const std::vector<const Judgement*>& judgements);
 
 }  // namespace omprr::cli
 

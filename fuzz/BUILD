@@ -115,7 +115,7 @@ cc_test(
         "//formats/containers:unpack",
         "//formats/image:amd_metadata",
         "//formats/image:debug_info",
-        "//replayer/plan:planner",
+        "//replayer/plan:recorded_launch",
         "//replayer/verdict:policy",
         "//third_party:zstd",
     ],

@@ -14,7 +14,7 @@
 #include "fuzz/target.h"
 #include "replayer/compare/compare.h"
 #include "replayer/compare/runs.h"
-#include "replayer/plan/planner.h"
+#include "replayer/plan/recorded_launch.h"
 #include "replayer/tools/dump.h"
 #include "replayer/tools/extract.h"
 
@@ -39,13 +39,12 @@ bool UseLaunch(CaptureReader& capture, const HistoryEntry& entry) {
   for (const pb::Caveat& caveat : entry.caveats()) DescribeCaveat(caveat);
   if (!entry.captured()) return true;
   const uint64_t index = entry.launch.index();
-  absl::StatusOr<Planner> planner = Planner::Create(capture, {});
-  if (!planner.ok()) return false;
-  const absl::StatusOr<LaunchPlan> plan =
-      planner->Describe(entry, capture.devices().at(entry.launch.device_id()));
-  if (!plan.ok()) return false;
+  CaptureCode code(capture);
+  const absl::StatusOr<RecordedLaunch> launch =
+      RecordedLaunch::Read(code, entry, {});
+  if (!launch.ok()) return false;
   bool is_well = ExtractLaunch(capture, index, ScratchPath("out")).ok();
-  for (const LaunchPlan::Variable& variable : plan->variables) {
+  for (const RecordedLaunch::Variable& variable : launch->variables) {
     is_well &= DumpVariable(capture, {.launch = index,
                                       .variable = variable.name,
                                       .before = variable.name.size() % 2 == 1,
@@ -69,9 +68,7 @@ bool UseCapture(const std::string& path, const std::string& other_path) {
   }
   is_well &= capture.Verify().ok() && capture.damage().ok();
   is_well &= Compare({path, other_path}, {}).ok();
-  if (const auto other = CaptureReader::Open(other_path); other.ok()) {
-    CompareRuns(capture, **other).IgnoreError();
-  }
+  CompareRuns({path, other_path}, {}).IgnoreError();
   return is_well;
 }
 

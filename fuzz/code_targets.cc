@@ -29,7 +29,8 @@ void UseType(const Type* type) {
   MayHoldAddress(*type);
   LayoutDifference(*type, *type, /*pointer_depth=*/3);
   for (const int64_t origin : {0, 12, -20}) {
-    DifferenceFinder finder("v", type, origin, before.size());
+    DifferenceFinder finder("v", {type, origin, /*is_exact=*/origin == 0},
+                            before.size());
     finder.Compare(0, before, after);
     Require(finder.result().has_value(), "no type hides a difference");
     FindNewNonFinite(*type, -origin, before, after);

@@ -1,4 +1,5 @@
-// Input past each limit of docs/hardening.md, and what the fuzzers have found.
+// Input past each limit of docs/reference/limits.md, and what the fuzzers have
+// found.
 
 #include "base/json/limits.h"
 

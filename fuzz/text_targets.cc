@@ -97,11 +97,9 @@ void RunPolicy(std::string_view input) {
   if (!policy.ok()) return;
   const pb::Kernel kernel = SomeKernel();
   const pb::Device device = SomeDevice();
-  const Type* type = nullptr;
-  std::vector<pb::Difference> differences(1);
   policy->Skips({kernel, device});
-  policy->Apply({kernel, device}, "y", type);
-  policy->Expects({kernel, device}, pb::DIFFERENT, differences);
+  policy->TypeOf({kernel, device}, "y");
+  policy->For({kernel, device}, "y");
   policy->UnusedRules();
 }
 

@@ -12,6 +12,11 @@ alias(
 )
 
 cc_library(
+    name = "no_cancellation",
+    hdrs = ["no_cancellation.h"],
+)
+
+cc_library(
     name = "notes",
     srcs = ["notes.cc"],
     hdrs = ["notes.h"],
@@ -20,6 +25,7 @@ cc_library(
         "//cli:__pkg__",
         "//recorder:__subpackages__",
     ],
+    deps = [":no_cancellation"],
 )
 
 # What `omprr record` shares with the recorder.

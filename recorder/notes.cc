@@ -10,8 +10,18 @@
 #include <cstring>
 #include <initializer_list>
 
+#include "recorder/no_cancellation.h"
+
 namespace omprr {
 namespace {
+
+const char* remembered_path;
+const char* remembered_session;
+
+const char* CopyOfVariable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? nullptr : strdup(value);
+}
 
 iovec Piece(const char* text, size_t size) {
   return {const_cast<char*>(text), size};
@@ -20,6 +30,7 @@ iovec Piece(const char* text, size_t size) {
 iovec Piece(const char* text) { return Piece(text, std::strlen(text)); }
 
 bool WritePieces(int fd, std::initializer_list<iovec> pieces) {
+  const NoCancellation no_cancellation;
   // A file at its size limit would cost the program its life, by SIGXFSZ.
   struct stat info = {};
   rlimit limit = {};
@@ -33,9 +44,18 @@ bool WritePieces(int fd, std::initializer_list<iovec> pieces) {
 
 }  // namespace
 
+void RememberListener() {
+  remembered_path = CopyOfVariable(kNotesVariable);
+  remembered_session = CopyOfVariable(kSessionVariable);
+}
+
 bool SendNote(Note kind, const char* text) {
-  const char* path = std::getenv(kNotesVariable);
-  const char* session = std::getenv(kSessionVariable);
+  const NoCancellation no_cancellation;
+  const bool is_remembered = remembered_path != nullptr;
+  const char* path =
+      is_remembered ? remembered_path : std::getenv(kNotesVariable);
+  const char* session =
+      is_remembered ? remembered_session : std::getenv(kSessionVariable);
   // On another node of a cluster, the path may lead to an unrelated file.
   char target[128] = {};
   if (path == nullptr || session == nullptr ||

@@ -20,6 +20,9 @@ enum class Note : char {
   kNothing = 'N',  // The text says why this process recorded nothing.
 };
 
+// Keeps the two variables above, in case the program clears its environment.
+void RememberListener();
+
 // False if no `omprr record` is listening.
 bool SendNote(Note kind, const char* text);
 

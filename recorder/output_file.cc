@@ -70,16 +70,18 @@ absl::StatusOr<OutputFile> ClaimOutputFile(const std::string& path,
     if (!opened.valid() || fstat(opened.get(), &info) != 0) {
       return ErrnoStatus(absl::StrCat(file.path, ": cannot create"));
     }
-    if (S_ISREG(info.st_mode)) {
-      if (IsLocked(opened.get()) ||
-          BelongsTo(opened.get(), process.session())) {
-        continue;
-      }
-      if (ftruncate(opened.get(), 0) != 0) {
-        return ErrnoStatus(absl::StrCat(file.path, ": cannot replace"));
-      }
-      fchmod(opened.get(), 0600);
+    // The recorder reads back what it has written.
+    if (!S_ISREG(info.st_mode)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(file.path, ": not a regular file"));
     }
+    if (IsLocked(opened.get()) || BelongsTo(opened.get(), process.session())) {
+      continue;
+    }
+    if (ftruncate(opened.get(), 0) != 0) {
+      return ErrnoStatus(absl::StrCat(file.path, ": cannot replace"));
+    }
+    fchmod(opened.get(), 0600);
     Descriptor high(fcntl(opened.get(), F_DUPFD_CLOEXEC, kLowestDescriptor));
     file.descriptor = high.valid() ? std::move(high) : std::move(opened);
     return file;

@@ -1,15 +1,17 @@
 #include "replayer/replay.h"
 
+#include <algorithm>
 #include <memory>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "base/progress.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "replayer/explain/explanation.h"
+#include "replayer/explain/headlines.h"
 #include "replayer/plan/launch_selection.h"
+#include "replayer/report/history.h"
 #include "replayer/result_file.h"
+#include "replayer/verdict/judge.h"
 
 namespace omprr {
 namespace {
@@ -39,16 +41,22 @@ absl::StatusOr<Entries> PrepareLaunches(const CaptureReader& capture,
   return selected;
 }
 
-}  // namespace
-
-uint64_t ReplayReport::VerifiedCount() const {
-  return absl::c_count_if(launches, [](const LaunchReport& launch) {
-    return launch.judgement.is_verified();
-  });
+void Summarise(const Session::Outcome& outcome, pb::Report::Outcome& summary) {
+  *summary.mutable_device() = outcome.device;
+  const Attempt& attempt = outcome.found.attempt;
+  summary.set_guessed_pointers(outcome.found.guessed_pointers);
+  if (attempt.placement.has_value())
+    summary.set_moved_allocations(attempt.placement->moved_allocations());
+  if (!attempt.run.ok()) return;
+  summary.set_nanoseconds(attempt.run->duration_nanoseconds());
+  if (attempt.run->has_geometry())
+    *summary.mutable_geometry() = attempt.run->geometry();
+  *summary.mutable_approximate_instructions() =
+      attempt.run->approximate_instructions();
 }
 
-absl::StatusOr<ReplayReport> Replay(CaptureReader& capture,
-                                    const ReplayOptions& options) {
+absl::Status ReplayLaunches(CaptureReader& capture,
+                            const ReplayOptions& options, pb::Report& report) {
   for (const std::string& input :
        {capture.path(), options.session.code.image}) {
     if (IsSameFile(options.result_path, input)) {
@@ -68,38 +76,55 @@ absl::StatusOr<ReplayReport> Replay(CaptureReader& capture,
     run.store = [&](std::string_view chunk) { result->AddChunk(chunk); };
   }
 
-  ReplayReport report;
   Headlines headlines;
   Progress progress("replaying", selected.size());
   for (const HistoryEntry* entry : selected) {
     ASSIGN_OR_RETURN(Session::Outcome outcome, session->Run(*entry, run));
     if (selected.size() > 1) progress.Advance();
-    auto& [device, plan, judgement] = outcome;
-    if (plan.has_value()) {
-      const std::string recorded = DeviceLabel(session->RecordedDevice(*entry));
-      if (const absl::Status read =
-              headlines.AddReference(capture, *plan, recorded);
-          !read.ok()) {
-        judgement = {.verdict = pb::FAILED,
-                     .reason = std::string(read.message()),
-                     .damaged = true};
-      }
-      headlines.Add(entry->launch.index(),
-                    capture.kernels()[entry->launch.kernel_id()],
-                    DeviceLabel(device), judgement.verdict,
-                    judgement.is_verified(), judgement.differences);
+    // A launch that failed early may not have met the damage in its memory.
+    absl::Status read;
+    if (outcome.rig.has_value()) {
+      read = headlines.AddReference(capture, *outcome.launch,
+                                    DeviceLabel(*outcome.launch->device));
     }
-    if (result != nullptr) {
-      RETURN_IF_ERROR(result->Add(*entry, plan.has_value() ? &*plan : nullptr,
-                                  device, judgement));
-    }
-    // Its chunk ids are of no more use, and can be many.
-    if (judgement.run.has_value()) judgement.run->clear_outputs();
-    report.launches.push_back({entry, std::move(device), std::move(judgement)});
+    if (result != nullptr) read.Update(result->CopyMemoryOf(outcome));
+    if (!read.ok())
+      outcome.found.dossier.Add(pb::DAMAGED_FILE, std::string(read.message()));
+
+    pb::Report::Row& row = AddRow(capture, entry->launch, report);
+    pb::Report::Outcome& summary = *row.add_outcomes();
+    Summarise(outcome, summary);
+    const pb::Judgement& judgement = *summary.mutable_judgement() =
+        session->Judge(outcome);
+    report.set_verified(report.verified() + IsVerified(judgement));
+    headlines.Add(row.index(), row.kernel(), DeviceLabel(outcome.device),
+                  judgement);
+    if (result != nullptr) RETURN_IF_ERROR(result->Add(outcome, judgement));
   }
   if (result != nullptr) RETURN_IF_ERROR(result->Commit());
-  report.headlines = headlines.sentences();
-  report.differences_in_setup = session->differences_in_setup();
+  headlines.AddTo(report);
+  for (const std::string& difference : session->differences_in_setup())
+    report.add_differences_in_setup(difference);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+pb::Report Replay(CaptureReader& capture, const ReplayOptions& options) {
+  pb::Report report;
+  const absl::Status status = ReplayLaunches(capture, options, report);
+  if (!status.ok()) report.Clear();
+  report.set_command(pb::Report::REPLAY);
+  report.set_host_fallbacks(capture.totals().host_fallbacks());
+  report.set_recorded_on_simulator(
+      std::ranges::any_of(capture.devices(), &pb::Device::simulated));
+  Tally tally;
+  if (const absl::Status ended = capture.CheckEnded(); !ended.ok()) {
+    report.set_error(std::string(ended.message()));
+    // Launches that were asked for by number cannot be among the missing ones.
+    if (options.launches.empty()) tally.AddProblem();
+  }
+  Conclude(capture, options.session, status, tally, report);
   return report;
 }
 

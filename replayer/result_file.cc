@@ -4,6 +4,14 @@
 #include "formats/capture/copy.h"
 
 namespace omprr {
+namespace {
+
+const pb::Outputs* OutputsOf(const Session::Outcome& outcome) {
+  const absl::StatusOr<pb::Run>& run = outcome.found.attempt.run;
+  return run.ok() ? &run->outputs() : nullptr;
+}
+
+}  // namespace
 
 ResultFile::ResultFile(CaptureReader& capture, std::string path,
                        PendingFile file, const pb::Process& process)
@@ -34,11 +42,13 @@ absl::StatusOr<std::unique_ptr<ResultFile>> ResultFile::Create(
   return result;
 }
 
-uint32_t ResultFile::SubstituteId(const LaunchPlan& plan) {
+uint32_t ResultFile::SubstituteId(const Plan& plan) {
   const auto [module, is_new_module] = module_ids_.try_emplace(plan.substitute);
   if (is_new_module) {
     pb::Module stored;
     stored.set_path(plan.substitute->path());
+    if (const std::optional<bool> is_library = plan.substitute->is_library())
+      stored.set_is_library(*is_library);
     stored.set_mixed_builds(!plan.substitute->is_one_build());
     for (const ModuleCode::Image& image : plan.substitute->images()) {
       *stored.add_images() = writer_.AddImage(image.bytes);
@@ -55,9 +65,16 @@ uint32_t ResultFile::SubstituteId(const LaunchPlan& plan) {
   return kernel->second;
 }
 
-absl::Status ResultFile::Add(const HistoryEntry& entry, const LaunchPlan* plan,
-                             const pb::Device& device, Judgement& judgement) {
-  pb::Launch launch = entry.launch;
+absl::Status ResultFile::CopyMemoryOf(const Session::Outcome& outcome) {
+  if (!outcome.rig.has_value()) return absl::OkStatus();
+  return CopyMemory(capture_, outcome.launch->inputs, OutputsOf(outcome),
+                    writer_);
+}
+
+pb::Launch ResultFile::Describe(const Session::Outcome& outcome,
+                                bool is_planned) {
+  const pb::Device& device = outcome.device;
+  pb::Launch launch = outcome.entry->launch;
   launch.set_origin(pb::Launch::REPLAYED);
   launch.set_start_nanoseconds(
       (std::chrono::steady_clock::now() - start_).count());
@@ -69,49 +86,50 @@ absl::Status ResultFile::Add(const HistoryEntry& entry, const LaunchPlan* plan,
   launch.clear_poisoned();
   launch.clear_geometry();
   launch.clear_opt_level();
+  if (!is_planned) return launch;
 
+  const Plan& plan = outcome.rig->plan;
+  *launch.mutable_clauses() = plan.message.clauses();
+  launch.set_image_hash(plan.image_hash);
+  if (plan.opt_level.has_value()) launch.set_opt_level(*plan.opt_level);
+  if (plan.substitute != nullptr)
+    launch.set_substitute_kernel_id(SubstituteId(plan));
+  for (const pb::Plan::Variable& variable : plan.message.variables()) {
+    if (variable.poisoned()) launch.add_poisoned(variable.name());
+  }
+  const absl::StatusOr<pb::Run>& run = outcome.found.attempt.run;
+  if (run.ok() && run->has_geometry())
+    *launch.mutable_geometry() = run->geometry();
+  return launch;
+}
+
+absl::Status ResultFile::Add(const Session::Outcome& outcome,
+                             const pb::Judgement& judgement) {
+  const bool is_planned =
+      outcome.rig.has_value() && !outcome.found.dossier.Has(pb::DAMAGED_FILE);
+  const pb::Launch launch = Describe(outcome, is_planned);
   pb::Completion completion;
   completion.set_index(launch.index());
-  completion.set_verdict(judgement.verdict);
-  completion.set_reason(judgement.reason);
-  if (entry.completion.has_value()) {
-    *completion.mutable_caveats() = entry.completion->caveats();
-  }
+  completion.set_verdict(judgement.verdict());
+  completion.set_reason(judgement.reason());
+  if (judgement.has_reason_code())
+    completion.set_reason_code(ReasonCode(judgement.reason_code()));
+  *completion.mutable_evidence() = judgement.evidence();
+  if (outcome.entry->completion.has_value())
+    *completion.mutable_caveats() = outcome.entry->completion->caveats();
 
   pb::Inputs used;
-  const pb::Inputs* inputs = nullptr;
-  const pb::Outputs* outputs = nullptr;
-  if (plan != nullptr && !judgement.damaged) {
-    used = plan->inputs;
-    if (plan->thread_state.has_value())
-      *used.mutable_thread_state() = *plan->thread_state;
-    inputs = &used;
-    *launch.mutable_clauses() = plan->clauses;
-    launch.set_image_hash(plan->images[0].code->hash);
-    if (plan->opt_level.has_value()) launch.set_opt_level(*plan->opt_level);
-    if (plan->substitute != nullptr) {
-      launch.set_substitute_kernel_id(SubstituteId(*plan));
-    }
-    for (const LaunchPlan::Variable& variable : plan->variables) {
-      if (variable.poisoned) launch.add_poisoned(variable.name);
-    }
-    if (judgement.run.has_value()) {
-      outputs = &judgement.run->outputs();
-      if (judgement.run->has_geometry())
-        *launch.mutable_geometry() = judgement.run->geometry();
-      completion.set_duration_nanoseconds(
-          judgement.run->duration_nanoseconds());
-    }
-    // A launch that failed early may not have met the damage.
-    if (const absl::Status copied =
-            CopyMemory(capture_, *inputs, outputs, writer_);
-        !copied.ok()) {
-      judgement = {.verdict = pb::FAILED,
-                   .reason = std::string(copied.message()),
-                   .damaged = true};
-      return Add(entry, plan, device, judgement);
-    }
+  if (is_planned) {
+    used = outcome.launch->inputs;
+    if (const pb::Plan& plan = outcome.rig->plan.message;
+        plan.has_thread_state())
+      *used.mutable_thread_state() = plan.thread_state();
   }
+  const pb::Inputs* inputs = is_planned ? &used : nullptr;
+  const pb::Outputs* outputs = is_planned ? OutputsOf(outcome) : nullptr;
+  if (outputs != nullptr)
+    completion.set_duration_nanoseconds(
+        outcome.found.attempt.run->duration_nanoseconds());
   RETURN_IF_ERROR(WithContext(path_, writer_.BeginLaunch(launch, inputs)));
   return WithContext(path_, writer_.FinishLaunch(completion, inputs, outputs));
 }

@@ -10,8 +10,7 @@
 #include "absl/status/statusor.h"
 #include "formats/capture/capture_reader.h"
 #include "formats/capture/capture_writer.h"
-#include "replayer/explain/judge.h"
-#include "replayer/plan/planner.h"
+#include "replayer/session.h"
 
 namespace omprr {
 
@@ -24,10 +23,10 @@ class ResultFile {
 
   void AddChunk(std::string_view bytes) { writer_.AddChunk(bytes); }
 
-  // `plan` is null if the launch could not be planned. Damage that only
-  // the copy meets goes into `judgement`.
-  absl::Status Add(const HistoryEntry& entry, const LaunchPlan* plan,
-                   const pb::Device& device, Judgement& judgement);
+  // It comes before Add, since it can find damage that bears on the verdict.
+  absl::Status CopyMemoryOf(const Session::Outcome& outcome);
+  absl::Status Add(const Session::Outcome& outcome,
+                   const pb::Judgement& judgement);
 
   absl::Status Commit();
 
@@ -35,7 +34,9 @@ class ResultFile {
   ResultFile(CaptureReader& capture, std::string path, PendingFile file,
              const pb::Process& process);
 
-  uint32_t SubstituteId(const LaunchPlan& plan);
+  uint32_t SubstituteId(const Plan& plan);
+  // The recorded launch, with what the replay changed.
+  pb::Launch Describe(const Session::Outcome& outcome, bool is_planned);
 
   CaptureReader& capture_;
   std::string path_;

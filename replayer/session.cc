@@ -6,38 +6,21 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
-#include "replayer/explain/explanation.h"
+#include "replayer/explain/hints.h"
+#include "replayer/verdict/exit_status.h"
+#include "replayer/verdict/judge.h"
 
 namespace omprr {
-namespace {
-
-bool IsPoisoned(const LaunchPlan& plan) {
-  return std::ranges::any_of(plan.variables, &LaunchPlan::Variable::poisoned);
-}
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<Session>> Session::Create(
     CaptureReader& capture, const SessionOptions& options) {
-  absl::StatusOr<Planner> planner = Planner::Create(capture, options.code);
+  std::unique_ptr<Session> session(new Session(capture, options));
+  auto planner = Planner::Create(capture, options.code, session->machine_);
   if (!planner.ok())
     return absl::InvalidArgumentError(planner.status().message());
-  return std::unique_ptr<Session>(
-      new Session(capture, options, *std::move(planner)));
+  session->planner_ = *std::move(planner);
+  return session;
 }
-
-Session::Session(CaptureReader& capture, const SessionOptions& options,
-                 Planner planner)
-    : capture_(capture),
-      options_(options),
-      planner_(std::move(planner)),
-      own_backends_(options.plugins),
-      devices_(options.plugins,
-               options.in_process
-                   ? DeviceList::Lister([this](std::string_view backend) {
-                       return own_backends_.DevicesOf(backend);
-                     })
-                   : nullptr) {}
 
 const pb::Device& Session::RecordedDevice(const HistoryEntry& entry) const {
   return capture_.devices()[entry.launch.device_id()];
@@ -45,8 +28,9 @@ const pb::Device& Session::RecordedDevice(const HistoryEntry& entry) const {
 
 absl::StatusOr<pb::Device> Session::DeviceFor(const HistoryEntry& entry) {
   return options_.device.has_value()
-             ? devices_.Select(*options_.device, RecordedDevice(entry))
-             : devices_.Like(RecordedDevice(entry));
+             ? machine_.devices().Select(*options_.device,
+                                         RecordedDevice(entry))
+             : machine_.devices().Like(RecordedDevice(entry));
 }
 
 void Session::NoteEffect(const HistoryEntry& entry) {
@@ -56,9 +40,8 @@ void Session::NoteEffect(const HistoryEntry& entry) {
 }
 
 absl::Status Session::Prepare(const std::vector<const HistoryEntry*>& entries) {
-  for (const HistoryEntry* entry : entries) {
+  for (const HistoryEntry* entry : entries)
     RETURN_IF_ERROR(DeviceFor(*entry).status());
-  }
   // A name that matches nothing would give a pass that proves nothing.
   std::set<std::string> unmatched(options_.code.poison.begin(),
                                   options_.code.poison.end());
@@ -66,9 +49,9 @@ absl::Status Session::Prepare(const std::vector<const HistoryEntry*>& entries) {
   for (const HistoryEntry* entry : entries) {
     if (unmatched.empty()) break;
     ASSIGN_OR_RETURN(const pb::Device device, DeviceFor(*entry));
-    const auto plan = planner_.Plan(*entry, device);
-    if (!plan.ok()) return absl::OkStatus();  // It will not pass anyway.
-    for (const LaunchPlan::Variable& variable : plan->variables) {
+    const auto launch = planner_->Describe(*entry, device);
+    if (!launch.ok()) return absl::OkStatus();  // It will not pass anyway.
+    for (const RecordedLaunch::Variable& variable : launch->variables) {
       unmatched.erase(variable.name);
       names.insert(variable.name);
     }
@@ -79,133 +62,177 @@ absl::Status Session::Prepare(const std::vector<const HistoryEntry*>& entries) {
       "'; they have: ", absl::StrJoin(names, ", ")));
 }
 
-Worker& Session::WorkerFor(const pb::Device& device) {
-  std::unique_ptr<Worker>& worker = workers_[DeviceName(device)];
-  if (worker == nullptr) {
-    worker = options_.in_process
-                 ? NewInProcessWorker(capture_, planner_, own_backends_, device)
-                 : NewChildWorker(capture_, planner_, options_.plugins, device);
-  }
-  return *worker;
-}
-
 absl::StatusOr<Session::Outcome> Session::Run(const HistoryEntry& entry,
                                               const RunOptions& run) {
-  Outcome outcome;
+  Outcome outcome = {.entry = &entry};
   ASSIGN_OR_RETURN(outcome.device, DeviceFor(entry));
-  const pb::Device& device = outcome.device;
-  Judgement& judgement = outcome.judgement;
   Policy* policy = options_.code.policy;
-  const Policy::Subject subject = {capture_.kernels()[entry.launch.kernel_id()],
-                                   device};
-  if (const auto reason =
-          policy == nullptr ? std::nullopt : policy->Skips(subject)) {
-    judgement = {.verdict = pb::SKIPPED, .reason = *reason};
-    return outcome;
+  if (const auto reason = policy == nullptr ? std::nullopt
+                                            : policy->Skips({KernelOf(entry),
+                                                             outcome.device})) {
+    outcome.found.dossier.Add(pb::SKIPPED_BY_POLICY, *reason);
+  } else if (const absl::Status status = Investigate(run, outcome);
+             !status.ok()) {
+    outcome.found.dossier.AddObstacle(status);
   }
-  planner_.SetClauses(run.teams, run.threads);
-  absl::StatusOr<LaunchPlan> planned = planner_.Plan(entry, device);
-  if (!planned.ok()) {
-    judgement = {.verdict = absl::IsFailedPrecondition(planned.status())
-                                ? pb::INCOMPLETE
-                                : pb::FAILED,
-                 .reason = std::string(planned.status().message()),
-                 .damaged = absl::IsDataLoss(planned.status())};
-    return outcome;
-  }
-  const LaunchPlan& plan = outcome.plan.emplace(*std::move(planned));
-  judgement = Judge(plan, device, WorkerFor(device),
-                    JudgeOptionsFor(entry, device, run));
-  CompareSetup(plan, device);
-  WeighUnchanged(plan, device, run, judgement);
-  AddHints(plan, judgement.differences);
-  judgement.expected =
-      policy != nullptr &&
-      policy->Expects(subject, judgement.verdict, judgement.differences);
   return outcome;
 }
 
-JudgeOptions Session::JudgeOptionsFor(const HistoryEntry& entry,
-                                      const pb::Device& device,
-                                      const RunOptions& run) const {
+pb::Judgement Session::Judge(const Outcome& outcome) const {
+  Policy* policy = options_.code.policy;
+  return omprr::Judge(outcome.found.dossier,
+                      policy == nullptr ? nullptr
+                                        : policy->For({KernelOf(*outcome.entry),
+                                                       outcome.device}));
+}
+
+absl::Status Session::Investigate(const RunOptions& run, Outcome& outcome) {
+  const HistoryEntry& entry = *outcome.entry;
+  const pb::Device& device = outcome.device;
+  Dossier& dossier = outcome.found.dossier;
+  ASSIGN_OR_RETURN(outcome.launch, planner_->Describe(entry, device));
+  const RecordedLaunch& launch = *outcome.launch;
+  dossier.AddCaveats(entry.caveats());
+  // The kernel would only fault.
+  if (dossier.Has(pb::UNIFIED_MEMORY) || dossier.Has(pb::MISSING_INPUT))
+    return absl::OkStatus();
+  ASSIGN_OR_RETURN(outcome.rig,
+                   SetUp(launch, device, {run.teams, run.threads}));
+
+  Subject subject = {launch, *outcome.rig};
+  std::optional<std::optional<Rig>> spares[2];
+  const auto spare = [&](int slot, const auto& devices) {
+    if (!spares[slot].has_value())
+      spares[slot] = SetUpRecordedBuild(launch, devices());
+    return spares[slot]->has_value() ? &**spares[slot] : nullptr;
+  };
+  subject.recorded_build = [&] {
+    return spare(0, [&] {
+      std::vector<pb::Device> devices = machine_.StandIns(launch, device);
+      // There, only the code differs.
+      if (!outcome.rig->plan.is_recorded_build)
+        devices.insert(devices.begin(), device);
+      return devices;
+    });
+  };
+  subject.recorded_simulator = [&] {
+    return spare(1, [&] {
+      const absl::StatusOr<pb::Device> simulator =
+          machine_.simulators().Like(*launch.device);
+      return simulator.ok() && !options_.in_process ? std::vector{*simulator}
+                                                    : std::vector<pb::Device>();
+    });
+  };
+
+  RerunOptions reruns = {.repetitions = run.repetitions,
+                         .may_investigate = !options_.in_process,
+                         .store = run.store};
+  reruns.request.set_relocate(run.relocate);
+  reruns.request.set_count_threads(run.count_threads);
+  reruns.request.set_stay_warm(run.stay_warm);
+  outcome.found = omprr::Investigate(subject, reruns);
+  CompareSetup(launch, *outcome.rig);
+  NoteUnchanged(run, outcome);
+  if (dossier.differences.has_value())
+    AddHints(*launch.code, *dossier.differences);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Rig> Session::SetUp(const RecordedLaunch& launch,
+                                   const pb::Device& device,
+                                   const PlanChoice& choice) {
+  ASSIGN_OR_RETURN(Plan plan, planner_->Make(launch, device, choice));
+  const HistoryEntry& entry = *launch.entry;
   const double recorded_seconds =
       entry.completion.has_value()
           ? entry.completion->duration_nanoseconds() / 1e9
           : 0;
-  const bool is_slower =
-      device.simulated() && !RecordedDevice(entry).simulated();
-  JudgeOptions options = {
-      .repetitions = run.repetitions,
-      .may_investigate = !options_.in_process,
-      .timeout =
-          std::chrono::duration<double>(options_.timeout_seconds.value_or(
-              60 + (is_slower ? 10'000 : 100) * recorded_seconds)),
-      .store = run.store};
-  pb::Request& request = options.request;
-  request.set_relocate(run.relocate);
-  if (run.teams.has_value()) request.set_teams(*run.teams);
-  if (run.threads.has_value()) request.set_threads(*run.threads);
-  request.set_count_threads(run.count_threads);
-  request.set_stay_warm(run.stay_warm);
-  return options;
+  const bool is_slower = device.simulated() && !launch.device->simulated();
+  return Rig{std::move(plan), device, &machine_.WorkerFor(device),
+             std::chrono::duration<double>(options_.timeout_seconds.value_or(
+                 60 + (is_slower ? 10'000 : 100) * recorded_seconds))};
 }
 
-// Where the inputs already hold the answer, a kernel that does nothing
-// passes.
-void Session::WeighUnchanged(const LaunchPlan& plan, const pb::Device& device,
-                             const RunOptions& run,
-                             Judgement& judgement) const {
-  const HistoryEntry& entry = *plan.entry;
-  if (!judgement.is_verified() || IsPoisoned(plan) ||
-      entry.completion->bytes_changed() > 0) {
+std::optional<Rig> Session::SetUpRecordedBuild(
+    const RecordedLaunch& launch, const std::vector<pb::Device>& devices) {
+  for (const pb::Device& device : devices) {
+    absl::StatusOr<Rig> rig = SetUp(launch, device, {.recorded_build = true});
+    if (rig.ok()) return *std::move(rig);
+  }
+  return std::nullopt;
+}
+
+// Where the inputs already hold the answer, a kernel that does nothing passes.
+void Session::NoteUnchanged(const RunOptions& run, Outcome& outcome) const {
+  const HistoryEntry& entry = *outcome.entry;
+  const Plan& plan = outcome.rig->plan;
+  Dossier& dossier = outcome.found.dossier;
+  if (!dossier.differences.has_value() ||
+      entry.completion->bytes_changed() > 0 ||
+      absl::c_any_of(plan.message.variables(),
+                     [](const auto& v) { return v.poisoned(); })) {
     return;
   }
   const pb::Device& recorded = RecordedDevice(entry);
   const bool is_as_recorded =
-      plan.images[0].code->hash == entry.launch.image_hash() &&
-      plan.kernel.symbol() ==
-          capture_
-              .kernels()[entry.launch.has_substitute_kernel_id()
-                             ? entry.launch.substitute_kernel_id()
-                             : entry.launch.kernel_id()]
-              .symbol() &&
-      device.architecture() == recorded.architecture() &&
-      device.simulated() == recorded.simulated() && !recorded.imported() &&
-      !options_.code.opt_level.has_value() && !run.teams.has_value() &&
+      plan.is_recorded_code &&
+      outcome.device.architecture() == recorded.architecture() &&
+      outcome.device.simulated() == recorded.simulated() &&
+      !recorded.imported() && !run.teams.has_value() &&
       !run.threads.has_value();
   if (is_as_recorded ||
       kernels_with_effect_.contains(entry.launch.kernel_id())) {
-    judgement.notes.emplace_back("the launch changed nothing");
+    if (outcome.found.attempt.matches())
+      dossier.Add(pb::REMARK, "the launch changed nothing");
     return;
   }
-  judgement.verdict = pb::INCOMPLETE;
-  judgement.reason =
+  dossier.Add(
+      pb::NO_EFFECT,
       "the recorded launch changed nothing, so a kernel that does nothing "
       "would pass; capture one that does with `record --launches`, or scramble "
-      "an output with --poison";
+      "an output with --poison");
 }
 
-void Session::CompareSetup(const LaunchPlan& plan, const pb::Device& device) {
+void Session::CompareSetup(const RecordedLaunch& launch, const Rig& rig) {
   const auto compare = [&](std::string_view what, std::string_view recorded,
                            std::string_view now) {
     if (recorded == now || recorded.empty() || now.empty()) return;
     std::string line = absl::StrCat(what, ": recorded with ", recorded,
                                     ", replayed with ", now);
-    if (!absl::c_linear_search(differences_in_setup_, line)) {
+    if (!absl::c_linear_search(differences_in_setup_, line))
       differences_in_setup_.push_back(std::move(line));
-    }
   };
-  compare("compiler", plan.images[0].recorded->description.compiler,
-          plan.images[0].code->description.compiler);
-  const pb::Device& recorded = RecordedDevice(*plan.entry);
-  compare("device", recorded.name(), device.name());
-  if (recorded.backend() != device.backend()) return;
-  for (const pb::Device::Fact& old : recorded.facts()) {
-    for (const pb::Device::Fact& fact : device.facts()) {
+  compare("compiler", rig.plan.recorded_compiler, rig.plan.compiler);
+  compare("device", launch.device->name(), rig.device.name());
+  if (launch.device->backend() != rig.device.backend()) return;
+  for (const pb::Device::Fact& old : launch.device->facts()) {
+    for (const pb::Device::Fact& fact : rig.device.facts()) {
       if (fact.name() == old.name())
         compare(old.name(), old.value(), fact.value());
     }
   }
+}
+
+void Conclude(const CaptureReader& capture, const SessionOptions& options,
+              const absl::Status& error, Tally tally, pb::Report& report) {
+  report.set_total(capture.totals().launches());
+  if (!error.ok()) {
+    report.set_error(std::string(error.message()));
+    if (!absl::IsUnavailable(error) && !absl::IsNotFound(error))
+      tally.AddDamage();
+  } else if (options.code.policy != nullptr) {
+    for (std::string& note : options.code.policy->UnusedRules())
+      report.add_notes(std::move(note));
+  }
+  if (const absl::Status damage = capture.damage(); !damage.ok()) {
+    if (error.ok()) report.set_error(std::string(damage.message()));
+    tally.AddDamage();
+  }
+  for (const pb::Report::Row& row : report.launches()) {
+    for (const pb::Report::Outcome& outcome : row.outcomes())
+      tally.Add(outcome.judgement());
+  }
+  report.set_exit_status(tally.exit_status());
 }
 
 }  // namespace omprr

@@ -2,7 +2,6 @@
 #define OMPRR_REPLAYER_SESSION_H_
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -11,9 +10,10 @@
 
 #include "absl/status/statusor.h"
 #include "formats/capture/capture_reader.h"
-#include "replayer/explain/judge.h"
-#include "replayer/run/devices.h"
-#include "replayer/run/in_process_worker.h"
+#include "replayer/explain/reruns.h"
+#include "replayer/machine.h"
+#include "replayer/report/report.pb.h"
+#include "replayer/verdict/exit_status.h"
 #include "runtime/device_selector.h"
 #include "runtime/plugin_loader.h"
 
@@ -24,7 +24,6 @@ struct SessionOptions {
   PluginOptions plugins;
   // By default, the kind of device that each launch was recorded on.
   std::optional<DeviceSelector> device;
-  // Its teams and threads are replaced by those of each run.
   PlanOptions code;
   // By default, a minute more than 100 times the recorded time.
   std::optional<double> timeout_seconds;
@@ -43,18 +42,20 @@ struct RunOptions {
   bool count_threads = false;
   bool stay_warm = false;
   // Gets the chunks of the outputs that the capture lacks. May be null.
-  Worker::ChunkSink store;
+  ChunkSink store;
 };
 
-// Gives launches of one capture their verdicts, under the policy. The process
-// must have only one thread.
+// Runs launches of one capture, and gathers the evidence about each.
 class Session {
  public:
+  // It lasts no longer than the session.
   struct Outcome {
+    const HistoryEntry* entry = nullptr;
     pb::Device device;
-    // Absent if it did not come to that. It lasts as long as the session.
-    std::optional<LaunchPlan> plan;
-    Judgement judgement;
+    // Each is absent if it did not come to that.
+    std::optional<RecordedLaunch> launch;
+    std::optional<Rig> rig;
+    Investigation found;
   };
 
   // Both arguments must outlive it.
@@ -73,6 +74,8 @@ class Session {
   const pb::Device& RecordedDevice(const HistoryEntry& entry) const;
 
   absl::StatusOr<Outcome> Run(const HistoryEntry& entry, const RunOptions& run);
+  // Under the policy.
+  pb::Judgement Judge(const Outcome& outcome) const;
 
   // How the compiler, the libraries or the device differ from the recorded
   // ones.
@@ -81,26 +84,36 @@ class Session {
   }
 
  private:
-  Session(CaptureReader& capture, const SessionOptions& options,
-          Planner planner);
+  Session(CaptureReader& capture, const SessionOptions& options)
+      : capture_(capture),
+        options_(options),
+        machine_(capture, options.plugins, options.in_process) {}
 
-  Worker& WorkerFor(const pb::Device& device);
-  JudgeOptions JudgeOptionsFor(const HistoryEntry& entry,
-                               const pb::Device& device,
-                               const RunOptions& run) const;
-  void WeighUnchanged(const LaunchPlan& plan, const pb::Device& device,
-                      const RunOptions& run, Judgement& judgement) const;
-  void CompareSetup(const LaunchPlan& plan, const pb::Device& device);
+  const pb::Kernel& KernelOf(const HistoryEntry& entry) const {
+    return capture_.kernels()[entry.launch.kernel_id()];
+  }
+  absl::Status Investigate(const RunOptions& run, Outcome& outcome);
+  absl::StatusOr<Rig> SetUp(const RecordedLaunch& launch,
+                            const pb::Device& device, const PlanChoice& choice);
+  // On the first of the devices that can run it.
+  std::optional<Rig> SetUpRecordedBuild(const RecordedLaunch& launch,
+                                        const std::vector<pb::Device>& devices);
+  void NoteUnchanged(const RunOptions& run, Outcome& outcome) const;
+  void CompareSetup(const RecordedLaunch& launch, const Rig& rig);
 
   CaptureReader& capture_;
   const SessionOptions& options_;
-  Planner planner_;
-  LoadedBackends own_backends_;
-  DeviceList devices_;
-  std::map<std::string, std::unique_ptr<Worker>> workers_;
+  Machine machine_;
+  std::unique_ptr<Planner> planner_;
   std::set<uint32_t> kernels_with_effect_;
   std::vector<std::string> differences_in_setup_;
 };
+
+// Ends the report of a replay or a sweep, and gives it its exit status. `error`
+// is what stopped the command: Unavailable if there is no device, NotFound if
+// there is nothing to verify, and otherwise a fault of usage or in a file.
+void Conclude(const CaptureReader& capture, const SessionOptions& options,
+              const absl::Status& error, Tally tally, pb::Report& report);
 
 }  // namespace omprr
 

@@ -69,7 +69,8 @@ test_a_damaged_history_costs_one_launch() {
 
 test_a_lost_launch_is_no_divergence_between_runs() {
   record --hashes
-  cp run.omprr other.omprr
+  mv run.omprr other.omprr
+  record --hashes
   flip other.omprr "$(records_of_kind other.omprr 5 | sed -n 3p)"
   expect_status 2 omprr compare --runs run.omprr other.omprr --json
   expect_json '.verified == 5 and .launches == []'

@@ -1,5 +1,6 @@
 #include "formats/capture/capture_reader.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -16,6 +17,26 @@ bool IsValidTarget(const pb::Target& target, const pb::Inputs& inputs) {
   return std::cmp_less(target.region(), inputs.regions_size());
 }
 
+bool HasValidWrites(const pb::Region& region) {
+  uint64_t end = 0;
+  for (const pb::Region::Extent& extent : region.copied_to()) {
+    if (extent.offset() < end || extent.size() == 0 ||
+        !Fits(extent.offset(), extent.size(), region.contents().size())) {
+      return false;
+    }
+    end = extent.offset() + extent.size();
+  }
+  return region.kind() == pb::Region::GLOBAL ? !region.never_written()
+                                             : region.copied_to().empty();
+}
+
+bool HasValidNeighbour(const pb::ForeignPointer& pointer) {
+  if (!pointer.has_nearby_begin() && !pointer.has_nearby_end()) return true;
+  return pointer.nearby_begin() > 0 &&
+         pointer.nearby_begin() < pointer.nearby_end() &&
+         pointer.nearby_end() <= INT64_MAX;
+}
+
 bool IsValidRegion(const pb::Region& region, const pb::Inputs& inputs) {
   const uint64_t size = region.contents().size();
   uint64_t last_offset = 0;
@@ -27,7 +48,7 @@ bool IsValidRegion(const pb::Region& region, const pb::Inputs& inputs) {
     }
   }
   constexpr int64_t kFarthestOrigin = int64_t{1} << 62;
-  return region.has_kind() && size > 0 &&
+  return region.has_kind() && size > 0 && HasValidWrites(region) &&
          Fits(region.address(), size, INT64_MAX) &&
          region.origin() > -kFarthestOrigin &&
          region.origin() < kFarthestOrigin &&
@@ -116,7 +137,8 @@ bool CaptureReader::IsValid(const pb::Inputs& inputs,
     }
     taken.Insert(region.address(), size, true);
   }
-  return !inputs.images().empty() &&
+  return std::ranges::all_of(inputs.foreign_pointers(), HasValidNeighbour) &&
+         !inputs.images().empty() &&
          inputs.images(0).module_id() ==
              kernels()[launch.kernel_id()].module_id();
 }
@@ -149,6 +171,9 @@ absl::StatusOr<pb::Outputs> CaptureReader::Outputs(
   const uint64_t offset = entry.completion->outputs_offset();
   pb::Outputs outputs;
   RETURN_IF_ERROR(ReadMessage(fd(), offset, RecordKind::kOutputs, outputs));
+  if (!std::ranges::all_of(outputs.foreign_pointers(), HasValidNeighbour)) {
+    return DamageAt(offset, "the outputs are inconsistent");
+  }
   int64_t last_region = -1;
   for (pb::Outputs::Change& change : *outputs.mutable_changes()) {
     const int64_t region = change.region();
@@ -193,6 +218,14 @@ absl::StatusOr<pb::Outputs> CaptureReader::ReadOutputs(
 absl::StatusOr<std::string_view> CaptureReader::ReadChunk(
     const pb::Contents& contents, uint64_t index) const {
   return WithContext(path(), Chunk(contents, index));
+}
+
+void CaptureReader::AddChunkOffsets(pb::Contents& contents) const {
+  for (uint64_t i = 0; i < ChunkCount(contents.size()); ++i) {
+    const auto found = chunk_offsets_.find(ChunkIdAt(contents, i));
+    contents.add_chunk_offsets(found == chunk_offsets_.end() ? 0
+                                                             : found->second);
+  }
 }
 
 absl::StatusOr<std::string> CaptureReader::ReadContents(

@@ -33,6 +33,11 @@ class CaptureReader : public HistoryReader {
                                              uint64_t index) const;
   absl::StatusOr<std::string> ReadContents(const pb::Contents& contents) const;
 
+  // For another process to read chunks with: the open file, and a way to list
+  // in `contents` where they lie.
+  using HistoryReader::fd;
+  void AddChunkOffsets(pb::Contents& contents) const;
+
   // Reads every byte, and checks every checksum, hash and reference. What it
   // finds is in losses().
   absl::Status Verify();

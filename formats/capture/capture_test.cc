@@ -166,7 +166,7 @@ TEST_F(CaptureTest, ALaunchAfterTheEndLeavesNoEndToCutAt) {
 
 TEST_F(CaptureTest, StartsWithTheDocumentedHeader) {
   EXPECT_EQ(ReadFile(path_)->substr(0, 16),
-            std::string("\x89OMPRR\r\n\1\0\0\0\1\0\0\0", 16));
+            std::string("\x89OMPRR\r\n\2\0\0\0\1\0\0\0", 16));
 }
 
 TEST_F(CaptureTest, KeepsTheInputsOfALaunchThatNeverFinished) {
@@ -196,15 +196,54 @@ TEST_F(CaptureTest, NoticesEveryFlippedByteAndEveryCut) {
   }
 }
 
+TEST_F(CaptureTest, AFileThatIsBeingWrittenIsUnfinishedAndNotDamaged) {
+  ASSERT_OK(AddLaunch("a", "b"));
+  const size_t first_end = ReadFile(path_)->size();
+  ASSERT_OK(AddLaunch("c", "d"));
+  const std::string whole = *ReadFile(path_);
+  const Descriptor live(
+      open((path_ + ".copy").c_str(), O_RDWR | O_CREAT, 0600));
+  MarkAsBeingWritten(live.get());
+  for (size_t at = 0; at <= whole.size(); ++at) {
+    EXPECT_THAT(VerifyBytes(whole.substr(0, at)),
+                FailsWith("the program still runs"))
+        << "cut at " << at;
+  }
+  // A reader can see a record that was written after one that it missed.
+  std::string overtaken = whole;
+  overtaken.replace(first_end, kRecordHeaderSize, kRecordHeaderSize, '\0');
+  EXPECT_THAT(VerifyBytes(overtaken),
+              FailsWith(absl::StrCat("unfinished at byte ", first_end)));
+}
+
+TEST_F(CaptureTest, AFullDiskIsNamed) {
+  const CaptureWriter writer(Descriptor(open("/dev/full", O_RDWR)),
+                             pb::Process());
+  EXPECT_THAT(writer.status(), FailsWith("No space left on device"));
+}
+
 TEST_F(CaptureTest, RefusesInputsThatContradictThemselves) {
   const pb::Inputs valid = InputsOf("sixteen bytes...");
-  std::vector<pb::Inputs> invalid(6, valid);
+  std::vector<pb::Inputs> invalid(11, valid);
   invalid[0].add_parameters()->mutable_target()->set_region(1);
   invalid[1].mutable_regions(0)->add_attachments()->set_offset(9);
   invalid[2].mutable_regions(0)->mutable_contents()->set_size(kChunkSize + 1);
   invalid[3].mutable_images(0)->set_image(1);
   *invalid[4].add_regions() = valid.regions(0);
   invalid[5].clear_images();
+  const auto copy_to = [](pb::Inputs& inputs, uint64_t offset, uint64_t size) {
+    inputs.mutable_regions(0)->set_kind(pb::Region::GLOBAL);
+    pb::Region::Extent& extent = *inputs.mutable_regions(0)->add_copied_to();
+    extent.set_offset(offset);
+    extent.set_size(size);
+  };
+  copy_to(invalid[6], 8, 9);
+  copy_to(invalid[7], 8, -8);
+  copy_to(invalid[8], 8, 8);
+  copy_to(invalid[8], 0, 8);
+  copy_to(invalid[9], 0, 8);
+  invalid[9].mutable_regions(0)->set_never_written(true);
+  invalid[10].add_foreign_pointers()->set_nearby_begin(8);
   for (const pb::Inputs& inputs : invalid) ASSERT_OK(Begin(inputs));
 
   ASSERT_OK_AND_ASSIGN(const auto reader, CaptureReader::Open(path_));

@@ -162,16 +162,33 @@ absl::StatusOr<std::unique_ptr<HistoryReader>> HistoryReader::Open(
 absl::Status HistoryReader::Start(const std::string& path) {
   ASSIGN_OR_RETURN(file_, OpenRegularFile(path));
   path_ = path;
+  // Asked first, since a recorder that ends later may still be changing the
+  // file.
+  const bool has_writer = IsBeingWritten(fd());
   file_size_ = FileSize(fd());
+  const auto just_begun = [&] {
+    return absl::UnavailableError(absl::StrCat(
+        path,
+        ": unfinished: the program still runs, and has written nothing yet"));
+  };
+  if (has_writer && file_size_ < kFileHeaderSize) return just_begun();
   const absl::Status header = CheckFileHeader(fd());
   if (!header.ok() && !absl::IsDataLoss(header)) {
     return WithContext(path, header);
   }
   losses_.AddDamage(header);
-  std::optional<FoundIndex> stored = ReadIndex(fd(), file_size_, losses_);
-  found_ = stored.has_value()
-               ? *std::move(stored)
-               : RebuildIndex(fd(), file_size_, losses_, [](const auto&) {});
+  Losses ignored;
+  if (std::optional<FoundIndex> stored =
+          ReadIndex(fd(), file_size_, has_writer ? ignored : losses_)) {
+    found_ = *std::move(stored);
+  } else if (has_writer) {
+    is_being_written_ = true;
+    found_ = IndexSoFar(fd(), file_size_);
+    file_size_ = found_.history_end;
+    if (!found_.index.has_process()) return just_begun();
+  } else {
+    found_ = RebuildIndex(fd(), file_size_, losses_, [](const auto&) {});
+  }
   const pb::Index& index = found_.index;
   if (!index.has_process()) {
     if (losses_.damage().empty()) {
@@ -228,8 +245,11 @@ absl::Status HistoryReader::CheckEnded() const {
   if (found_.end.has_value()) return absl::OkStatus();
   return absl::DataLossError(absl::StrCat(
       path_, ": unfinished at byte ", found_.history_end,
-      ": the program was killed or still runs, the disk filled, or the file "
-      "was cut, so later launches may be missing"));
+      is_being_written_
+          ? ": the program still runs, so later launches are missing"
+          : ": the program was killed or still runs, the disk filled, or the "
+            "file "
+            "was cut, so later launches may be missing"));
 }
 
 }  // namespace omprr

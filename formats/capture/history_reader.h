@@ -50,7 +50,9 @@ class HistoryReader {
     size_t position_ = 0;
   };
 
-  // Succeeds for a damaged file, if it can tell which process made it.
+  // Succeeds for a damaged file, if it can tell which process made it. Of a
+  // file
+  // that is being recorded, it reads the part that was written by then.
   static absl::StatusOr<std::unique_ptr<HistoryReader>> Open(
       const std::string& path);
 
@@ -95,6 +97,7 @@ class HistoryReader {
   std::string path_;
   Descriptor file_;
   uint64_t file_size_ = 0;
+  bool is_being_written_ = false;
   FoundIndex found_;
   std::vector<pb::Module> modules_;
   std::vector<pb::Kernel> kernels_;

@@ -219,4 +219,23 @@ FoundIndex RebuildIndex(
   return found;
 }
 
+FoundIndex IndexSoFar(int fd, uint64_t file_size) {
+  FoundIndex found = {.history_end = std::min(kFileHeaderSize, file_size)};
+  Losses ignored;
+  Rebuilder rebuilder(ignored, found);
+  for (RecordScanner scanner(fd, kFileHeaderSize, file_size);
+       !scanner.done();) {
+    const absl::StatusOr<RecordHeader> header = scanner.Next();
+    // The recorder takes its index and its end away if another launch comes.
+    if (!header.ok() || header->kind >= RecordKind::kIndex) break;
+    if (!IsMemory(header->kind)) {
+      const absl::StatusOr<std::string_view> payload = scanner.Payload(*header);
+      if (!payload.ok() || !rebuilder.Accept(*header, *payload).ok()) break;
+    }
+    found.history_end = header->end();
+  }
+  rebuilder.Finish();
+  return found;
+}
+
 }  // namespace omprr

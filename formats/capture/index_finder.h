@@ -36,6 +36,10 @@ FoundIndex RebuildIndex(
     int fd, uint64_t file_size, Losses& losses,
     absl::FunctionRef<void(const RecordHeader&)> visit_memory);
 
+// For a file that a recorder is still writing. What lies past the first record
+// that cannot be read may be changing, so the history ends there.
+FoundIndex IndexSoFar(int fd, uint64_t file_size);
+
 }  // namespace omprr
 
 #endif  // OMPRR_FORMATS_CAPTURE_INDEX_FINDER_H_

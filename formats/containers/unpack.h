@@ -17,7 +17,7 @@ struct UnpackedImages {
   bool is_one_build = false;
 };
 
-// The device code in any file that docs/images.md lists.
+// The device code in any file that docs/reference/images.md lists.
 absl::StatusOr<UnpackedImages> UnpackImages(std::string_view file);
 
 }  // namespace omprr

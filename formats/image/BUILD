@@ -55,16 +55,11 @@ cc_library(
 
 cc_library(
     name = "debug_info",
-    srcs = [
-        "debug_info.cc",
-        "type.cc",
-    ],
-    hdrs = [
-        "debug_info.h",
-        "type.h",
-    ],
+    srcs = ["debug_info.cc"],
+    hdrs = ["debug_info.h"],
     deps = [
         ":elf_file",
+        ":type",
         "//base",
         "//third_party:libdw",
     ],
@@ -80,4 +75,11 @@ cc_test(
         ":images",
         "//base:status_matchers",
     ],
+)
+
+cc_library(
+    name = "type",
+    srcs = ["type.cc"],
+    hdrs = ["type.h"],
+    deps = ["//third_party:abseil"],
 )

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "formats/image/elf_file.h"
@@ -68,6 +69,27 @@ std::optional<uint64_t> Number(Dwarf_Die die, int name) {
   return value;
 }
 
+std::optional<Dwarf_Die> PeeledType(Dwarf_Die die) {
+  Dwarf_Attribute attribute;
+  Dwarf_Die type;
+  if (dwarf_attr_integrate(&die, DW_AT_type, &attribute) == nullptr ||
+      dwarf_formref_die(&attribute, &type) == nullptr ||
+      dwarf_peel_type(&type, &type) != 0) {
+    return std::nullopt;
+  }
+  return type;
+}
+
+// From the start of the struct. DWARF 2 counts from the top bit of a unit.
+uint64_t BitOffset(Dwarf_Die die, const Type::Member& member) {
+  if (const auto offset = Number(die, DW_AT_data_bit_offset)) return *offset;
+  const std::optional<uint64_t> from_top = Number(die, DW_AT_bit_offset);
+  if (!from_top.has_value()) return 0;
+  const uint64_t unit =
+      Number(die, DW_AT_byte_size).value_or(member.type->size);
+  return 8 * (member.offset + unit) - *from_top - member.bit_size;
+}
+
 std::optional<uint64_t> StaticAddress(Dwarf_Die variable) {
   Dwarf_Attribute location;
   Dwarf_Op* ops = nullptr;
@@ -106,6 +128,8 @@ class DebugInfo::Reader {
     Dwarf_Die root;
     while (dwarf_ != nullptr && dwarf_get_units(dwarf_, unit, &unit, nullptr,
                                                 nullptr, &root, nullptr) == 0) {
+      is_split_ |= dwarf_hasattr(&root, DW_AT_dwo_name) != 0 ||
+                   dwarf_hasattr(&root, DW_AT_GNU_dwo_name) != 0;
       Index(root);
     }
   }
@@ -113,6 +137,8 @@ class DebugInfo::Reader {
 
   // Types are then left half described, and must not be given out.
   bool is_past_limit() const { return is_past_limit_; }
+
+  bool is_split() const { return is_split_; }
 
   template <typename Visitor>
   void ForEachChild(Dwarf_Die parent, Visitor visit) {
@@ -144,13 +170,9 @@ class DebugInfo::Reader {
 
   // The type that `die` has, or refers to.
   const Type* TypeOf(Dwarf_Die die) {
-    Dwarf_Attribute attribute;
-    Dwarf_Die type;
-    if (dwarf_attr_integrate(&die, DW_AT_type, &attribute) == nullptr ||
-        dwarf_formref_die(&attribute, &type) == nullptr ||
-        dwarf_peel_type(&type, &type) != 0) {
-      return &void_;
-    }
+    const std::optional<Dwarf_Die> peeled = PeeledType(die);
+    if (!peeled.has_value()) return &void_;
+    const Dwarf_Die type = *peeled;
     if (const auto known = types_.find(type.addr); known != types_.end()) {
       return known->second;
     }
@@ -192,7 +214,11 @@ class DebugInfo::Reader {
           functions_.emplace(std::move(name), die);
         }
         Nest([&] { Index(die); });
-      } else if (tag == DW_TAG_namespace || tag == DW_TAG_lexical_block) {
+      } else if (tag == DW_TAG_inheritance) {
+        if (std::optional<Dwarf_Die> base = PeeledType(die))
+          base_classes_.insert(NameOf(*base));
+      } else if (tag == DW_TAG_namespace || tag == DW_TAG_lexical_block ||
+                 tag == DW_TAG_class_type || tag == DW_TAG_structure_type) {
         Nest([&] { Index(die); });
       }
     });
@@ -283,6 +309,7 @@ class DebugInfo::Reader {
   }
 
   void DescribeAggregate(Dwarf_Die die, Type& type) {
+    type.is_base = base_classes_.contains(type.name);
     if (type.name.empty()) type.name = "an unnamed struct or lambda";
     if (dwarf_hasattr(&die, DW_AT_declaration)) {
       type.kind = Type::Kind::kOpaque;
@@ -300,10 +327,13 @@ class DebugInfo::Reader {
           .name = NameOf(member),
           .offset = Number(member, DW_AT_data_member_location).value_or(0),
           .type = TypeOf(member),
-          .bit_offset =
-              Number(member, DW_AT_data_bit_offset)
-                  .value_or(Number(member, DW_AT_bit_offset).value_or(0)),
           .bit_size = Number(member, DW_AT_bit_size).value_or(0)};
+      described.bit_offset = BitOffset(member, described);
+      if (described.bit_size != 0) described.offset = described.bit_offset / 8;
+      // A virtual base has no fixed place.
+      type.hides_members |=
+          described.bit_size == 0 && type.kind == Type::Kind::kStruct &&
+          !Number(member, DW_AT_data_member_location).has_value();
       type.members.push_back(std::move(described));
     });
   }
@@ -313,10 +343,13 @@ class DebugInfo::Reader {
   uint64_t allowance_ = 0;
   int depth_ = 0;
   bool is_past_limit_ = false;
+  bool is_split_ = false;
   Dwarf* dwarf_ = nullptr;
   absl::flat_hash_map<std::string, Dwarf_Die> functions_;
   absl::flat_hash_map<uint64_t, Dwarf_Die> variables_;
   absl::flat_hash_map<const void*, const Type*> types_;
+  // By name, since each unit describes a class anew.
+  absl::flat_hash_set<std::string> base_classes_;
   std::deque<Type> storage_;
   const Type void_ = {.name = "void"};
 };
@@ -363,6 +396,8 @@ std::string DebugInfo::SourceFile(std::string_view kernel_symbol) {
   const char* file = dwarf_filesrc(files, *index, nullptr, nullptr);
   return file == nullptr ? "" : file;
 }
+
+bool DebugInfo::is_split() const { return reader_->is_split(); }
 
 const Type* DebugInfo::VariableType(uint64_t value) {
   return reader_->Variable(value);

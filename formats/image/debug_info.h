@@ -35,6 +35,9 @@ class DebugInfo {
   // The type of the variable whose symbol has this value, or null.
   const Type* VariableType(uint64_t value);
 
+  // Whether -gsplit-dwarf put the types in other files, which are not read.
+  bool is_split() const;
+
  private:
   class Reader;
   std::unique_ptr<Reader> reader_;

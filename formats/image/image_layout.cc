@@ -1,10 +1,12 @@
 #include "formats/image/image_layout.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
@@ -54,11 +56,11 @@ constexpr std::string_view kConstantPrefixes[] = {
     ".str",          "$str",      "_ZTV",          "_ZTS",
     "_ZTI",          "_ZTT",      "_ZTC",          "__const.",
     "__cudart_",     "__func__.", "__FUNCTION__.", "__PRETTY_FUNCTION__.",
-    "switch.table.", "str.",
+    "switch.table.", "str.",      "constinit.",
 };
 
 bool IsCompilerConstant(std::string_view name) {
-  return name == "str" ||
+  return name == "str" || name == "constinit" ||
          absl::c_any_of(kConstantPrefixes, [&](std::string_view prefix) {
            return name.starts_with(prefix);
          });
@@ -186,6 +188,115 @@ void AddUnnamedData(const ElfFile& elf, ImageLayout& layout) {
   }
 }
 
+// The runtimes write to these while a kernel runs.
+bool IsLiveToolchainData(std::string_view name) {
+  return IsToolchainData(name) && !name.starts_with("completed.") &&
+         !name.starts_with("__dso_handle") && !name.starts_with("DW.ref.");
+}
+
+void AddMargins(const ElfFile& elf, ImageLayout& layout) {
+  constexpr uint64_t kLargestMargin = 64 << 10;
+  // The end of what is in use, by where it begins.
+  std::map<uint64_t, uint64_t> used;
+  std::set<uint64_t> named;
+  for (const auto& [key, symbol] : layout.symbols) {
+    named.insert(symbol.value);
+    if (symbol.is_variable || IsLiveToolchainData(symbol.name)) {
+      used[symbol.value] =
+          std::max(used[symbol.value], symbol.value + symbol.size);
+    }
+  }
+  std::map<uint64_t, const ElfFile::Section*> sections;
+  for (const ElfFile::Section& section : elf.sections()) {
+    if ((section.header.sh_flags & (SHF_ALLOC | SHF_TLS)) == SHF_ALLOC &&
+        section.header.sh_size > 0) {
+      sections[section.header.sh_addr] = &section;
+    }
+  }
+  for (auto at = sections.begin(); at != sections.end(); ++at) {
+    const Elf64_Shdr& header = at->second->header;
+    if (!HoldsState(elf, *at->second) ||
+        (at->second->name != ".data" && at->second->name != ".bss")) {
+      continue;
+    }
+    uint64_t end = header.sh_addr + header.sh_size;
+    // Linux maps whole pages.
+    if (elf.header().e_machine == EM_X86_64) end = RoundUp(end, kPageSize);
+    if (std::next(at) != sections.end())
+      end = std::min(end, std::next(at)->first);
+    uint64_t from = header.sh_addr;
+    const auto add_until = [&](uint64_t limit) {
+      if (limit <= from) return;
+      const uint64_t size = std::min(limit - from, kLargestMargin);
+      const auto next_name = named.lower_bound(from);
+      layout.margins.push_back(
+          {from, size,
+           header.sh_type == SHT_NOBITS &&
+               (next_name == named.end() || *next_name >= from + size)});
+    };
+    for (auto next = used.lower_bound(from);
+         next != used.end() && next->first < end; next = used.erase(next)) {
+      add_until(next->first);
+      from = std::max(from, next->second);
+    }
+    add_until(end);
+  }
+}
+
+// The OpenMP runtime calls outlined regions through pointers of its own.
+bool IsProgramFunction(const ElfFile::Symbol& symbol) {
+  return symbol.type() == STT_FUNC &&
+         !absl::StrContains(symbol.name, "omp_outlined") &&
+         !symbol.name.starts_with("_omp_") && !symbol.name.starts_with("__");
+}
+
+// Only a cubin's relocations tell that it has function pointers.
+void FindFunctionAddresses(const ElfFile& elf, ImageLayout& layout) {
+  constexpr uint32_t kWholeAddress = 2;
+  constexpr uint32_t kLowHalf = 56;
+  const ElfFile::Section* table = elf.FindSectionOfType(SHT_SYMTAB);
+  if (table == nullptr) return;
+  std::set<uint64_t> slots;
+  for (const ElfFile::Section& section : elf.sections()) {
+    const uint32_t type = section.header.sh_type;
+    if (type != SHT_RELA && type != SHT_REL) continue;
+    const size_t step =
+        type == SHT_RELA ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel);
+    for (size_t at = 0; at + step <= section.bytes.size(); at += step) {
+      const auto relocation = Load<Elf64_Rel>(&section.bytes[at]);
+      const uint64_t place = ELF64_R_SYM(relocation.r_info) * sizeof(Elf64_Sym);
+      if (!Fits(place, sizeof(Elf64_Sym), table->bytes.size())) continue;
+      const auto entry = Load<Elf64_Sym>(&table->bytes[place]);
+      if (!IsProgramFunction(
+              {elf.LinkedString(*table, entry.st_name), "", entry}))
+        continue;
+      const uint32_t kind = ELF64_R_TYPE(relocation.r_info);
+      if (kind == kWholeAddress && section.name.ends_with(".nv.global.init"))
+        slots.insert(relocation.r_offset);
+      // A function takes its own address to return to it.
+      layout.takes_function_addresses |=
+          kind == kLowHalf && entry.st_shndx != section.header.sh_info;
+    }
+  }
+  for (auto& [key, symbol] : layout.symbols) {
+    const auto slot = slots.lower_bound(symbol.value);
+    symbol.holds_function = symbol.is_variable && slot != slots.end() &&
+                            *slot - symbol.value < symbol.size &&
+                            !symbol.bytes.empty();
+  }
+}
+
+bool HasConstructors(const ElfFile& elf, const ImageLayout& layout) {
+  // On the CPU, the C runtime has one of its own.
+  const ElfFile::Section* array = elf.FindSectionOfType(SHT_INIT_ARRAY);
+  return (array != nullptr &&
+          array->header.sh_size >
+              (elf.header().e_machine == EM_X86_64 ? kWordSize : 0)) ||
+         absl::c_any_of(layout.symbols, [](const auto& symbol) {
+           return symbol.first.starts_with("__init_array_object_");
+         });
+}
+
 // Shared and private memory, 3 and 5 for both vendors, do not outlast a launch.
 bool IsLasting(const Bitcode::Variable& variable) {
   return variable.address_space != 3 && variable.address_space != 5 &&
@@ -262,6 +373,7 @@ absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image) {
       absl::c_none_of(all, [](const ElfFile::Symbol& symbol) {
         return !symbol.file.empty();
       })) {
+    layout.is_stripped = true;
     AddUnnamedData(elf, layout);
   }
   for (const ElfFile::Symbol& symbol : dynamic.empty() ? all : dynamic) {
@@ -276,6 +388,9 @@ absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image) {
       layout.span = std::max(layout.span, segment.p_vaddr + segment.p_memsz);
     }
   }
+  if (layout.span > 0) AddMargins(elf, layout);
+  if (elf.header().e_machine == EM_CUDA) FindFunctionAddresses(elf, layout);
+  layout.has_constructors = HasConstructors(elf, layout);
   return layout;
 }
 

@@ -27,10 +27,20 @@ struct ImageSymbol {
   // What a variable holds at load, before any zeros that end it. It points into
   // the image. Absent if the loader puts an address there.
   std::optional<std::string_view> initial;
+  // In a cubin: the loader puts a function's address there.
+  bool holds_function = false;
 };
 
 // What an image holds, as far as capturing and restoring its state goes.
 struct ImageLayout {
+  // Writable bytes next to the variables, which no kernel has reason to change.
+  struct Margin {
+    uint64_t value;
+    uint64_t size;
+    // Nothing at all lies there.
+    bool is_vacant;
+  };
+
   // By key: the name, with the source file added where two statics share one.
   // In a stripped image, unnamed data has keys such as ".bss+16".
   std::map<std::string, ImageSymbol, std::less<>> symbols;
@@ -38,6 +48,13 @@ struct ImageLayout {
   std::vector<std::string> imports;
   // The bytes that it covers when loaded. 0 if it is not loaded in one piece.
   uint64_t span = 0;
+  // Only of an image that is loaded in one piece.
+  std::vector<Margin> margins;
+  // In a cubin: the program's code takes the address of one of its functions.
+  bool takes_function_addresses = false;
+  bool has_constructors = false;
+  // Its static variables have no names.
+  bool is_stripped = false;
   bool uses_allocator = false;
   bool has_thread_locals = false;
 

@@ -32,6 +32,44 @@ const Type::Member* MemberAt(const Type& type, uint64_t offset) {
   return nullptr;
 }
 
+constexpr uint8_t kAllBits = 0xff;
+constexpr uint64_t kX87Size = 10;
+
+uint8_t BitFieldBits(const Type::Member& member, uint64_t offset) {
+  uint8_t bits = 0;
+  for (int bit = 0; bit < 8; ++bit) {
+    bits |= (offset * 8 + bit - member.bit_offset < member.bit_size) << bit;
+  }
+  return bits;
+}
+
+// `steps` bounds the search through unions of unions.
+uint8_t BitsWithin(const Type& type, uint64_t offset, int& steps) {
+  if (--steps < 0 || type.hides_members) return kAllBits;
+  if (type.kind == Type::Kind::kArray && type.element->size > 0) {
+    return BitsWithin(*type.element, offset % type.element->size, steps);
+  }
+  if (type.kind == Type::Kind::kFloat && type.size == 16 &&
+      type.name == "long double") {
+    return offset < kX87Size ? kAllBits : 0;
+  }
+  if (type.kind != Type::Kind::kStruct && type.kind != Type::Kind::kUnion) {
+    return kAllBits;
+  }
+  uint8_t bits = 0;
+  for (const Type::Member& member : type.members) {
+    if (member.bit_size != 0) {
+      bits |= BitFieldBits(member, offset);
+    } else if (offset >= member.offset &&
+               (offset - member.offset < member.type->size ||
+                // Its size is unknown, so it may take all that follows.
+                member.type->size == 0)) {
+      bits |= BitsWithin(*member.type, offset - member.offset, steps);
+    }
+  }
+  return bits;
+}
+
 class LayoutComparison {
  public:
   std::optional<std::string> Compare(const Type& a, const Type& b,
@@ -125,11 +163,7 @@ Field FieldAt(const Type& type, int64_t offset, bool with_path) {
       if (with_path) absl::StrAppend(&field.path, "[", index, "]");
     } else if (current->kind == Type::Kind::kStruct) {
       const Type::Member* member = MemberAt(*current, offset - start);
-      if (member == nullptr) {
-        field.is_padding = absl::c_none_of(
-            current->members, [](const auto& m) { return m.bit_size != 0; });
-        break;
-      }
+      if (member == nullptr) break;
       start += member->offset;
       current = member->type;
       if (with_path && !member->name.empty()) {
@@ -144,6 +178,19 @@ Field FieldAt(const Type& type, int64_t offset, bool with_path) {
     }
   }
   return field;
+}
+
+uint8_t ValueBits(const Type& type, int64_t offset) {
+  const Type& element = ElementOf(type);
+  const auto stride = static_cast<int64_t>(element.size);
+  // A pointer to a base class may lead to a derived one, with other members.
+  if (stride <= 0 || element.is_base) return kAllBits;
+  const bool is_single =
+      !element.members.empty() && IsOpenEnded(element.members.back());
+  if (is_single && offset < 0) return kAllBits;
+  int steps = kDeepestNesting;
+  return BitsWithin(
+      element, is_single ? offset : (offset % stride + stride) % stride, steps);
 }
 
 bool HasPart(const Type& type, bool (*test)(const Type& part)) {

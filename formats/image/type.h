@@ -43,6 +43,10 @@ struct Type {
   std::vector<Member> members;
   // For an enumeration, "name=value" for each constant.
   std::vector<std::string> enumerators;
+  // Bytes that no member covers may hold values, as those of a virtual base do.
+  bool hides_members = false;
+  // Another class derives from it.
+  bool is_base = false;
 
   bool is_address() const {
     return kind == Kind::kPointer || kind == Kind::kReference;
@@ -62,11 +66,14 @@ struct Field {
   int64_t offset = 0;          // Where that part starts.
   int64_t element = 0;         // The index in the outer array.
   std::string path;            // Such as ".position[2]", within the element.
-  bool is_padding = false;
 };
 
 // `offset` counts from element 0, and may be negative.
 Field FieldAt(const Type& type, int64_t offset, bool with_path = false);
+
+// The bits of that byte that belong to a value. The others are padding, which
+// includes the unused bits beside bit-fields. Where in doubt, they all belong.
+uint8_t ValueBits(const Type& type, int64_t offset);
 
 // Whether any number or pointer within `type` passes the test. Pointers are not
 // followed.

@@ -1,8 +1,8 @@
 #ifndef OMPRR_FORMATS_RECORDINGS_RECORDING_H_
 #define OMPRR_FORMATS_RECORDINGS_RECORDING_H_
 
-// What every format of recording is read into. docs/importing.md tells how to
-// add a format.
+// What every format of recording is read into. docs/reference/importing.md
+// tells how to add a format.
 
 #include <cstdint>
 #include <optional>

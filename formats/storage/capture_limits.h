@@ -2,7 +2,7 @@
 #define OMPRR_FORMATS_STORAGE_CAPTURE_LIMITS_H_
 
 // What a capture may hold. A reader refuses more before it allocates for it,
-// and a writer fails first. docs/capture-format.md lists them.
+// and a writer fails first. docs/reference/capture-format.md lists them.
 
 #include <cstdint>
 

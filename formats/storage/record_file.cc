@@ -1,5 +1,6 @@
 #include "formats/storage/record_file.h"
 
+#include <fcntl.h>
 #include <xxhash.h>
 
 #include "absl/strings/str_cat.h"
@@ -66,6 +67,17 @@ absl::Status DamageAt(uint64_t offset, std::string_view cause) {
 
 std::string FileHeader() {
   return absl::StrCat(kMagic, AsBytes(kFormatVersion));
+}
+
+// Unlike flock's, this kind of lock can be tested without being taken.
+void MarkAsBeingWritten(int fd) {
+  const struct flock whole = {.l_type = F_WRLCK};
+  fcntl(fd, F_OFD_SETLK, &whole);
+}
+
+bool IsBeingWritten(int fd) {
+  struct flock whole = {.l_type = F_RDLCK};
+  return fcntl(fd, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
 }
 
 absl::Status CheckFileHeader(int fd) {

@@ -2,7 +2,7 @@
 #define OMPRR_FORMATS_STORAGE_RECORD_FILE_H_
 
 // The framing of a capture: a file header, then checksummed records.
-// docs/capture-format.md specifies the bytes.
+// docs/reference/capture-format.md specifies the bytes.
 
 #include <array>
 #include <cstdint>
@@ -58,6 +58,11 @@ struct RecordHeader {
 absl::Status DamageAt(uint64_t offset, std::string_view cause);
 
 std::string FileHeader();
+
+// A recorder marks its file for as long as it has it open. On a file system
+// without locks, no file seems to be marked.
+void MarkAsBeingWritten(int fd);
+bool IsBeingWritten(int fd);
 
 // Refuses an empty file, a foreign one and a version that is too new.
 absl::Status CheckFileHeader(int fd);

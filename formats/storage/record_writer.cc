@@ -42,6 +42,7 @@ RecordWriter::RecordWriter(Descriptor file, uint64_t size, bool is_live)
     is_regular_ = S_ISREG(info.st_mode);
   }
   may_map_ = is_live && is_regular_;
+  if (is_live) MarkAsBeingWritten(file_.get());
   if (size == 0) buffer_ = FileHeader();
 }
 

@@ -60,6 +60,23 @@ void Construct::AddMapperEntry(const MapEntry& entry) {
   }
 }
 
+AllocationTable::Details Construct::Describe(uint64_t size,
+                                             uint64_t host_address) {
+  AllocationTable::Details details;
+  if (host_address == 0) return details;
+  uint64_t mapped_size = size;
+  if (auto variable = current == nullptr ? std::nullopt
+                                         : current->VariableAt(host_address)) {
+    // Part of a struct is padded at the front, to keep its alignment.
+    mapped_size = std::min<uint64_t>(size, variable->entry.size);
+    details.name = std::move(variable->name);
+    details.origin =
+        size - mapped_size + variable->entry.Origin() - host_address;
+  }
+  details.host_ranges = {{host_address, mapped_size}};
+  return details;
+}
+
 std::optional<Construct::Variable> Construct::VariableAt(
     uint64_t host_address) const {
   for (int i = 0; i < maps_.count; ++i) {

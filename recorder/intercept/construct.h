@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "recorder/snapshot/allocation_table.h"
 #include "runtime/omp/abi.h"
 
 namespace omprr {
@@ -29,6 +30,11 @@ struct MapEntry {
 
   // The host address of the variable's element 0.
   uint64_t Origin() const;
+
+  // For an entry that attaches.
+  AllocationTable::Attachment Attachment() const {
+    return {base, Origin(), begin};
+  }
 };
 
 // The variable that an entry maps, without array sections. "" if unknown.
@@ -38,11 +44,6 @@ std::string VariableOf(const omp::MapList& maps, int index);
 // address alone, and this gives them their names.
 class Construct {
  public:
-  struct Variable {
-    MapEntry entry;
-    std::string name;
-  };
-
   Construct(int device, const omp::MapList& maps);
   Construct(const Construct&) = delete;
   ~Construct();
@@ -52,9 +53,20 @@ class Construct {
 
   int device() const { return device_; }
   void AddMapperEntry(const MapEntry& entry);
-  std::optional<Variable> VariableAt(uint64_t host_address) const;
+
+  // What the current construct, if there is one, knows about a new allocation.
+  // `host_address` is 0 for omp_target_alloc.
+  static AllocationTable::Details Describe(uint64_t size,
+                                           uint64_t host_address);
 
  private:
+  struct Variable {
+    MapEntry entry;
+    std::string name;
+  };
+
+  std::optional<Variable> VariableAt(uint64_t host_address) const;
+
   int device_;
   omp::MapList maps_;
   absl::flat_hash_map<uint64_t, MapEntry> mapper_entries_;

@@ -3,16 +3,17 @@
 #include <dlfcn.h>
 
 #include "base/status_macros.h"
+#include "runtime/backends.h"
 #include "runtime/host/description.h"
 #include "runtime/plugin_loader.h"
 
 namespace omprr {
 
 pb::Device DescribeDevice(std::string_view type) {
-  if (!type.starts_with("sm_") && !type.starts_with("gfx"))
-    return DescribeHost();
+  const BackendTraits* backend = FindGpuBackend(type);
+  if (backend == nullptr) return DescribeHost();
   pb::Device device;
-  device.set_backend(type.starts_with("sm_") ? "cuda" : "hsa");
+  device.set_backend(std::string(backend->name));
   device.set_architecture(std::string(type));
   // Until a plugin says otherwise, it must not pass for hardware.
   device.set_simulated(true);

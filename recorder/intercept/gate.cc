@@ -1,5 +1,7 @@
 #include "recorder/intercept/gate.h"
 
+#include "recorder/no_cancellation.h"
+
 namespace omprr {
 
 void Gate::Enter() {
@@ -7,8 +9,9 @@ void Gate::Enter() {
   const auto is_open = [&] {
     return taken_ ? overlapped_ : waiting_to_be_alone_ == 0;
   };
-  while (!is_open() && !changed_.wait_for(lock, patience_, is_open)) {
-    if (!taken_) break;
+  while (!is_open()) {
+    const NoCancellation no_cancellation;
+    if (changed_.wait_for(lock, patience_, is_open) || !taken_) break;
     if (kernel_running_) {
       overlapped_ = true;
       changed_.notify_all();
@@ -23,6 +26,7 @@ void Gate::Leave() {
 }
 
 bool Gate::EnterAlone() {
+  const NoCancellation no_cancellation;
   std::unique_lock lock(mutex_);
   const auto is_empty = [&] { return !taken_ && inside_ == 0; };
   ++waiting_to_be_alone_;
@@ -56,6 +60,8 @@ bool Gate::KernelFinished() {
 void Gate::LeaveAlone() {
   const std::lock_guard lock(mutex_);
   taken_ = false;
+  // It is still set if the thread was cancelled inside its kernel.
+  kernel_running_ = false;
   changed_.notify_all();
 }
 

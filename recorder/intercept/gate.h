@@ -11,8 +11,8 @@ namespace omprr {
 // kernel changes memory between the two snapshots.
 //
 // A program whose kernels wait for each other would deadlock under a plain
-// lock. So nobody waits for a kernel for longer than `patience`, and the launch
-// loses its capture instead.
+// lock. So a thread waits for a kernel for at most `patience`, and then goes
+// ahead, and the launch loses its capture. Waiting is no cancellation point.
 class Gate {
  public:
   explicit Gate(std::chrono::milliseconds patience) : patience_(patience) {}

@@ -9,20 +9,15 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/text.h"
-#include "recorder/intercept/recorder.h"
+#include "recorder/intercept/interceptor.h"
+#include "recorder/no_cancellation.h"
 #include "recorder/notes.h"
 
 namespace omprr {
 namespace {
 
-Recorder* recorder;
+Interceptor* interceptor;
 const OffloadFunctions* real;
-
-// Work on a device, which must not overlap with a captured launch.
-struct Operation {
-  Operation() { recorder->OperationBegins(); }
-  ~Operation() { recorder->OperationEnded(); }
-};
 
 class KeepErrno {
  public:
@@ -34,53 +29,54 @@ class KeepErrno {
 
 template <auto kFunction, typename... Arguments>
 auto PassThrough(Arguments... arguments) {
-  const Operation operation;
+  const Interceptor::Operation operation(*interceptor);
   return (real->*kFunction)(arguments...);
 }
 
 void RegisterLib(omp::BinaryDescriptor* descriptor) {
   const KeepErrno keep;
-  recorder->Register(descriptor);
+  interceptor->Register(descriptor);
 }
 
 int TargetKernel(const omp::SourceIdent* location, int64_t device,
                  int32_t teams, int32_t threads, void* kernel,
                  omp::KernelArgs* arguments) {
   const KeepErrno keep;
-  return recorder->Launch(location, device, teams, threads, kernel, arguments);
+  return interceptor->Launch(location, device, teams, threads, kernel,
+                             arguments);
 }
 
 void DataBegin(const omp::SourceIdent* location, int64_t device, int32_t count,
                void** bases, void** begins, int64_t* sizes, int64_t* types,
                const char** names, void** mappers) {
-  const Operation operation;
-  recorder->BeginData(location, device,
-                      {count, bases, begins, sizes, types, names, mappers});
+  const Interceptor::Operation operation(*interceptor);
+  interceptor->BeginData(location, device,
+                         {count, bases, begins, sizes, types, names, mappers});
 }
 
 void PushMapperComponent(void* handle, void* base, void* begin, int64_t size,
                          int64_t type, const char* name) {
-  recorder->AddMapperEntry(
+  interceptor->AddMapperEntry(
       {AddressOf(base), AddressOf(begin), size, type, name});
   real->push_mapper_component(handle, base, begin, size, type, name);
 }
 
 int AssociatePtr(const void* host, const void* device_base, size_t size,
                  size_t device_offset, int device) {
-  const Operation operation;
+  const Interceptor::Operation operation(*interceptor);
   const int result =
       real->associate_ptr(host, device_base, size, device_offset, device);
   if (result == 0) {
-    recorder->Associated(device, AddressOf(device_base) + device_offset, size,
-                         AddressOf(host));
+    interceptor->Associated(device, AddressOf(device_base) + device_offset,
+                            size, AddressOf(host));
   }
   return result;
 }
 
 int DisassociatePtr(const void* host, int device) {
-  const Operation operation;
+  const Interceptor::Operation operation(*interceptor);
   const int result = real->disassociate_ptr(host, device);
-  if (result == 0) recorder->Disassociated(device, AddressOf(host));
+  if (result == 0) interceptor->Disassociated(device, AddressOf(host));
   return result;
 }
 
@@ -89,7 +85,7 @@ constexpr Hooks kHooks = {
         {
             .register_lib = RegisterLib,
             .unregister_lib =
-                [](omp::BinaryDescriptor* d) { recorder->Unregister(d); },
+                [](omp::BinaryDescriptor* d) { interceptor->Unregister(d); },
             .target_kernel = TargetKernel,
             .data_begin = DataBegin,
             .data_end = PassThrough<&OffloadFunctions::data_end>,
@@ -101,18 +97,20 @@ constexpr Hooks kHooks = {
         },
     .start_tool =
         [](StartTool* next, unsigned version, const char* runtime) {
-          return StartOmptTool(*recorder, next, version, runtime);
+          return StartOmptTool(*interceptor, next, version, runtime);
         },
-    .is_recording = [] { return recorder->IsRecording(); },
-    .set_capturing = [](bool on) { recorder->SetCapturing(on); },
-    .begin_region = [](const char* label) { recorder->BeginRegion(label); },
-    .end_region = [] { recorder->EndRegion(); },
-    .at_exit = [] { recorder->AtExit(); },
+    .is_recording = [] { return interceptor->IsRecording(); },
+    .set_capturing = [](bool on) { interceptor->SetCapturing(on); },
+    .begin_region = [](const char* label) { interceptor->BeginRegion(label); },
+    .end_region = [] { interceptor->EndRegion(); },
+    .at_exit = [] { interceptor->AtExit(); },
 };
 
 }  // namespace
 
 const Hooks* StartRecorder(const Guest& guest) {
+  const NoCancellation no_cancellation;
+  RememberListener();
   absl::StatusOr<RecorderSettings> settings =
       RecorderSettings::FromEnvironment();
   if (!settings.ok()) {
@@ -126,10 +124,10 @@ const Hooks* StartRecorder(const Guest& guest) {
     return nullptr;
   }
   real = guest.real;
-  recorder = new Recorder(guest, *std::move(settings));
-  pthread_atfork([] { recorder->BeforeFork(); },
-                 [] { recorder->AfterFork(/*in_child=*/false); },
-                 [] { recorder->AfterFork(/*in_child=*/true); });
+  interceptor = new Interceptor(guest, *std::move(settings));
+  pthread_atfork([] { interceptor->BeforeFork(); },
+                 [] { interceptor->AfterFork(/*in_child=*/false); },
+                 [] { interceptor->AfterFork(/*in_child=*/true); });
   return &kHooks;
 }
 

@@ -5,16 +5,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <charconv>
 #include <climits>
 #include <cstring>
 #include <functional>
 #include <span>
 
-#include "absl/strings/str_split.h"
 #include "base/bytes.h"
-#include "base/file.h"
 
 namespace omprr {
 namespace {
@@ -83,9 +79,13 @@ void OverwriteSlot(uint64_t slot, void* function) {
 
 }  // namespace
 
-std::string LibraryPath(const void* address) {
+bool IsInExecutable(const void* address) {
   const link_map* library = LibraryAt(address);
-  if (library != nullptr && *library->l_name != '\0') return library->l_name;
+  return library == nullptr || *library->l_name == '\0';
+}
+
+std::string LibraryPath(const void* address) {
+  if (!IsInExecutable(address)) return LibraryAt(address)->l_name;
   char path[PATH_MAX] = {};
   return readlink("/proc/self/exe", path, sizeof(path) - 1) < 0 ? "" : path;
 }
@@ -128,32 +128,6 @@ void RedirectImport(const void* address, std::string_view symbol,
       }
     }
   }
-}
-
-bool IsUnmapped(uint64_t address) {
-  unsigned char is_resident = 0;
-  return mincore(PointerTo(RoundDown(address, kPageSize)), 1, &is_resident) !=
-             0 &&
-         errno == ENOMEM;
-}
-
-RangeMap<bool> ReadHostMappings() {
-  RangeMap<bool> mappings;
-  const std::string text = ReadFile("/proc/self/maps").value_or("");
-  for (const std::string_view line :
-       absl::StrSplit(text, '\n', absl::SkipEmpty())) {
-    // "55d7967cc000-55d7967cd000 r--p offset device inode path"
-    uint64_t begin = 0;
-    uint64_t end = 0;
-    const char* dash = std::from_chars(line.begin(), line.end(), begin, 16).ptr;
-    const char* space = std::from_chars(dash + 1, line.end(), end, 16).ptr;
-    if (space[1] == 'r' && end <= INT64_MAX) {
-      mappings.Insert(begin, end - begin,
-                      std::string_view(space + 4, line.end())
-                          .starts_with("p 00000000 00:00 0 "));
-    }
-  }
-  return mappings;
 }
 
 }  // namespace omprr

@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "recorder/preload/hooks.h"
+#include "recorder/snapshot/source.h"
 
 namespace omprr {
 
@@ -70,6 +71,30 @@ class OffloadRuntime {
   void* (*get_mapped_ptr_)(const void*, int) = nullptr;
   void* (*target_alloc_)(size_t, int) = nullptr;
   void (*target_free_)(void*, int) = nullptr;
+};
+
+// One of the runtime's devices, as a snapshot sees it.
+class OffloadMemory final : public MemoryAccess {
+ public:
+  OffloadMemory(const OffloadRuntime& runtime, int device)
+      : runtime_(runtime), device_(device) {}
+
+  absl::Status Read(uint64_t address, std::span<char> bytes) const override {
+    return runtime_.Read(device_, address, bytes);
+  }
+  uint64_t MappedAddress(uint64_t host_address) const override {
+    return runtime_.MappedAddress(device_, host_address);
+  }
+  HostMappings ReadHostMappings() const override {
+    return omprr::ReadHostMappings();
+  }
+  bool IsUnmapped(uint64_t address) const override {
+    return omprr::IsUnmapped(address);
+  }
+
+ private:
+  const OffloadRuntime& runtime_;
+  int device_;
 };
 
 }  // namespace omprr

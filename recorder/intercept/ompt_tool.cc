@@ -65,7 +65,7 @@ void OnDataOperation(ompt_scope_endpoint_t endpoint, ompt_data_t* task,
         kind == ompt_target_data_delete_async) {
       events->Freed(from_device, AddressOf(from));
     } else if (!allocates && to != nullptr) {
-      events->Written(to_device, AddressOf(to));
+      events->Copied(to_device, AddressOf(to), size, AddressOf(from));
     }
   }
   if (endpoint != ompt_scope_begin) {
@@ -130,7 +130,14 @@ ompt_set_result_t SetOtherCallback(ompt_callbacks_t event,
   }
 }
 
+// The other tool's ompt_finalize_tool, which finalises ours too.
+void FinalizeForOtherTool() {
+  events->EventsEnded("the program's OMPT tool called ompt_finalize_tool");
+  real_lookup("ompt_finalize_tool")();
+}
+
 ompt_interface_fn_t LookUpForOtherTool(const char* name) {
+  if (std::strcmp(name, "ompt_finalize_tool") == 0) return FinalizeForOtherTool;
   return std::strcmp(name, "ompt_set_callback") == 0
              ? reinterpret_cast<ompt_interface_fn_t>(SetOtherCallback)
              : real_lookup(name);
@@ -156,7 +163,10 @@ int Initialize(ompt_function_lookup_t lookup, int host_device, ompt_data_t*) {
   return 1;
 }
 
+// libomp does not start its tool again when it restarts after a hard pause.
 void Finalize(ompt_data_t*) {
+  events->EventsEnded(
+      "a hard pause (omp_pause_hard) or an exit shut down the OpenMP runtime");
   if (other_tool != nullptr && other_tool->finalize != nullptr) {
     other_tool->finalize(&other_tool->tool_data);
   }

@@ -24,7 +24,11 @@ class DeviceEvents {
   virtual void Allocated(int device, uint64_t address, uint64_t size,
                          uint64_t host_address) = 0;
   virtual void Freed(int device, uint64_t address) = 0;
-  virtual void Written(int device, uint64_t address) = 0;
+  // `device` may be the host, or for a copy between devices, the wrong one.
+  virtual void Copied(int device, uint64_t to, uint64_t size,
+                      uint64_t from) = 0;
+  // No event follows this one. `cause` reads well behind the word "after".
+  virtual void EventsEnded(std::string_view cause) = 0;
 
  protected:
   ~DeviceEvents() = default;

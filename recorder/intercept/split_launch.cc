@@ -103,12 +103,22 @@ absl::Status SplitLaunch::Map() {
 
 absl::Status SplitLaunch::AddParameter(int index, uint64_t translated) {
   const MapEntry entry = MapEntry::At(maps_, index);
-  Parameter& parameter = parameters_.emplace_back(
-      Parameter{.kind = pb::Parameter::LITERAL,
-                .name = VariableOf(maps_, index),
-                .value = entry.Origin(),
-                .size = static_cast<uint64_t>(entry.size)});
-  if (entry.Has(omp::kMapLiteral)) return absl::OkStatus();
+  LaunchParameter& parameter = parameters_.emplace_back(
+      LaunchParameter{.kind = pb::Parameter::LITERAL,
+                      .name = VariableOf(maps_, index),
+                      .value = entry.Origin(),
+                      .size = static_cast<uint64_t>(entry.size)});
+  if (entry.Has(omp::kMapLiteral)) {
+    // Clang marks a scalar that no clause names as implicit. It never passes a
+    // pointer like that, except with the size 0.
+    if (entry.size == 0) {
+      parameter.meaning = LaunchParameter::Meaning::kPointer;
+    } else if (entry.Has(omp::kMapImplicit)) {
+      parameter.meaning = LaunchParameter::Meaning::kNumber;
+    }
+    return absl::OkStatus();
+  }
+  parameter.meaning = LaunchParameter::Meaning::kPointer;
   if (entry.Has(omp::kMapPrivate)) {
     return CopyPrivate(index, translated, parameter);
   }
@@ -124,7 +134,7 @@ absl::Status SplitLaunch::AddParameter(int index, uint64_t translated) {
 }
 
 absl::Status SplitLaunch::CopyPrivate(int index, uint64_t translated,
-                                      Parameter& parameter) {
+                                      LaunchParameter& parameter) {
   const MapEntry entry = MapEntry::At(maps_, index);
   parameter.kind = pb::Parameter::PRIVATE;
   parameter.begin = runtime_.Allocate(call_.device, std::max(entry.size, 1L));
@@ -153,7 +163,7 @@ absl::Status SplitLaunch::CopyPrivate(int index, uint64_t translated,
 int SplitLaunch::Run() const {
   std::vector<void*> values;
   values.reserve(parameters_.size() + 1);
-  for (const Parameter& parameter : parameters_) {
+  for (const LaunchParameter& parameter : parameters_) {
     values.push_back(PointerTo(parameter.value));
   }
   // The slot that the runtime fills with the launch environment, if any.
@@ -174,7 +184,7 @@ int SplitLaunch::Run() const {
 
 void SplitLaunch::Unmap() {
   runtime_.Call(runtime_.real().data_end, call_.location, call_.device, maps_);
-  for (const Parameter& parameter : parameters_) {
+  for (const LaunchParameter& parameter : parameters_) {
     if (parameter.kind == pb::Parameter::PRIVATE && parameter.begin != 0) {
       runtime_.Free(call_.device, parameter.begin);
     }

@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "formats/capture/capture.pb.h"
 #include "recorder/intercept/offload_runtime.h"
+#include "recorder/snapshot/source.h"
 
 namespace omprr {
 
@@ -33,23 +34,6 @@ struct KernelCall {
 // recorded is exactly what ran.
 class SplitLaunch {
  public:
-  struct Parameter {
-    pb::Parameter::Kind kind;
-    std::string name;
-    uint64_t value;
-    uint64_t size;
-    // The first byte of its device memory, or 0.
-    uint64_t begin;
-    // It is mapped, but to the host's own memory.
-    bool is_on_host;
-  };
-
-  // A captured pointer that was redirected in a lambda's device copy.
-  struct Redirection {
-    uint64_t slot;
-    uint64_t value;
-  };
-
   SplitLaunch(const OffloadRuntime& runtime, const KernelCall& call)
       : runtime_(runtime), call_(call), maps_(call.arguments.maps()) {}
 
@@ -59,19 +43,19 @@ class SplitLaunch {
   int Run() const;
   void Unmap();
 
-  const std::vector<Parameter>& parameters() const { return parameters_; }
+  const std::vector<LaunchParameter>& parameters() const { return parameters_; }
   const std::vector<Redirection>& redirections() const { return redirections_; }
 
  private:
   std::vector<uint64_t> TranslateEntries() const;
   absl::Status AddParameter(int index, uint64_t translated);
   absl::Status CopyPrivate(int index, uint64_t translated,
-                           Parameter& parameter);
+                           LaunchParameter& parameter);
 
   const OffloadRuntime& runtime_;
   const KernelCall& call_;
   omp::MapList maps_;
-  std::vector<Parameter> parameters_;
+  std::vector<LaunchParameter> parameters_;
   std::vector<Redirection> redirections_;
 };
 

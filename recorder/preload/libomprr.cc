@@ -138,7 +138,7 @@ const Hooks* LoadRecorder() {
 }
 
 // Null if the process is not being recorded.
-const Hooks* Recorder() {
+const Hooks* RecorderHooks() {
   pthread_mutex_lock(&start_mutex);
   if (!tried_to_start) {
     tried_to_start = true;
@@ -163,7 +163,7 @@ const Hooks* Recorder() {
   const OffloadFunctions* functions = &real;
   // Another vendor's runtime has only the omp_target_ functions.
   if (real.register_lib != nullptr) {
-    if (Recorder() != nullptr) functions = &hooks->offload;
+    if (RecorderHooks() != nullptr) functions = &hooks->offload;
     active.store(functions, std::memory_order_release);
   }
   dlerror();  // The program must not find our failed look-ups there.
@@ -204,7 +204,7 @@ void DataNowait(const char* name, const omp::SourceIdent* location,
 ompt_start_tool_result_t* StartOwnTool(unsigned version, const char* runtime) {
   auto* next =
       reinterpret_cast<StartTool*>(dlsym(RTLD_NEXT, "ompt_start_tool"));
-  if (const Hooks* recorder = Recorder()) {
+  if (const Hooks* recorder = RecorderHooks()) {
     return recorder->start_tool(next, version, runtime);
   }
   return next == nullptr ? nullptr : next(version, runtime);
@@ -235,7 +235,7 @@ ompt_start_tool_result_t* StartOwnTool(unsigned version, const char* runtime) {
 
 using omprr::Functions;
 using omprr::OffloadFunctions;
-using omprr::Recorder;
+using omprr::RecorderHooks;
 namespace omp = omprr::omp;
 
 extern "C" {
@@ -308,23 +308,23 @@ ompt_start_tool_result_t* ompt_start_tool(unsigned version,
 }
 
 int omprr_is_recording() {
-  return Recorder() != nullptr && Recorder()->is_recording();
+  return RecorderHooks() != nullptr && RecorderHooks()->is_recording();
 }
 
 void omprr_start_capture() {
-  if (Recorder() != nullptr) Recorder()->set_capturing(true);
+  if (RecorderHooks() != nullptr) RecorderHooks()->set_capturing(true);
 }
 
 void omprr_stop_capture() {
-  if (Recorder() != nullptr) Recorder()->set_capturing(false);
+  if (RecorderHooks() != nullptr) RecorderHooks()->set_capturing(false);
 }
 
 void omprr_begin_region(const char* label) {
-  if (Recorder() != nullptr) Recorder()->begin_region(label);
+  if (RecorderHooks() != nullptr) RecorderHooks()->begin_region(label);
 }
 
 void omprr_end_region() {
-  if (Recorder() != nullptr) Recorder()->end_region();
+  if (RecorderHooks() != nullptr) RecorderHooks()->end_region();
 }
 
 }  // extern "C"

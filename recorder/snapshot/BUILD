@@ -1,5 +1,98 @@
 package(default_visibility = ["//recorder:__subpackages__"])
 
+# What the interceptor keeps up to date, and hands to a snapshot.
+cc_library(
+    name = "source",
+    srcs = [
+        "allocation_table.cc",
+        "caveats.cc",
+        "host_mappings.cc",
+    ],
+    hdrs = [
+        "address_filter.h",
+        "allocation_table.h",
+        "caveats.h",
+        "extent_set.h",
+        "host_mappings.h",
+        "source.h",
+    ],
+    deps = [
+        "//base",
+        "//base/vector",
+        "//formats/capture:capture_proto",
+    ],
+)
+
+cc_library(
+    name = "reachable_memory",
+    srcs = [
+        "address_space.cc",
+        "foreign_pointers.cc",
+        "reachable_memory.cc",
+        "region_reader.cc",
+    ],
+    hdrs = [
+        "address_space.h",
+        "foreign_pointers.h",
+        "reachable_memory.h",
+        "region_reader.h",
+    ],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":source",
+        "//base",
+        "//formats/capture",
+    ],
+)
+
+cc_library(
+    name = "untouched_chunks",
+    srcs = ["untouched_chunks.cc"],
+    hdrs = ["untouched_chunks.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":source",
+        "//base",
+        "//formats/capture",
+    ],
+)
+
+cc_library(
+    name = "snapshot",
+    srcs = [
+        "chunk_survey.cc",
+        "chunk_survey.h",
+        "hashed_snapshot.cc",
+        "portable_pointers.cc",
+        "portable_pointers.h",
+        "stored_snapshot.cc",
+    ],
+    hdrs = ["snapshot.h"],
+    deps = [
+        ":reachable_memory",
+        ":source",
+        ":untouched_chunks",
+        "//base",
+        "//base:quiet_thread",
+        "//formats/capture",
+    ],
+)
+
+cc_test(
+    name = "snapshot_test",
+    size = "small",
+    srcs = [
+        "allocation_table_test.cc",
+        "fake_device.h",
+        "hashed_snapshot_test.cc",
+        "stored_snapshot_test.cc",
+    ],
+    deps = [
+        ":snapshot",
+        "//base:status_matchers",
+    ],
+)
+
 cc_test(
     name = "untouched_chunks_test",
     size = "small",
@@ -7,27 +100,5 @@ cc_test(
     deps = [
         ":untouched_chunks",
         "//base:status_matchers",
-        "//recorder/intercept:loaded_libraries",
-    ],
-)
-
-filegroup(
-    name = "sources",
-    srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
-        exclude = ["untouched_chunks*"],
-    ),
-)
-
-cc_library(
-    name = "untouched_chunks",
-    srcs = ["untouched_chunks.cc"],
-    hdrs = ["untouched_chunks.h"],
-    deps = [
-        "//base",
-        "//formats/capture",
     ],
 )

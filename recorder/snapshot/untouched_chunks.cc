@@ -26,11 +26,12 @@ bool HasNoPages(const Descriptor& page_map, uint64_t address, uint64_t size) {
 }  // namespace
 
 std::vector<bool> FindUntouchedChunks(uint64_t address, uint64_t size,
-                                      const RangeMap<bool>& mappings) {
+                                      const HostMappings& mappings) {
   std::vector<bool> untouched(ChunkCount(size));
   // A file or shared memory has contents without having pages here.
   const auto* mapping = mappings.Containing(address);
-  if (mapping == nullptr || !mapping->value || mapping->end() < address + size)
+  if (mapping == nullptr || !mapping->value.is_anonymous ||
+      mapping->end() < address + size)
     return untouched;
   const Descriptor page_map(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC));
   // A sandbox may answer with zeros for every page, even the stack's.

@@ -4,16 +4,15 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/range_map.h"
+#include "recorder/snapshot/host_mappings.h"
 
 namespace omprr {
 
 // For each chunk of this process's memory, whether it is zeros that have no
 // pages yet. Reading those would map the shared zero page, and each first write
 // would then interrupt every processor. All false if Linux does not say.
-// `mappings` is from ReadHostMappings.
 std::vector<bool> FindUntouchedChunks(uint64_t address, uint64_t size,
-                                      const RangeMap<bool>& mappings);
+                                      const HostMappings& mappings);
 
 }  // namespace omprr
 

@@ -9,7 +9,6 @@
 #include "formats/storage/chunk.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "recorder/intercept/loaded_libraries.h"
 
 namespace omprr {
 namespace {

@@ -123,6 +123,7 @@ sh_test(
     size = "medium",
     srcs = ["company_test.sh"],
     data = CHECK + [
+        "opens_library.c",
         ":guest",
         ":guest_with_tool",
         ":libkernels.so",
@@ -137,4 +138,144 @@ sh_test(
         "//ci:shell_test",
         "//corpus:heat.c",
     ],
+)
+
+cc_binary(
+    name = "show_capture",
+    srcs = ["show_capture.cc"],
+    deps = ["//formats/capture"],
+)
+
+EVERY_TARGET = [
+    "host",
+    "sm_90",
+    "gfx90a",
+]
+
+NO_PIE = [
+    "-fno-pie",
+    "-no-pie",
+]
+
+# The source, the LLVM, the targets and the flags.
+EVIDENCE_PROGRAMS = {
+    "host_pointers": (
+        "host_pointers.cc",
+        19,
+        ["host"],
+        [],
+    ),
+    "host_pointers_llvm22_no_pie": (
+        "host_pointers.cc",
+        22,
+        ["host"],
+        NO_PIE,
+    ),
+    "host_pointers_no_pie": (
+        "host_pointers.cc",
+        19,
+        ["host"],
+        NO_PIE,
+    ),
+    "host_pointers_unified": (
+        "host_pointers.cc",
+        19,
+        ["host"],
+        ["-DUNIFIED"],
+    ),
+    "host_pointers_unified_no_pie": (
+        "host_pointers.cc",
+        19,
+        ["host"],
+        ["-DUNIFIED"] + NO_PIE,
+    ),
+    "pointers": ("pointers.c", 19, EVERY_TARGET, []),
+    "pointers_llvm22": (
+        "pointers.c",
+        22,
+        ["host"],
+        ["-O0"],
+    ),
+    "writers": ("writers.c", 19, EVERY_TARGET, []),
+    "writers_llvm22": (
+        "writers.c",
+        22,
+        ["host"],
+        [],
+    ),
+}
+
+STATICS_PROGRAMS = {
+    "libstatics.so": (
+        "statics.cc",
+        19,
+        ["sm_90"],
+        SHARED,
+    ),
+    "libstatics_relocated.so": (
+        "statics.cc",
+        19,
+        ["sm_90"],
+        SHARED + ["-DRELOCATED"],
+    ),
+    "libstatics_constructed.so": (
+        "statics.cc",
+        19,
+        ["sm_90"],
+        SHARED + ["-DCONSTRUCTED"],
+    ),
+    "libstatics_jit.so": (
+        "statics.cc",
+        19,
+        [
+            "sm_90",
+            "gfx90a",
+        ],
+        SHARED + ["-fopenmp-target-jit"],
+    ),
+    "uses_statics": (
+        "uses_statics.c",
+        19,
+        [],
+        ["-fno-openmp"],
+    ),
+    "uses_statics_unified": (
+        "uses_statics.c",
+        19,
+        ["sm_90"],
+        ["-DUNIFIED"],
+    ),
+}
+
+[
+    omp_program(
+        name = name,
+        srcs = [source],
+        hdrs = CHECK,
+        copts = copts,
+        llvm = llvm,
+        targets = targets,
+    )
+    for name, (source, llvm, targets, copts) in EVIDENCE_PROGRAMS.items() + STATICS_PROGRAMS.items()
+]
+
+sh_test(
+    name = "evidence_test",
+    size = "small",
+    srcs = ["evidence_test.sh"],
+    data = EVIDENCE_PROGRAMS.keys() + [
+        # Release 0.1.0 made it with --hashes, from pointers.c on the CPU.
+        "pointers-0.1.0.omprr",
+        ":show_capture",
+        ":uses_library",
+        "//ci:shell_test",
+    ],
+)
+
+sh_test(
+    name = "statics_test",
+    size = "small",
+    srcs = ["statics_test.sh"],
+    args = [SDK],
+    data = STATICS_PROGRAMS.keys() + ["//ci:shell_test"],
 )

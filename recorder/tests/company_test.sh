@@ -100,6 +100,20 @@ test_the_programs_own_ompt_tool() {
   expect_same_tool_output sh -c 'LD_PRELOAD="$0 $LD_PRELOAD" exec "$@"' "$here/libown_tool.so" "$here/guest"
 }
 
+test_a_tool_that_finalises_itself_early_is_named() {
+  record -- "$here/guest_with_tool" stops_its_tool
+  expect_stderr 'no allocations after .* called ompt_finalize_tool'
+  expect_status 0 omprr list run.omprr --json
+  expect_json '[.launches[].caveats | map(.kind)] == [[], ["unseen_allocations"]]'
+}
+
+test_a_shared_address_sanitizer() {
+  gcc -fsanitize=address -I"$data" "$here/opens_library.c" -o sanitized
+  ASAN_OPTIONS=detect_leaks=0 record -- ./sanitized "$here/libkernels.so"
+  expect_one_message 'wrote run.omprr: 4 launches'
+  expect_status 0 omprr replay run.omprr
+}
+
 test_the_programs_own_protobuf_abseil_and_allocator() {
   record -- "$here/own_libraries"
   expect_status 0 omprr replay run.omprr

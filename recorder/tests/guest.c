@@ -5,9 +5,11 @@
 #include <fcntl.h>
 #include <omp.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -178,6 +180,88 @@ static void from_the_future(void) {
   add(1);
 }
 
+// The second kernel reaches memory that is freed where the recorder cannot see.
+static void pauses(void) {
+  enum { kSize = 64 << 20 };
+  char* gone = omp_target_alloc(kSize, 0);
+  add(1);
+  omp_pause_resource_all(strcmp(arguments[2], "hard") == 0 ? omp_pause_hard
+                                                           : omp_pause_soft);
+  omp_target_free(gone, 0);
+#pragma omp target is_device_ptr(gone) map(total)
+  total += gone != NULL;
+  add(1);
+  CHECK(total == 3);
+}
+
+static void* add_until_cancelled(void* started) {
+  __atomic_store_n((int*)started, 1, __ATOMIC_SEQ_CST);
+  // The request is pending during the whole launch.
+  while (__atomic_load_n((int*)started, __ATOMIC_SEQ_CST) == 1) continue;
+  add(1);
+  pthread_testcancel();
+  return NULL;
+}
+
+static void* wait_in_kernel(void* started) {
+  void (*test_cancel)(void) = pthread_testcancel;
+#pragma omp target is_device_ptr(started) firstprivate(test_cancel)
+  for (;; test_cancel()) __atomic_store_n((int*)started, 1, __ATOMIC_SEQ_CST);
+  return NULL;
+}
+
+static void cancel(void* (*work)(void*)) {
+  int started = 0;
+  pthread_t worker;
+  pthread_create(&worker, NULL, work, &started);
+  while (!__atomic_load_n(&started, __ATOMIC_SEQ_CST)) continue;
+  pthread_cancel(worker);
+  __atomic_store_n(&started, 2, __ATOMIC_SEQ_CST);
+  void* result = NULL;
+  CHECK(pthread_join(worker, &result) == 0 && result == PTHREAD_CANCELED);
+  add(1);
+}
+
+static void cancels_between_kernels(void) { cancel(add_until_cancelled); }
+static void cancels_in_a_kernel(void) { cancel(wait_in_kernel); }
+
+// As a pool allocator does, to catch overruns.
+static void has_guard_pages(void) {
+  for (size_t size = 1 << 14; size <= 1 << 22; size <<= 8) {
+    char* pool = omp_target_alloc(size, 0);
+    char* guard = pool + size / 2 - (uintptr_t)(pool + size / 2) % 4096;
+    CHECK(mprotect(guard, 4096, PROT_NONE) == 0);
+    for (int step = 0; step < 2; ++step) {
+#pragma omp target is_device_ptr(pool, guard)
+      pool[0] = guard[-1] = guard[4096] = step;
+    }
+    // A leak checker would read it.
+    CHECK(mprotect(guard, 4096, PROT_READ | PROT_WRITE) == 0);
+  }
+}
+
+__attribute__((weak)) void stop_own_tool(void);
+
+static void stops_its_tool(void) {
+  add(1);
+  stop_own_tool();
+  add(1);
+}
+
+static void clears_its_environment(void) {
+  clearenv();
+  add(1);
+}
+
+// Says when it is under way, and launches until the file "stop" exists.
+static void runs_until_stopped(void) {
+  while (access("stop", F_OK) != 0) {
+    add(1);
+    if (total == 1000) close(1);
+    if (total > 1000 && total % 16 == 0) usleep(100);
+  }
+}
+
 int main(int argc, char** argv) {
   arguments = argv;
 #define MODE(function) \
@@ -196,5 +280,13 @@ int main(int argc, char** argv) {
   MODE(writes_sparsely);
   MODE(prints_devices);
   MODE(from_the_future);
+  MODE(pauses);
+  MODE(stops_its_tool);
+  MODE(cancels_between_kernels);
+  MODE(cancels_in_a_kernel);
+  MODE(has_guard_pages);
+  MODE(clears_its_environment);
+  MODE(runs_until_stopped);
+
   return 2;
 }

@@ -79,10 +79,13 @@ test_an_unwritable_path_stops_only_the_recording() {
   expect_one_message 'missing/run.omprr: cannot create: No such file'
 }
 
-test_a_full_disk_stops_only_the_recording() {
-  expect_status 0 omprr record -o /dev/full -- "$guest" large
-  expect_stdout '^[0-9]+$'
-  expect_one_message 'No space left on device'
+test_a_device_is_no_place_for_a_capture() {
+  local path
+  for path in /dev/null /dev/full; do
+    expect_status 0 omprr record -o "$path" -- "$guest" large
+    expect_stdout '^[0-9]+$'
+    expect_one_message "$path: not a regular file"
+  done
 }
 
 test_the_launches_before_the_disk_filled_replay() {
@@ -162,7 +165,80 @@ test_a_fallback_to_the_host_is_never_silent() {
 test_disabled_tools_are_explained() {
   OMP_TOOL=disabled record exits 0
   expect_stderr 'OMP_TOOL is not .disabled.'
+  expect_status 0 omprr list run.omprr --json
+  expect_json '.launches[0].caveats | map(.kind) == ["unseen_allocations"]'
   expect_status 3 omprr replay run.omprr
+}
+
+test_launches_after_a_hard_pause_prove_nothing() {
+  record pauses hard
+  [[ $(grep -c 'no allocations after a hard pause' stderr) == 1 ]]
+  expect_status 0 omprr list run.omprr --json
+  expect_json '[.launches[].caveats | map(.kind)] == [[], ["unseen_allocations"], ["unseen_allocations"]]'
+  local name
+  for name in one other; do
+    expect_status 0 omprr record --hashes -o "$name.omprr" -- "$guest" pauses hard
+  done
+  expect_status 3 omprr compare --runs one.omprr other.omprr
+  grep -q omp_pause_hard stdout stderr
+}
+
+test_a_soft_pause_does_no_harm() {
+  record pauses soft
+  expect_one_message 'wrote run.omprr'
+  expect_replays run.omprr 3
+}
+
+test_a_thread_is_cancelled_only_where_the_program_allows_it() {
+  record cancels_between_kernels
+  expect_replays run.omprr 2
+  expect_status 0 omprr record -o run.omprr --launches 2 -- "$guest" cancels_between_kernels
+  expect_one_message '2 launches of 1 kernel, 1 captured'
+}
+
+test_a_thread_that_is_cancelled_in_its_kernel_holds_up_no_other() {
+  local kernel
+  for kernel in . add; do
+    expect_status 0 omprr record -o run.omprr --kernel "$kernel" -- "$guest" cancels_in_a_kernel
+    expect_stderr 'launch 0 did not finish'
+    expect_status 0 omprr replay run.omprr --launch 1
+  done
+}
+
+test_guard_pages_inside_an_allocation() {
+  record has_guard_pages
+  expect_replays run.omprr 4
+  expect_status 0 omprr record -o run.omprr --hashes -- "$guest" has_guard_pages
+}
+
+test_a_program_that_clears_its_environment() {
+  record clears_its_environment
+  expect_one_message 'wrote run.omprr: 1 launch'
+}
+
+test_a_capture_that_is_being_written_is_unfinished() {
+  mkfifo under_way
+  omprr record -o run.omprr -- sh -c 'exec "$@" >under_way' sh "$guest" runs_until_stopped 2>recorder.txt &
+  trap 'touch stop' EXIT
+  cat under_way
+  local status command
+  while read -r status command; do
+    # shellcheck disable=SC2086 # It holds several words.
+    expect_status "$status" omprr $command
+    if grep -q damaged stdout stderr; then fail "$command"; fi
+    [[ $status == 0 ]] || grep -q 'unfinished.*the program still runs' stdout stderr || fail "$command"
+  done <<END
+0 list run.omprr
+3 replay run.omprr
+0 replay run.omprr --launch 0 -o result.omprr
+0 extract run.omprr --launch 0 -o one.omprr
+0 dump run.omprr --launch 0 --var total -o total.npy
+3 compare run.omprr result.omprr
+2 check run.omprr
+END
+  touch stop
+  wait $!
+  expect_status 0 omprr check run.omprr
 }
 
 run_tests

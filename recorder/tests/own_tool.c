@@ -5,6 +5,8 @@
 static int devices, loads, kernels, allocations;
 static size_t bytes_copied;
 
+static ompt_finalize_tool_t finalize_tool;
+
 static void on_device(void) { ++devices; }
 static void on_load(void) { ++loads; }
 static void on_submit(void) { ++kernels; }
@@ -21,10 +23,14 @@ static void on_data(ompt_id_t region, ompt_id_t id, ompt_target_data_op_t kind,
   }
 }
 
+// For a program that is done with its tool before it is done with its kernels.
+void stop_own_tool(void) { finalize_tool(); }
+
 static int initialize(ompt_function_lookup_t lookup, int host,
                       ompt_data_t* data) {
   (void)host, (void)data;
   ompt_set_callback_t set = (ompt_set_callback_t)lookup("ompt_set_callback");
+  finalize_tool = lookup("ompt_finalize_tool");
   set(ompt_callback_device_initialize, on_device);
   set(ompt_callback_device_load, on_load);
   set(ompt_callback_target_submit, on_submit);

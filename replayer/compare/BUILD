@@ -1,5 +1,3 @@
-load("//bazel:proto.bzl", "proto_messages")
-
 package(default_visibility = [
     "//cli:__pkg__",
     "//fuzz:__pkg__",
@@ -7,30 +5,27 @@ package(default_visibility = [
 ])
 
 cc_library(
-    name = "comparison",
-    hdrs = ["comparison.h"],
-    deps = [
-        "//formats/capture",
-        "//replayer:replay_proto",
-    ],
-)
-
-cc_library(
     name = "compare",
     srcs = [
         "compare.cc",
+        "launch_pair.cc",
+        "requirements.cc",
         "runs.cc",
+        "sides.cc",
     ],
     hdrs = [
         "compare.h",
+        "launch_pair.h",
+        "requirements.h",
         "runs.h",
+        "sides.h",
     ],
     deps = [
-        ":comparison",
         "//base:progress",
-        "//replayer/explain:explanation",
-        "//replayer/plan:planner",
-        "//replayer/verdict:policy",
-        "//runtime:plugin_loader",
+        "//replayer/explain:headlines",
+        "//replayer/explain:hints",
+        "//replayer/plan:recorded_launch",
+        "//replayer/report:history",
+        "//replayer/verdict",
     ],
 )

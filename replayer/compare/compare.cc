@@ -1,253 +1,22 @@
 #include "replayer/compare/compare.h"
 
 #include <algorithm>
-#include <deque>
-#include <map>
-#include <memory>
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "base/bytes.h"
 #include "base/progress.h"
 #include "base/status_macros.h"
-#include "formats/capture/contents.h"
-#include "replayer/explain/explanation.h"
-#include "replayer/plan/planner.h"
-#include "runtime/plugin_loader.h"
+#include "replayer/compare/launch_pair.h"
+#include "replayer/explain/headlines.h"
+#include "replayer/report/history.h"
+#include "replayer/verdict/judge.h"
 
 namespace omprr {
 namespace {
 
-struct File {
-  std::unique_ptr<CaptureReader> reader;
-  std::optional<Planner> planner;
-};
-
-struct Located {
-  File* file;
-  uint64_t index;
-
-  // It lasts until another launch of the file is asked for.
-  const HistoryEntry& entry() const { return *reader().PeekLaunch(index); }
-  CaptureReader& reader() const { return *file->reader; }
-  const pb::Kernel& kernel() const {
-    return reader().kernels()[entry().launch.kernel_id()];
-  }
-  const pb::Device& device() const {
-    return reader().devices()[entry().launch.device_id()];
-  }
-};
-
-// A column, before it is compared.
-struct Side {
-  Comparison::Column column;
-  // What shards of one replay have in common. Empty for a capture.
-  std::string origin;
-  std::map<uint64_t, Located> launches;
-  std::vector<const File*> files;
-  bool is_extract = false;
-
-  bool LeavesOut(uint64_t index) const {
-    return is_extract && !launches.contains(index);
-  }
-};
-
-Side SideOf(File& file) {
-  const CaptureReader& reader = *file.reader;
-  Side side = {.column = {.files = {reader.path()}},
-               .files = {&file},
-               .is_extract = reader.process().is_extract()};
-  for (const HistoryEntry& entry : reader.launches()) {
-    if (entry.launch.has_device_id() &&
-        (entry.captured() || reader.process().is_result())) {
-      side.launches.emplace(entry.launch.index(),
-                            Located{&file, entry.launch.index()});
-    }
-  }
-  if (!reader.devices().empty()) side.column.device = reader.devices()[0];
-  if (!side.launches.empty())
-    side.column.device = side.launches.begin()->second.device();
-  const pb::Device& device = side.column.device;
-  if (reader.process().is_result()) {
-    // The last module is that of --image, if there was one.
-    side.origin = absl::StrCat(
-        reader.process().session(), "/", reader.process().pid(), "/",
-        device.backend(), "/", device.architecture(), "/", device.simulated());
-    for (const pb::Image& image : reader.modules().empty()
-                                      ? pb::Module::default_instance().images()
-                                      : reader.modules().back().images()) {
-      absl::StrAppend(&side.origin, "/", image.hash());
-    }
-  }
-  return side;
-}
-
-// Joins shards, and puts the reference first.
-std::vector<Side> Arrange(std::deque<File>& files) {
-  std::vector<Side> sides;
-  for (File& file : files) {
-    Side side = SideOf(file);
-    const auto same = std::ranges::find_if(sides, [&](const Side& other) {
-      return !side.origin.empty() && side.origin == other.origin &&
-             std::ranges::none_of(side.launches, [&](const auto& launch) {
-               return other.launches.contains(launch.first);
-             });
-    });
-    if (same == sides.end()) {
-      sides.push_back(std::move(side));
-    } else {
-      same->launches.merge(side.launches);
-      same->files.push_back(&file);
-      same->column.files.push_back(side.column.files[0]);
-    }
-  }
-  const auto capture = std::ranges::find(sides, "", &Side::origin);
-  if (capture != sides.end()) std::rotate(sides.begin(), capture, capture + 1);
-  std::map<std::string, int> uses;
-  for (Side& side : sides) {
-    const std::string label = DeviceLabel(side.column.device);
-    const int use = &side == sides.data() ? 1 : ++uses[label];
-    side.column.title = use == 1 ? label : absl::StrCat(label, " #", use);
-  }
-  return sides;
-}
-
-bool SameLiteral(const pb::Parameter& a, const pb::Parameter& b) {
-  if (a.has_target() || b.has_target()) {
-    return a.target().SerializeAsString() == b.target().SerializeAsString();
-  }
-  const size_t size = a.has_size() ? std::min(a.size(), kWordSize) : kWordSize;
-  return AsBytes(a.value()).substr(0, size) ==
-         AsBytes(b.value()).substr(0, size);
-}
-
-// Names what differs, if anything does.
-std::optional<std::string> InputDifference(const Located& a,
-                                           const pb::Inputs& first,
-                                           const Located& b,
-                                           const pb::Inputs& second) {
-  if (a.kernel().symbol() != b.kernel().symbol()) return "the kernel";
-  if (first.parameters_size() != second.parameters_size() ||
-      first.regions_size() != second.regions_size()) {
-    return "the number of variables";
-  }
-  for (int i = 0; i < first.parameters_size(); ++i) {
-    if (!SameLiteral(first.parameters(i), second.parameters(i))) {
-      return absl::StrCat("parameter ", i + 1, " ", first.parameters(i).name());
-    }
-  }
-  for (int i = 0; i < first.regions_size(); ++i) {
-    const pb::Region& x = first.regions(i);
-    const pb::Region& y = second.regions(i);
-    if (x.contents().size() != y.contents().size() ||
-        (x.contents().chunk_ids() != y.contents().chunk_ids() &&
-         !(x.uninitialised() && y.uninitialised()))) {
-      return x.name();
-    }
-  }
-  return std::nullopt;
-}
-
-// The verdict that a launch has whatever its outputs are.
-std::optional<Comparison::Cell> OwnVerdict(const Located& launch) {
-  const pb::Completion done =
-      launch.entry().completion.value_or(pb::Completion());
-  if (done.has_verdict() &&
-      (done.verdict() == pb::FAILED || done.verdict() == pb::INCOMPLETE)) {
-    return {{.verdict = done.verdict(), .reason = done.reason()}};
-  }
-  if (!launch.entry().has_outputs()) {
-    return {{.verdict = pb::INCOMPLETE,
-             .reason = absl::StrCat(launch.reader().path(),
-                                    " has no output for it")}};
-  }
-  // A capture was never judged, and may have left out part of the answer.
-  for (const pb::Caveat& caveat : launch.entry().caveats()) {
-    if (!done.has_verdict() && !launch.reader().process().is_result() &&
-        (caveat.kind() == pb::Caveat::UNIFIED_MEMORY ||
-         caveat.kind() == pb::Caveat::MISSING_INPUT ||
-         caveat.kind() == pb::Caveat::MISSING_OUTPUT ||
-         caveat.kind() == pb::Caveat::HIDDEN_STATE)) {
-      return {{.verdict = pb::INCOMPLETE, .reason = DescribeCaveat(caveat)}};
-    }
-  }
-  return std::nullopt;
-}
-
-absl::StatusOr<std::vector<pb::Difference>> FindDifferences(
-    const Located& reference, const LaunchPlan& plan, const Located& other,
-    const pb::Inputs& inputs) {
-  ASSIGN_OR_RETURN(const pb::Outputs outputs,
-                   other.reader().ReadOutputs(other.entry(), inputs));
-  std::vector<pb::Difference> differences;
-  for (int region = 0; region < inputs.regions_size(); ++region) {
-    if (inputs.regions(region).kind() == pb::Region::PRIVATE) continue;
-    const pb::Contents& expected =
-        ContentsAfter(plan.inputs, *plan.expected, region);
-    const pb::Contents& actual = ContentsAfter(inputs, outputs, region);
-    DifferenceFinder finder = plan.FinderFor(region);
-    Progress progress(absl::StrCat("comparing launch ", other.index),
-                      ChunkCount(expected.size()));
-    for (uint64_t i = 0; i < ChunkCount(expected.size()); ++i) {
-      progress.Advance();
-      if (ChunkIdAt(expected, i) == ChunkIdAt(actual, i)) continue;
-      ASSIGN_OR_RETURN(const std::string_view first,
-                       reference.reader().ReadChunk(expected, i));
-      ASSIGN_OR_RETURN(const std::string_view second,
-                       other.reader().ReadChunk(actual, i));
-      finder.Compare(i * kChunkSize, first, second);
-    }
-    if (std::optional<pb::Difference> difference = finder.result())
-      differences.push_back(*std::move(difference));
-  }
-  AddHints(plan, differences);
-  return differences;
-}
-
-absl::StatusOr<Comparison::Cell> CompareLaunch(const Located& reference,
-                                               const Located& other,
-                                               Policy& policy) {
-  if (auto cell = OwnVerdict(other)) return *cell;
-  if (auto cell = OwnVerdict(reference)) {
-    return Comparison::Cell{
-        .verdict = pb::INCOMPLETE,
-        .reason = absl::StrCat("in the reference: ", cell->reason)};
-  }
-  ASSIGN_OR_RETURN(
-      const LaunchPlan plan,
-      reference.file->planner->Describe(reference.entry(), other.device()));
-  ASSIGN_OR_RETURN(const pb::Inputs inputs,
-                   other.reader().ReadInputs(other.entry()));
-  if (const auto what =
-          InputDifference(reference, plan.inputs, other, inputs)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(other.reader().path(), ": the inputs of launch ",
-                     other.entry().launch.index(), " are not those in ",
-                     reference.reader().path(), " (", *what,
-                     " differs), so its outputs cannot be compared. Replay one "
-                     "capture on each device, or use "
-                     "`record --hashes` and `compare --runs`"));
-  }
-  Comparison::Cell cell;
-  ASSIGN_OR_RETURN(cell.differences,
-                   FindDifferences(reference, plan, other, inputs));
-  cell.verdict = VerdictOf(cell.differences);
-  for (const Located& side : {reference, other}) {
-    if (side.entry().completion->verdict() != pb::NONDETERMINISTIC ||
-        cell.verdict == pb::WITHIN_TOLERANCE)
-      continue;
-    cell.verdict = pb::NONDETERMINISTIC;
-    cell.reason = absl::StrCat("on ", DeviceLabel(side.device()), ", ",
-                               side.entry().completion->reason());
-  }
-  cell.expected = policy.Expects({reference.kernel(), other.device()},
-                                 cell.verdict, cell.differences);
-  return cell;
-}
-
 // Empty if every file that should have the launch has it whole.
 std::string Loss(uint64_t index, const Side& side) {
-  for (const File* file : side.files) {
+  for (const ComparedFile* file : side.files) {
     if (file->reader->losses().HasLaunch(index)) {
       return absl::StrCat("it is damaged in ", file->reader->path());
     }
@@ -255,145 +24,166 @@ std::string Loss(uint64_t index, const Side& side) {
   return "";
 }
 
-absl::StatusOr<Comparison::Row> CompareRow(uint64_t index,
-                                           const std::vector<Side>& sides,
-                                           Policy& policy,
-                                           Headlines& headlines) {
-  const auto find = [&](const Side& side) {
-    const auto found = side.launches.find(index);
-    return found == side.launches.end() ? nullptr : &found->second;
-  };
-  const Located* reference = find(sides[0]);
-  const Located& any = *find(*std::ranges::find_if(sides, find));
-  Comparison::Row row = {index, any.kernel(), any.entry().launch.label()};
-  const std::string reference_loss = Loss(index, sides[0]);
-  if (reference != nullptr && reference_loss.empty() &&
+const Located* Find(uint64_t index, const Side& side) {
+  const auto found = side.launches.find(index);
+  return found == side.launches.end() ? nullptr : &found->second;
+}
+
+absl::StatusOr<Dossier> CompareCell(const pb::Report::Row& row,
+                                    const Side& reference, const Side& other,
+                                    Policy& policy) {
+  Dossier dossier;
+  if (const auto reason = policy.Skips({row.kernel(), other.column.device()}))
+    dossier.Add(pb::SKIPPED_BY_POLICY, *reason);
+  for (const Side* side : {&other, &reference}) {
+    if (!dossier.evidence().empty()) break;
+    if (const std::string loss = Loss(row.index(), *side); !loss.empty())
+      dossier.Add(pb::DAMAGED_FILE, loss);
+  }
+  for (const Side* side : {&other, &reference}) {
+    if (dossier.evidence().empty() && Find(row.index(), *side) == nullptr)
+      dossier.Add(pb::MISSING_LAUNCH,
+                  "it is missing from " + side->column.files(0));
+  }
+  if (!dossier.evidence().empty()) return dossier;
+  return CompareLaunch(*Find(row.index(), reference), *Find(row.index(), other),
+                       policy);
+}
+
+absl::Status CompareRow(uint64_t index, const std::vector<Side>& sides,
+                        Policy& policy, Headlines& headlines,
+                        pb::Report& report) {
+  const Located& any =
+      *Find(index, *std::ranges::find_if(sides, [&](const Side& side) {
+              return Find(index, side) != nullptr;
+            }));
+  pb::Report::Row& row = AddRow(any.reader(), any.entry().launch, report);
+  if (const Located* reference = Find(index, sides[0]);
+      reference != nullptr && Loss(index, sides[0]).empty() &&
       reference->entry().has_outputs()) {
-    ASSIGN_OR_RETURN(const LaunchPlan plan,
-                     reference->file->planner->Describe(reference->entry(),
-                                                        reference->device()));
-    RETURN_IF_ERROR(headlines.AddReference(reference->reader(), plan,
-                                           sides[0].column.title));
+    ASSIGN_OR_RETURN(const RecordedLaunch launch,
+                     RecordedLaunch::Read(
+                         reference->file->code, reference->entry(),
+                         {.policy = &policy, .device = &reference->device()}));
+    RETURN_IF_ERROR(headlines.AddReference(reference->reader(), launch,
+                                           sides[0].column.title()));
   }
+  bool is_compared = false;
+  bool is_verified = true;
   for (size_t i = 1; i < sides.size(); ++i) {
-    const Located* other = find(sides[i]);
-    Comparison::Cell& cell = row.cells.emplace_back();
-    if (const auto reason =
-            policy.Skips({row.kernel, sides[i].column.device})) {
-      cell = {.verdict = pb::SKIPPED, .reason = *reason};
-    } else if (const std::string loss = Loss(index, sides[i]);
-               !loss.empty() || !reference_loss.empty()) {
-      cell = {.verdict = pb::FAILED,
-              .reason = loss.empty() ? reference_loss : loss};
-    } else if (reference == nullptr || other == nullptr) {
-      cell = {.verdict = pb::INCOMPLETE,
-              .reason = absl::StrCat(
-                  "it is missing from ",
-                  sides[other == nullptr ? i : 0].column.files[0])};
-    } else {
-      ASSIGN_OR_RETURN(cell, CompareLaunch(*reference, *other, policy));
-    }
-    headlines.Add(index, row.kernel, sides[i].column.title, cell.verdict,
-                  cell.passes(), cell.differences);
+    ASSIGN_OR_RETURN(const Dossier dossier,
+                     CompareCell(row, sides[0], sides[i], policy));
+    const Located* other = Find(index, sides[i]);
+    const pb::Judgement& judgement = *row.add_outcomes()->mutable_judgement() =
+        Judge(dossier, policy.For({row.kernel(), other == nullptr
+                                                     ? sides[i].column.device()
+                                                     : other->device()}));
+    headlines.Add(index, row.kernel(), sides[i].column.title(), judgement);
+    if (judgement.verdict() == pb::SKIPPED) continue;
+    is_compared = true;
+    is_verified &= IsVerified(judgement);
   }
-  return row;
+  report.set_verified(report.verified() + (is_compared && is_verified));
+  return absl::OkStatus();
 }
 
-}  // namespace
-
-void CheckRequirements(const std::vector<DeviceUse>& uses,
-                       const CompareOptions& options,
-                       std::vector<std::string>& problems) {
-  std::set<std::string> backends;
-  std::set<std::string> not_hardware;
-  for (const DeviceUse& use : uses) {
-    if (use.gave_outputs) {
-      backends.insert(use.device->backend());
-      backends.emplace(PathTo(*use.device).backend);
-    }
-    if (use.device->simulated())
-      not_hardware.insert(absl::StrCat(use.file, " is simulated"));
-    if (use.device->imported()) {
-      not_hardware.insert(absl::StrCat(
-          use.file, " is imported, and does not say what device made it"));
-    }
-  }
-  for (const std::string& backend : options.required_backends) {
-    if (!backends.contains(backend))
-      problems.push_back(absl::StrCat("--require: nothing ran on ", backend));
-  }
-  for (const std::string& cause : not_hardware) {
-    if (options.require_hardware)
-      problems.push_back(absl::StrCat("--require-hardware: ", cause));
-  }
-}
-
-absl::StatusOr<Comparison> Compare(const std::vector<std::string>& paths,
-                                   CompareOptions options) {
-  Comparison comparison;
-  std::deque<File> files;
-  for (const std::string& path : paths) {
-    File& file = files.emplace_back();
-    ASSIGN_OR_RETURN(file.reader, CaptureReader::Open(path));
-    ASSIGN_OR_RETURN(
-        file.planner,
-        Planner::Create(*file.reader, {.policy = &options.policy}));
-    // Equal ids would pass for equal outputs even if the bytes were lost.
-    if (const absl::Status whole = file.reader->Verify(); !whole.ok()) {
-      comparison.problems.emplace_back(whole.message());
-      comparison.is_damaged |= !file.reader->damage().ok();
-    }
-  }
-  const std::vector<Side> sides = Arrange(files);
-  comparison.reference = sides[0].column;
+// What an extract leaves out is not missing, unless another column has it.
+std::set<uint64_t> IndexesOf(const std::vector<Side>& sides) {
   std::set<uint64_t> indexes;
-  std::map<const pb::Device*, DeviceUse> devices;
-  for (size_t i = 0; i < sides.size(); ++i) {
-    if (i > 0) comparison.columns.push_back(sides[i].column);
-    for (const auto& [index, launch] : sides[i].launches) {
-      indexes.insert(index);
-      const pb::Device* device = &launch.device();
-      devices.try_emplace(device, DeviceUse{launch.reader().path(), device})
-          .first->second.gave_outputs |= launch.entry().has_outputs();
-    }
+  for (const Side& side : sides) {
+    for (const auto& [index, launch] : side.launches) indexes.insert(index);
   }
-  // What an extract leaves out is not missing, unless another column has it.
   std::erase_if(indexes, [&](uint64_t index) {
     const auto leaves_out = [&](const Side& s) { return s.LeavesOut(index); };
     return leaves_out(sides[0]) ||
            (sides.size() > 1 &&
             std::all_of(sides.begin() + 1, sides.end(), leaves_out));
   });
-  Headlines headlines;
-  Progress progress("comparing", indexes.size());
-  for (const uint64_t index : indexes) {
-    progress.Advance();
-    ASSIGN_OR_RETURN(comparison.rows.emplace_back(),
-                     CompareRow(index, sides, options.policy, headlines));
-  }
-  comparison.headlines = headlines.sentences();
-  comparison.notes = options.policy.UnusedRules();
-  if (comparison.VerifiedCount() == 0 &&
-      std::ranges::all_of(comparison.rows, &Comparison::Row::passes)) {
-    comparison.problems.emplace_back(
-        sides.size() == 1 ? "nothing to verify: give a capture, and at least "
-                            "one result of replaying it"
-                          : "nothing to verify: no launch was compared; for "
-                            "--hashes recordings, add --runs");
+  return indexes;
+}
+
+std::vector<DeviceUse> DevicesOf(const std::vector<Side>& sides) {
+  std::map<const pb::Device*, DeviceUse> devices;
+  for (const Side& side : sides) {
+    for (const auto& [index, launch] : side.launches) {
+      const pb::Device* device = &launch.device();
+      devices.try_emplace(device, DeviceUse{launch.reader().path(), device})
+          .first->second.gave_outputs |= launch.entry().has_outputs();
+    }
   }
   std::vector<DeviceUse> uses;
   uses.reserve(devices.size());
   for (const auto& [device, use] : devices) uses.push_back(use);
-  CheckRequirements(uses, options, comparison.problems);
+  return uses;
+}
 
-  const CaptureReader& reference = *sides[0].files[0]->reader;
-  comparison.command.assign(reference.process().command().begin(),
-                            reference.process().command().end());
+void AddHistory(const CaptureReader& reference, pb::Report& report) {
+  pb::Report::History& history = *report.mutable_history();
+  *history.mutable_command() = reference.process().command();
+  history.mutable_kernels()->Assign(reference.kernels().begin(),
+                                    reference.kernels().end());
+  HistoryCollector collector(report);
+  uint64_t count = 0;
   for (const HistoryEntry& entry : reference.launches()) {
-    comparison.AddToHistory(entry);
+    collector.Add(entry);
+    ++count;
   }
-  comparison.kernels = reference.kernels();
-  return comparison;
+  collector.Finish();
+  report.set_total(std::max<uint64_t>(count, report.launches_size()));
+}
+
+}  // namespace
+
+absl::StatusOr<pb::Report> Compare(const std::vector<std::string>& paths,
+                                   CompareOptions options) {
+  pb::Report report;
+  report.set_command(pb::Report::COMPARE);
+  Tally tally;
+  std::deque<ComparedFile> files;
+  for (const std::string& path : paths) {
+    // A file agrees with itself, and that proves nothing.
+    if (std::ranges::any_of(files, [&](const ComparedFile& file) {
+          return IsSameFile(file.reader->path(), path);
+        })) {
+      report.add_notes(path + " is given twice, and counts once");
+    } else {
+      RETURN_IF_ERROR(AddFile(path, files, report, tally));
+    }
+  }
+  const std::vector<Side> sides = Arrange(files);
+  *report.mutable_reference() = sides[0].column;
+  for (size_t i = 1; i < sides.size(); ++i)
+    *report.add_columns() = sides[i].column;
+
+  const std::set<uint64_t> indexes = IndexesOf(sides);
+  Headlines headlines;
+  Progress progress("comparing", indexes.size());
+  bool all_pass = true;
+  for (const uint64_t index : indexes) {
+    progress.Advance();
+    RETURN_IF_ERROR(
+        CompareRow(index, sides, options.policy, headlines, report));
+    for (const pb::Report::Outcome& outcome :
+         report.launches().rbegin()->outcomes()) {
+      tally.Add(outcome.judgement());
+      all_pass &= Passes(outcome.judgement());
+    }
+  }
+  headlines.AddTo(report);
+  for (std::string& note : options.policy.UnusedRules())
+    report.add_notes(std::move(note));
+  if (all_pass && !tally.has_result()) {
+    report.add_problems(sides.size() == 1
+                            ? "nothing to verify: give a capture, and at least "
+                              "one result of replaying it"
+                            : "nothing to verify: no launch was compared; for "
+                              "--hashes recordings, add --runs");
+  }
+  CheckRequirements(DevicesOf(sides), options, report);
+  AddHistory(*sides[0].files[0]->reader, report);
+  if (!report.problems().empty()) tally.AddProblem();
+  report.set_exit_status(tally.exit_status());
+  return report;
 }
 
 }  // namespace omprr

@@ -5,25 +5,53 @@ package(default_visibility = [
 ])
 
 cc_library(
-    name = "explanation",
-    srcs = ["explanation.cc"],
-    hdrs = ["explanation.h"],
+    name = "reruns",
+    srcs = [
+        "arithmetic.cc",
+        "blind_spots.cc",
+        "failure.cc",
+        "reruns.cc",
+        "rig.cc",
+    ],
+    hdrs = [
+        "arithmetic.h",
+        "blind_spots.h",
+        "failure.h",
+        "reruns.h",
+        "rig.h",
+    ],
     deps = [
-        "//formats/capture",
         "//replayer/plan:planner",
-        "//runtime:selection",
+        "//replayer/run:device_runner",
+        "//replayer/run:worker",
+        "//replayer/verdict",
     ],
 )
 
 cc_library(
-    name = "judge",
-    srcs = [
-        "fault_site.cc",
-        "judge.cc",
+    name = "hints",
+    srcs = ["hints.cc"],
+    hdrs = ["hints.h"],
+    deps = ["//replayer/plan:recorded_launch"],
+)
+
+cc_library(
+    name = "headlines",
+    srcs = ["headlines.cc"],
+    hdrs = ["headlines.h"],
+    deps = [
+        "//replayer/plan:recorded_launch",
+        "//replayer/report:names",
+        "//replayer/report:report_proto",
     ],
-    hdrs = [
-        "fault_site.h",
-        "judge.h",
+)
+
+cc_test(
+    name = "reruns_test",
+    size = "small",
+    srcs = ["reruns_test.cc"],
+    deps = [
+        ":reruns",
+        "//base:status_matchers",
     ],
-    deps = ["//replayer/run:worker"],
 )

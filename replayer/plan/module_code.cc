@@ -5,15 +5,17 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "formats/containers/unpack.h"
+#include "formats/image/elf_file.h"
 #include "formats/image/kernel_name.h"
 #include "formats/storage/limited_file.h"
 #include "replayer/plan/code/compiler.h"
+#include "runtime/backends.h"
 #include "runtime/image_choice.h"
 #include "runtime/plugin_loader.h"
 
@@ -54,14 +56,6 @@ absl::StatusOr<std::unique_ptr<Image>> CompileImage(
   return image;
 }
 
-// Plain PTX is compiled for the device at hand. Other code names its processor.
-const std::string& TargetFor(const Image& source, const pb::Device& device) {
-  const std::string& own = source.description.architecture;
-  return source.description.backend == "cuda" && absl::ascii_isdigit(own.back())
-             ? device.architecture()
-             : own;
-}
-
 std::string ListOf(const std::deque<Image>& images) {
   std::set<std::string> seen;
   std::vector<std::string> labels;
@@ -78,6 +72,13 @@ absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromCapture(
     CaptureReader& capture, const pb::Module& module) {
   std::unique_ptr<ModuleCode> code(new ModuleCode(module.path()));
   code->is_one_build_ = !module.mixed_builds();
+  if (module.has_is_library()) {
+    code->is_library_ = module.is_library();
+  } else if (!module.has_mixed_builds() && !module.path().empty() &&
+             !capture.devices().empty() && !capture.devices()[0].imported()) {
+    // Format 1 does not say.
+    code->is_library_ = absl::StrContains(Basename(module.path()), ".so");
+  }
   for (const pb::Image& image : module.images()) {
     ASSIGN_OR_RETURN(std::string bytes, capture.ReadContents(image.contents()));
     Fill(code->images_.emplace_back(), std::move(bytes));
@@ -96,7 +97,27 @@ absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromFile(
   for (std::string& image : unpacked.images) {
     Fill(code->images_.emplace_back(), std::move(image));
   }
+  code->DescribeHostFile();
   return code;
+}
+
+void ModuleCode::DescribeHostFile() {
+  const absl::StatusOr<ElfFile> elf = ElfFile::Parse(host_code_.bytes);
+  if (!elf.ok() || elf->FindSection(".llvm.offloading") == nullptr ||
+      elf->header().e_type == ET_REL) {
+    return;
+  }
+  is_library_ = absl::c_none_of(elf->segments(), [](const Elf64_Phdr& segment) {
+    return segment.p_type == PT_INTERP;
+  });
+  const ElfFile::Section* dynamic = elf->FindSectionOfType(SHT_DYNAMIC);
+  for (size_t at = 0;
+       dynamic != nullptr && at + sizeof(Elf64_Dyn) <= dynamic->bytes.size();
+       at += sizeof(Elf64_Dyn)) {
+    const auto entry = Load<Elf64_Dyn>(&dynamic->bytes[at]);
+    if (entry.d_tag == DT_NEEDED)
+      needs_.emplace_back(elf->LinkedString(*dynamic, entry.d_un.d_val));
+  }
 }
 
 absl::StatusOr<std::vector<const Image*>> ModuleCode::Fitting(
@@ -130,7 +151,7 @@ absl::StatusOr<const Image*> ModuleCode::ImageFor(const pb::Device& device,
   };
   const Image& best = *std::ranges::max(fitting, {}, rank);
   if (!best.description.needs_compiling()) return &best;
-  return CompiledFor(best, TargetFor(best, device));
+  return CompiledFor(best, ArchitectureToCompileFor(best.description, device));
 }
 
 absl::StatusOr<const Image*> ModuleCode::MachineCode(const Image& image) {
@@ -200,8 +221,8 @@ void ModuleCode::Ask(
     if (!other.description.needs_compiling() && ask(other)) return;
   }
   if (ask(host_code_)) return;
-  // One for each backend is enough. NVIDIA's is the least likely to know.
-  for (const std::string_view backend : {"hsa", "host", "cuda"}) {
+  // One for each backend is enough.
+  for (const std::string_view backend : BackendsInDebugInfoOrder()) {
     const auto source = absl::c_find_if(images_, [&](const Image& other) {
       return other.description.needs_compiling() &&
              other.description.backend == backend;
@@ -231,6 +252,14 @@ const Type* ModuleCode::VariableType(std::string_view key, const Image* image) {
     return type != nullptr;
   });
   return type;
+}
+
+bool ModuleCode::has_split_debug_info() {
+  bool is_split = false;
+  Ask(nullptr, [&](DebugInfo& info, const ImageLayout&) {
+    return is_split = info.is_split();
+  });
+  return is_split;
 }
 
 std::string ModuleCode::SourceFile(std::string_view symbol) {

@@ -43,6 +43,10 @@ class ModuleCode {
   // As the file or the capture holds them.
   const std::deque<Image>& images() const { return images_; }
   bool is_one_build() const { return is_one_build_; }
+  // Absent for an image that is not inside a program or a library.
+  std::optional<bool> is_library() const { return is_library_; }
+  // The libraries that it links, if it came from a file.
+  const std::vector<std::string>& needs() const { return needs_; }
 
   // Until this is called, nothing here runs a compiler.
   void AllowCompiling(int opt_level) { opt_level_ = opt_level; }
@@ -69,9 +73,12 @@ class ModuleCode {
       std::string_view symbol, const Image* image = nullptr);
   const Type* VariableType(std::string_view key, const Image* image = nullptr);
   std::string SourceFile(std::string_view symbol);
+  bool has_split_debug_info();
 
  private:
   explicit ModuleCode(std::string path) : path_(std::move(path)) {}
+
+  void DescribeHostFile();
 
   // Never empty.
   absl::StatusOr<std::vector<const Image*>> Fitting(const pb::Device& device,
@@ -89,6 +96,8 @@ class ModuleCode {
   // does.
   Image host_code_ = {};
   bool is_one_build_ = true;
+  std::optional<bool> is_library_;
+  std::vector<std::string> needs_;
   std::deque<Image> images_;
   std::optional<int> opt_level_;
   // By source, architecture and level.

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "replayer/replay.pb.h"
+#include "replayer/verdict/judgement.pb.h"
 
 namespace omprr {
 

@@ -1,9 +1,11 @@
 #include "replayer/report/history_table.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
+#include "formats/capture/history.h"
 #include "replayer/report/html_parts.h"
 #include "replayer/report/markup.h"
 
@@ -20,31 +22,45 @@ std::string Remarks(const HistoryEntry& entry) {
   return html;
 }
 
-std::string Verdicts(const Comparison& comparison,
-                     const MismatchList& mismatches,
+// The list of mismatches has the notes of those that are not identical.
+std::string Verdict(const MismatchList& mismatches, const pb::Report::Row& row,
+                    int column) {
+  const pb::Judgement& judgement = JudgementAt(row, column);
+  std::string html = mismatches.LinkedBadge(row, column);
+  if (judgement.verdict() == pb::IDENTICAL && !judgement.notes().empty()) {
+    absl::StrAppend(&html, "<div class=\"lines\">",
+                    NoteList(judgement, "small"), "</div>");
+  }
+  return html;
+}
+
+std::string Verdicts(const pb::Report& report, const MismatchList& mismatches,
                      const HistoryEntry& entry) {
-  const auto row = std::ranges::lower_bound(
-      comparison.rows, entry.launch.index(), {}, &Comparison::Row::index);
+  const auto row =
+      std::partition_point(report.launches().begin(), report.launches().end(),
+                           [&](const pb::Report::Row& other) {
+                             return other.index() < entry.launch.index();
+                           });
   const bool compared =
-      row != comparison.rows.end() && row->index == entry.launch.index();
+      row != report.launches().end() && row->index() == entry.launch.index();
   const char* absence = entry.captured() ? "<small>not compared</small>"
                                          : "<small>not captured</small>";
   std::string html;
-  for (size_t column = 0; column < comparison.columns.size(); ++column) {
+  for (int column = 0; column < report.columns_size(); ++column) {
     absl::StrAppend(&html, "<td>",
-                    compared ? mismatches.LinkedBadge(*row, column) : absence,
+                    compared ? Verdict(mismatches, *row, column) : absence,
                     "</td>");
   }
   return html;
 }
 
-std::string LaunchCells(const Comparison& comparison,
-                        const HistoryEntry& entry) {
+std::string LaunchCells(const pb::Report& report, const HistoryEntry& entry) {
   const pb::Launch& launch = entry.launch;
+  const auto& kernels = report.history().kernels();
   return absl::StrCat(
       "<td>", launch.index(), "</td><td>",
-      launch.kernel_id() < comparison.kernels.size()
-          ? KernelHeading(comparison.kernels[launch.kernel_id()])
+      std::cmp_less(launch.kernel_id(), kernels.size())
+          ? KernelHeading(kernels[static_cast<int>(launch.kernel_id())])
           : "unknown",
       "<div class=\"lines\">", Remarks(entry), "</div></td><td>",
       Escaped(launch.label()), "</td><td>",
@@ -56,26 +72,29 @@ std::string LaunchCells(const Comparison& comparison,
 
 }  // namespace
 
-std::string HistoryTable(const Comparison& comparison,
+std::string HistoryTable(const pb::Report& report,
                          const MismatchList& mismatches) {
-  if (comparison.history.size == 0) return "";
+  if (report.history().entries().empty()) return "";
   std::string header =
       "<th>Launch</th><th>Kernel</th><th>Region</th><th>Time</th><th>Inputs</"
       "th>";
-  for (const Comparison::Column& column : comparison.columns) {
-    absl::StrAppend(&header, "<th>", Escaped(column.title), "</th>");
+  for (const pb::Report::Column& column : report.columns()) {
+    absl::StrAppend(&header, "<th>", Escaped(column.title()), "</th>");
   }
   std::string rows;
   uint64_t next = 0;
-  for (const auto& [position, entry] : comparison.history.shown) {
+  for (const pb::Report::History::Entry& shown : report.history().entries()) {
+    const uint64_t position = shown.position();
+    HistoryEntry entry = {.launch = shown.launch()};
+    if (shown.has_completion()) entry.completion = shown.completion();
     if (position > next) {
-      absl::StrAppend(
-          &rows, "<tr><td colspan=\"", 5 + comparison.columns.size(), "\">",
-          LeftOut(position - next, "launch", "launches"), "</td></tr>\n");
+      absl::StrAppend(&rows, "<tr><td colspan=\"", 5 + report.columns_size(),
+                      "\">", LeftOut(position - next, "launch", "launches"),
+                      "</td></tr>\n");
     }
     next = position + 1;
-    absl::StrAppend(&rows, "<tr>", LaunchCells(comparison, entry),
-                    Verdicts(comparison, mismatches, entry), "</tr>\n");
+    absl::StrAppend(&rows, "<tr>", LaunchCells(report, entry),
+                    Verdicts(report, mismatches, entry), "</tr>\n");
   }
   return "<h2>Kernel history</h2>\n" + Table("history", header, rows);
 }

@@ -3,15 +3,15 @@
 
 #include <string>
 
-#include "replayer/compare/comparison.h"
 #include "replayer/report/mismatch_list.h"
+#include "replayer/report/report.pb.h"
 
 namespace omprr {
 
 // The reference's launches, with the verdicts of those that were compared. A
 // long history is cut down to its two ends and the launches around the first
 // failure.
-std::string HistoryTable(const Comparison& comparison,
+std::string HistoryTable(const pb::Report& report,
                          const MismatchList& mismatches);
 
 }  // namespace omprr

@@ -1,6 +1,7 @@
 #include "replayer/report/html.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
 
 #include "absl/strings/str_cat.h"
@@ -12,12 +13,14 @@
 #include "replayer/report/markup.h"
 #include "replayer/report/mismatch_list.h"
 #include "replayer/report/style_sheet.h"
+#include "replayer/report/wording.h"
+#include "replayer/verdict/exit_status.h"
 
 namespace omprr {
 namespace {
 
 constexpr size_t kMaxKernels = 500;
-constexpr size_t kMaxNotices = 50;
+constexpr int kMaxNotices = 50;
 
 // The policy is a second line of defence behind Escaped.
 constexpr char kHead[] = R"(<!DOCTYPE html>
@@ -28,41 +31,43 @@ constexpr char kHead[] = R"(<!DOCTYPE html>
 )";
 
 // The reference comes first.
-std::vector<const Comparison::Column*> AllColumns(
-    const Comparison& comparison) {
-  std::vector<const Comparison::Column*> columns = {&comparison.reference};
-  for (const Comparison::Column& column : comparison.columns)
+std::vector<const pb::Report::Column*> AllColumns(const pb::Report& report) {
+  std::vector<const pb::Report::Column*> columns = {&report.reference()};
+  for (const pb::Report::Column& column : report.columns())
     columns.push_back(&column);
   return columns;
 }
 
-std::string Title(const Comparison& comparison,
+std::string Title(const pb::Report& report,
                   const std::vector<KernelSummary>& kernels) {
-  const bool passes = comparison.problems.empty() &&
+  const bool passes = report.exit_status() == kExitSuccess &&
+                      report.problems().empty() &&
                       std::ranges::all_of(kernels, &KernelSummary::passes);
   std::string html = absl::StrCat("<h1>omprr comparison <span class=\"badge ",
                                   passes ? "good\">✓ passed" : "bad\">✗ failed",
                                   "</span></h1>\n<p><code>");
-  for (const std::string& word : comparison.command)
+  for (const std::string& word : report.history().command())
     absl::StrAppend(&html, Escaped(ShellQuoted(word)), " ");
   return html + "</code></p>\n";
 }
 
-std::string Notices(const char* style, const char* lead,
-                    const std::vector<std::string>& sentences) {
-  const size_t shown = std::min(sentences.size(), kMaxNotices);
+std::string Notices(
+    const char* style, const char* lead,
+    const google::protobuf::RepeatedPtrField<std::string>& sentences) {
+  const int shown = std::min(sentences.size(), kMaxNotices);
   std::string html;
-  for (const std::string& sentence : std::span(sentences).first(shown)) {
+  for (int i = 0; i < shown; ++i) {
     absl::StrAppend(&html, "<p class=\"notice ", style, "\">", lead,
-                    Escaped(sentence), "</p>\n");
+                    Escaped(sentences[i]), "</p>\n");
   }
   return html + LeftOut(sentences.size() - shown, "message");
 }
 
-std::string SimulationNotice(const Comparison& comparison) {
+std::string SimulationNotice(const pb::Report& report) {
   std::vector<std::string> titles;
-  for (const Comparison::Column* column : AllColumns(comparison)) {
-    if (column->device.simulated()) titles.push_back(Escaped(column->title));
+  for (const pb::Report::Column* column : AllColumns(report)) {
+    if (column->device().simulated())
+      titles.push_back(Escaped(column->title()));
   }
   if (titles.empty()) return "";
   return absl::StrCat(
@@ -71,21 +76,23 @@ std::string SimulationNotice(const Comparison& comparison) {
       absl::StrJoin(titles, ", "), "</p>\n");
 }
 
-std::string Coverage(const Comparison& comparison, size_t kernels) {
-  const auto is_skipped = [](const Comparison::Cell& cell) {
-    return cell.verdict == pb::SKIPPED;
-  };
-  const size_t skipped =
-      std::ranges::count_if(comparison.rows, [&](const Comparison::Row& row) {
-        return std::ranges::any_of(row.cells, is_skipped);
-      });
+std::string Coverage(const pb::Report& report, size_t kernels) {
+  uint64_t skipped = 0;
+  for (const pb::Report::Row& row : report.launches()) {
+    skipped +=
+        std::any_of(row.outcomes().begin(), row.outcomes().end(),
+                    [](const pb::Report::Outcome& outcome) {
+                      return outcome.judgement().verdict() == pb::SKIPPED;
+                    });
+  }
   return absl::StrCat(
-      "<p id=\"coverage\">Covers ", Grouped(comparison.rows.size()), " of ",
-      Counted(comparison.LaunchCount(), "launch", "launches"), " and ",
-      Grouped(kernels), " of ",
-      Counted(std::max(comparison.kernels.size(), kernels), "kernel"), ", on ",
-      Counted(comparison.columns.size(), "device"), " against <b>",
-      Escaped(comparison.reference.title), "</b>.",
+      "<p id=\"coverage\">Covers ", Grouped(report.launches().size()), " of ",
+      Counted(report.total(), "launch", "launches"), " and ", Grouped(kernels),
+      " of ",
+      Counted(std::max<size_t>(report.history().kernels_size(), kernels),
+              "kernel"),
+      ", on ", Counted(report.columns_size(), "device"), " against <b>",
+      Escaped(report.reference().title()), "</b>.",
       skipped == 0 ? ""
                    : " Skipped on some device: " +
                          Counted(skipped, "launch", "launches") + ".",
@@ -93,29 +100,33 @@ std::string Coverage(const Comparison& comparison, size_t kernels) {
 }
 
 std::string OutcomeCounts(const KernelSummary::Cell& cell) {
-  if (cell.launches_by_outcome.size() == 1) return "";
+  if (cell.groups.size() == 1) return "";
+  std::map<std::string, uint64_t> alphabetical;
+  for (const auto& [standing, group] : cell.groups) {
+    alphabetical[StandingWords(standing)] = group.launches;
+  }
   std::vector<std::string> counts;
-  counts.reserve(cell.launches_by_outcome.size());
-  for (const auto& [outcome, launches] : cell.launches_by_outcome) {
-    counts.push_back(absl::StrCat(Grouped(launches), " ", outcome));
+  counts.reserve(alphabetical.size());
+  for (const auto& [words, launches] : alphabetical) {
+    counts.push_back(absl::StrCat(Grouped(launches), " ", words));
   }
   return absl::StrCat("<br><small>", absl::StrJoin(counts, ", "), "</small>");
 }
 
-std::string Matrix(const Comparison& comparison,
+std::string Matrix(const pb::Report& report,
                    const std::vector<KernelSummary>& kernels,
                    const MismatchList& mismatches) {
   std::string header = "<th>Kernel</th><th>Launches</th>";
-  for (const Comparison::Column& column : comparison.columns) {
-    absl::StrAppend(&header, "<th>", Escaped(column.title), "<br><small>",
-                    Escaped(column.device.architecture()), "</small></th>");
+  for (const pb::Report::Column& column : report.columns()) {
+    absl::StrAppend(&header, "<th>", Escaped(column.title()), "<br><small>",
+                    Escaped(column.device().architecture()), "</small></th>");
   }
   const size_t shown = std::min(kernels.size(), kMaxKernels);
   std::string rows;
   for (const KernelSummary& kernel : std::span(kernels).first(shown)) {
-    absl::StrAppend(&rows, "<tr><td>", KernelHeading(kernel.first->kernel),
+    absl::StrAppend(&rows, "<tr><td>", KernelHeading(kernel.first->kernel()),
                     "</td><td>", Grouped(kernel.launches), "</td>");
-    for (size_t column = 0; column < kernel.cells.size(); ++column) {
+    for (int column = 0; column < report.columns_size(); ++column) {
       const KernelSummary::Cell& cell = kernel.cells[column];
       absl::StrAppend(&rows, "<td>",
                       mismatches.LinkedBadge(*cell.worst, column),
@@ -128,20 +139,20 @@ std::string Matrix(const Comparison& comparison,
                       LeftOut(kernels.size() - shown, "kernel"));
 }
 
-std::string Devices(const Comparison& comparison) {
+std::string Devices(const pb::Report& report) {
   std::string rows;
-  for (const Comparison::Column* column : AllColumns(comparison)) {
+  for (const pb::Report::Column* column : AllColumns(report)) {
     absl::StrAppend(
-        &rows, "<tr><td class=\"lines\">", Escaped(column->title),
-        column == &comparison.reference ? "<small>reference</small>" : "",
-        "</td><td class=\"lines\">", Escaped(column->device.architecture()),
-        " ", Escaped(column->device.name()));
-    for (const pb::Device::Fact& fact : column->device.facts()) {
+        &rows, "<tr><td class=\"lines\">", Escaped(column->title()),
+        column == &report.reference() ? "<small>reference</small>" : "",
+        "</td><td class=\"lines\">", Escaped(column->device().architecture()),
+        " ", Escaped(column->device().name()));
+    for (const pb::Device::Fact& fact : column->device().facts()) {
       absl::StrAppend(&rows, "<small>", Escaped(fact.name()), ": ",
                       Escaped(fact.value()), "</small>");
     }
     absl::StrAppend(&rows, "</td><td><code>",
-                    Escaped(absl::StrJoin(column->files, ", ")),
+                    Escaped(absl::StrJoin(column->files(), ", ")),
                     "</code></td></tr>\n");
   }
   return "<h2>Devices</h2>\n" +
@@ -151,19 +162,21 @@ std::string Devices(const Comparison& comparison) {
 
 }  // namespace
 
-std::string HtmlReport(const Comparison& comparison) {
-  const std::vector<KernelSummary> kernels = SummariseKernels(comparison);
-  const MismatchList mismatches(comparison, kernels);
-  return absl::StrCat(kHead, "<style>", kReportStyleSheet,
-                      "</style></head><body>\n", Title(comparison, kernels),
-                      SimulationNotice(comparison),
-                      Notices("neutral", "", comparison.headlines),
-                      Notices("bad", "<b>Problem:</b> ", comparison.problems),
-                      Notices("neutral", "<b>Note:</b> ", comparison.notes),
-                      Coverage(comparison, kernels.size()),
-                      Matrix(comparison, kernels, mismatches),
-                      mismatches.Html(), Devices(comparison),
-                      HistoryTable(comparison, mismatches), "</body></html>\n");
+std::string HtmlReport(const pb::Report& report) {
+  std::vector<KernelSummary> kernels = SummariseKernels(report);
+  std::ranges::sort(kernels, {}, [](const KernelSummary& kernel) {
+    return std::pair(kernel.passes, kernel.first->index());
+  });
+  const MismatchList mismatches(report, kernels);
+  return absl::StrCat(
+      kHead, "<style>", kReportStyleSheet, "</style></head><body>\n",
+      Title(report, kernels), SimulationNotice(report),
+      Notices("neutral", "", report.headlines()),
+      Notices("bad", "<b>Problem:</b> ", report.problems()),
+      Notices("neutral", "<b>Note:</b> ", report.notes()),
+      Coverage(report, kernels.size()), Matrix(report, kernels, mismatches),
+      mismatches.Html(), Devices(report), HistoryTable(report, mismatches),
+      "</body></html>\n");
 }
 
 }  // namespace omprr

@@ -3,13 +3,13 @@
 
 #include <string>
 
-#include "replayer/compare/comparison.h"
+#include "replayer/report/report.pb.h"
 
 namespace omprr {
 
 // One page that needs no other file, no network and no script. Long tables are
 // capped, and say what they leave out.
-std::string HtmlReport(const Comparison& comparison);
+std::string HtmlReport(const pb::Report& report);
 
 }  // namespace omprr
 

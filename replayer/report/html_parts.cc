@@ -2,21 +2,34 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
+#include "replayer/report/excerpt.h"
 #include "replayer/report/markup.h"
+#include "replayer/report/names.h"
 #include "replayer/report/wording.h"
+#include "replayer/verdict/judge.h"
 #include "runtime/kernel_filter.h"
 
 namespace omprr {
 
-std::string VerdictBadge(const Comparison::Cell& cell) {
+std::string VerdictBadge(const pb::Judgement& judgement) {
   const auto badge = [&](const char* style, const char* symbol) {
     return absl::StrCat("<span class=\"badge ", style, "\">", symbol, " ",
-                        Outcome(cell), "</span>");
+                        StandingWords(Standing::Of(judgement)), "</span>");
   };
-  if (!cell.passes()) return badge("bad", "✗");
-  if (cell.verdict == pb::IDENTICAL) return badge("good", "✓");
-  if (cell.verdict == pb::SKIPPED) return badge("neutral", "–");
+  if (!Passes(judgement)) return badge("bad", "✗");
+  if (judgement.verdict() == pb::IDENTICAL) return badge("good", "✓");
+  if (judgement.verdict() == pb::SKIPPED) return badge("neutral", "–");
   return badge("caution", "≈");
+}
+
+std::string NoteList(const pb::Judgement& judgement, std::string_view tag) {
+  const Excerpt<std::string> notes = ExcerptOfNotes(judgement.notes());
+  std::string html;
+  for (const std::string* note : notes.shown) {
+    absl::StrAppend(&html, "<", tag, " class=\"note\">Note: ", Escaped(*note),
+                    "</", tag, ">");
+  }
+  return html + LeftOut(notes.left_out, "note");
 }
 
 std::string KernelHeading(const pb::Kernel& kernel) {

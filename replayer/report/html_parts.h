@@ -7,12 +7,15 @@
 #include <string>
 #include <string_view>
 
-#include "replayer/compare/comparison.h"
+#include "replayer/report/report.pb.h"
 
 namespace omprr {
 
 // The verdict as a symbol and words, so that it needs no colour.
-std::string VerdictBadge(const Comparison::Cell& cell);
+std::string VerdictBadge(const pb::Judgement& judgement);
+
+// The first few, each in an element with this tag.
+std::string NoteList(const pb::Judgement& judgement, std::string_view tag);
 
 // The kernel's name and source line.
 std::string KernelHeading(const pb::Kernel& kernel);

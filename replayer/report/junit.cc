@@ -2,8 +2,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "replayer/report/excerpt.h"
+#include "replayer/report/kernel_summary.h"
 #include "replayer/report/markup.h"
+#include "replayer/report/names.h"
 #include "replayer/report/wording.h"
+#include "replayer/verdict/judge.h"
 
 namespace omprr {
 namespace {
@@ -40,47 +44,64 @@ void AddCase(const std::string& group, const std::string& name,
       Escaped(group), Escaped(name), content);
 }
 
-std::string DifferenceLines(const Comparison::Cell& cell) {
+std::string DifferenceLines(const pb::Judgement& judgement) {
   std::string lines;
-  for (const pb::Difference& difference : cell.differences) {
-    absl::StrAppend(&lines, Escaped(difference.variable()));
-    if (difference.has_kind()) lines += ": " + KindWords(difference.kind());
+  const Excerpt<pb::Difference> differences = ExcerptOfDifferences(judgement);
+  for (const pb::Difference* difference : differences.shown) {
+    absl::StrAppend(&lines, Escaped(difference->variable()));
+    if (difference->has_kind()) lines += ": " + KindWords(difference->kind());
     lines += '\n';
-    for (const DifferenceFact& fact : FactsOf(difference)) {
+    for (const DifferenceFact& fact : FactsOf(*difference)) {
       absl::StrAppend(&lines, "  ", fact.name, ": ", Escaped(fact.value), "\n");
     }
   }
+  if (differences.left_out > 0)
+    lines += AndMore(differences.left_out, "variable") + "\n";
   return lines;
 }
 
-void AddLaunch(const Comparison::Column& column, const Comparison::Row& row,
-               const Comparison::Cell& cell, Cases& suite) {
+std::string NoteLines(const pb::Judgement& judgement) {
+  std::string lines;
+  const Excerpt<std::string> notes = ExcerptOfNotes(judgement.notes());
+  for (const std::string* note : notes.shown) {
+    absl::StrAppend(&lines, "note: ", Escaped(*note), "\n");
+  }
+  if (notes.left_out > 0) lines += AndMore(notes.left_out, "note") + "\n";
+  return lines;
+}
+
+void AddLaunch(const pb::Report::Column& column, const pb::Report::Row& row,
+               const pb::Judgement& judgement, Cases& suite) {
+  const std::string standing = StandingWords(Standing::Of(judgement));
   const std::string message =
-      Outcome(cell) + (cell.reason.empty() ? "" : ": " + Escaped(cell.reason));
+      standing +
+      (judgement.reason().empty() ? "" : ": " + Escaped(judgement.reason()));
+  const std::string details = DifferenceLines(judgement) + NoteLines(judgement);
+  const std::string output =
+      absl::StrCat("<system-out>", message, "\n", details, "</system-out>");
   std::string content;
-  if (cell.verdict == pb::SKIPPED) {
+  if (judgement.verdict() == pb::SKIPPED) {
     ++suite.skipped;
     content = absl::StrFormat(R"(<skipped message="%s"/>)", message);
-  } else if (!cell.passes()) {
-    const bool is_failure =
-        cell.verdict == pb::DIFFERENT || cell.verdict == pb::NONDETERMINISTIC;
+    if (!details.empty()) content += output;
+  } else if (!Passes(judgement)) {
+    const bool is_failure = Diverges(judgement);
     ++(is_failure ? suite.failures : suite.errors);
     content = absl::StrFormat(R"(<%1$s type="%2$s" message="%3$s">%4$s</%1$s>)",
-                              is_failure ? "failure" : "error", Outcome(cell),
-                              message, DifferenceLines(cell));
-  } else if (cell.verdict != pb::IDENTICAL) {
-    content = absl::StrCat("<system-out>", message, "\n", DifferenceLines(cell),
-                           "</system-out>");
+                              is_failure ? "failure" : "error", standing,
+                              message, details);
+  } else if (judgement.verdict() != pb::IDENTICAL || !details.empty()) {
+    content = output;
   }
-  AddCase(column.title,
-          absl::StrCat(KernelTitle(row.kernel), " launch ", row.index,
-                       row.label.empty() ? "" : " in " + row.label),
+  AddCase(column.title(),
+          absl::StrCat(KernelTitle(row.kernel()), " launch ", row.index(),
+                       row.label().empty() ? "" : " in " + row.label()),
           content, suite);
 }
 
-Cases ProblemCases(const std::vector<std::string>& problems) {
+Cases ProblemCases(const pb::Report& report) {
   Cases suite;
-  for (const std::string& problem : problems) {
+  for (const std::string& problem : report.problems()) {
     ++suite.errors;
     AddCase("problems", absl::StrCat("problem ", suite.errors),
             absl::StrFormat(R"(<error type="problem" message="%s"/>)",
@@ -92,17 +113,17 @@ Cases ProblemCases(const std::vector<std::string>& problems) {
 
 }  // namespace
 
-std::string JunitReport(const Comparison& comparison) {
+std::string JunitReport(const pb::Report& report) {
   Cases all;
-  for (size_t column = 0; column < comparison.columns.size(); ++column) {
+  for (int column = 0; column < report.columns_size(); ++column) {
     Cases suite;
-    for (const Comparison::Row& row : comparison.rows) {
-      AddLaunch(comparison.columns[column], row, row.cells[column], suite);
+    for (const pb::Report::Row& row : report.launches()) {
+      AddLaunch(report.columns(column), row, JudgementAt(row, column), suite);
     }
-    AddSuite(comparison.columns[column].title, suite, all);
+    AddSuite(report.columns(column).title(), suite, all);
   }
-  if (!comparison.problems.empty()) {
-    AddSuite("problems", ProblemCases(comparison.problems), all);
+  if (!report.problems().empty()) {
+    AddSuite("problems", ProblemCases(report), all);
   }
   return absl::StrCat(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites ",

@@ -3,13 +3,13 @@
 
 #include <string>
 
-#include "replayer/compare/comparison.h"
+#include "replayer/report/report.pb.h"
 
 namespace omprr {
 
 // JUnit XML: a suite for each column with a case for each launch, and a suite
 // of errors if the comparison has problems.
-std::string JunitReport(const Comparison& comparison);
+std::string JunitReport(const pb::Report& report);
 
 }  // namespace omprr
 

@@ -3,30 +3,41 @@
 
 #include <cstdint>
 #include <map>
-#include <string>
 #include <vector>
 
-#include "replayer/compare/comparison.h"
+#include "replayer/report/report.pb.h"
+#include "replayer/report/standing.h"
 
 namespace omprr {
 
-// All the compared launches of one kernel. It points into the comparison.
+// All the compared launches of one kernel. It points into the report.
 struct KernelSummary {
-  struct Cell {
-    // The first launch with the worst verdict.
-    const Comparison::Row* worst = nullptr;
-    std::map<std::string, uint64_t> launches_by_outcome;
+  // The launches that have one standing in one column.
+  struct Group {
+    const pb::Report::Row* first = nullptr;
+    uint64_t launches = 0;
   };
 
-  const Comparison::Row* first = nullptr;
+  struct Cell {
+    // The first launch with the worst verdict.
+    const pb::Report::Row* worst = nullptr;
+    std::map<Standing, Group> groups;
+  };
+
+  const pb::Report::Row* first = nullptr;
   uint64_t launches = 0;
   bool passes = true;
   // One for each column.
   std::vector<Cell> cells;
 };
 
-// Those that fail come first. Otherwise they are in order of first launch.
-std::vector<KernelSummary> SummariseKernels(const Comparison& comparison);
+// In the order of their first launches.
+std::vector<KernelSummary> SummariseKernels(const pb::Report& report);
+
+inline const pb::Judgement& JudgementAt(const pb::Report::Row& row,
+                                        int column) {
+  return row.outcomes(column).judgement();
+}
 
 }  // namespace omprr
 

@@ -1,22 +1,20 @@
 #include "replayer/report/mismatch_list.h"
 
-#include <algorithm>
-#include <span>
-
 #include "absl/strings/str_cat.h"
 #include "replayer/report/charts.h"
+#include "replayer/report/excerpt.h"
 #include "replayer/report/html_parts.h"
 #include "replayer/report/markup.h"
 #include "replayer/report/wording.h"
+#include "replayer/verdict/judge.h"
 
 namespace omprr {
 namespace {
 
 constexpr size_t kMaxMismatches = 200;
-constexpr size_t kMaxVariables = 8;
 
-std::string Anchor(const Comparison::Row& row, size_t column) {
-  return absl::StrCat("launch-", row.index, "-", column);
+std::string Anchor(const pb::Report::Row& row, int column) {
+  return absl::StrCat("launch-", row.index(), "-", column);
 }
 
 std::string Variable(const pb::Difference& difference) {
@@ -37,80 +35,70 @@ std::string Variable(const pb::Difference& difference) {
                       "</div></div>\n");
 }
 
-std::string Variables(const Comparison::Cell& cell) {
-  std::vector<const pb::Difference*> differences;
-  differences.reserve(cell.differences.size());
-  for (const pb::Difference& difference : cell.differences)
-    differences.push_back(&difference);
-  // The cap must not hide the variable that fails.
-  std::ranges::sort(differences, {}, [](const pb::Difference* difference) {
-    const bool fails = difference->beyond_tolerance() > 0 &&
-                       !difference->has_expected_because();
-    return std::pair(!fails, difference);
-  });
-  const size_t shown = std::min(differences.size(), kMaxVariables);
+std::string Variables(const pb::Judgement& judgement) {
+  const Excerpt<pb::Difference> differences = ExcerptOfDifferences(judgement);
   std::string html;
-  for (const pb::Difference* difference : std::span(differences).first(shown)) {
+  for (const pb::Difference* difference : differences.shown) {
     html += Variable(*difference);
   }
-  return html + LeftOut(differences.size() - shown, "variable");
+  return html + LeftOut(differences.left_out, "variable");
 }
 
-std::string Mismatch(const Comparison& comparison, const Comparison::Row& row,
-                     size_t column) {
-  const Comparison::Cell& cell = row.cells[column];
+std::string Mismatch(const pb::Report& report, const pb::Report::Row& row,
+                     int column) {
+  const pb::Judgement& judgement = JudgementAt(row, column);
   std::string html = absl::StrCat(
-      "<article id=\"", Anchor(row, column), "\"><h3>", VerdictBadge(cell),
-      " Launch ", row.index, " on ", Escaped(comparison.columns[column].title),
-      ": ", KernelHeading(row.kernel));
-  if (!row.label.empty())
-    absl::StrAppend(&html, " <small>in ", Escaped(row.label), "</small>");
+      "<article id=\"", Anchor(row, column), "\"><h3>", VerdictBadge(judgement),
+      " Launch ", row.index(), " on ", Escaped(report.columns(column).title()),
+      ": ", KernelHeading(row.kernel()));
+  if (!row.label().empty())
+    absl::StrAppend(&html, " <small>in ", Escaped(row.label()), "</small>");
   html += "</h3>";
-  if (!cell.reason.empty())
-    absl::StrAppend(&html, "<p>", Escaped(cell.reason), "</p>");
-  return absl::StrCat(html, Variables(cell), "</article>\n");
+  if (!judgement.reason().empty())
+    absl::StrAppend(&html, "<p>", Escaped(judgement.reason()), "</p>");
+  return absl::StrCat(html, Variables(judgement), NoteList(judgement, "p"),
+                      "</article>\n");
 }
 
 }  // namespace
 
-MismatchList::MismatchList(const Comparison& comparison,
+MismatchList::MismatchList(const pb::Report& report,
                            const std::vector<KernelSummary>& kernels)
-    : comparison_(comparison) {
-  const size_t columns = comparison.columns.size();
+    : report_(report) {
+  const int columns = report.columns_size();
   // Kernels that pass may fill only half, so they cannot crowd out failures.
   for (const bool passing : {false, true}) {
     for (const KernelSummary& kernel : kernels) {
-      for (size_t column = 0; column < columns; ++column) {
+      for (int column = 0; column < columns; ++column) {
         if (passing && shown_.size() >= kMaxMismatches / 2) break;
         Offer(*kernel.cells[column].worst, column, passing);
       }
     }
   }
   for (const bool passing : {false, true}) {
-    for (const Comparison::Row& row : comparison.rows) {
-      for (size_t column = 0; column < columns; ++column)
+    for (const pb::Report::Row& row : report.launches()) {
+      for (int column = 0; column < columns; ++column)
         Offer(row, column, passing);
     }
   }
-  for (const Comparison::Row& row : comparison.rows) {
-    for (const Comparison::Cell& cell : row.cells)
-      total_ += cell.verdict != pb::IDENTICAL;
+  for (const pb::Report::Row& row : report.launches()) {
+    for (const pb::Report::Outcome& outcome : row.outcomes())
+      total_ += outcome.judgement().verdict() != pb::IDENTICAL;
   }
 }
 
-void MismatchList::Offer(const Comparison::Row& row, size_t column,
-                         bool passing) {
-  const Comparison::Cell& cell = row.cells[column];
-  if (shown_.size() < kMaxMismatches && cell.verdict != pb::IDENTICAL &&
-      cell.passes() == passing) {
-    shown_.emplace(&row, column);
+void MismatchList::Offer(const pb::Report::Row& row, int column, bool passing) {
+  const pb::Judgement& judgement = JudgementAt(row, column);
+  if (shown_.size() < kMaxMismatches && judgement.verdict() != pb::IDENTICAL &&
+      Passes(judgement) == passing) {
+    shown_[{row.index(), column}] = &row;
   }
 }
 
-std::string MismatchList::LinkedBadge(const Comparison::Row& row,
-                                      size_t column) const {
-  std::string badge = VerdictBadge(row.cells[column]);
-  if (!shown_.contains({&row, column})) return badge;
+std::string MismatchList::LinkedBadge(const pb::Report::Row& row,
+                                      int column) const {
+  std::string badge = VerdictBadge(JudgementAt(row, column));
+  if (!shown_.contains({row.index(), column})) return badge;
   return absl::StrCat("<a href=\"#", Anchor(row, column), "\">", badge, "</a>");
 }
 
@@ -119,9 +107,10 @@ std::string MismatchList::Html() const {
   std::string html = "<h2>Mismatches</h2>\n" +
                      LeftOut(total_ - shown_.size(), "mismatch", "mismatches");
   for (const bool passing : {false, true}) {
-    for (const auto& [row, column] : shown_) {
-      if (row->cells[column].passes() == passing)
-        html += Mismatch(comparison_, *row, column);
+    for (const auto& [place, row] : shown_) {
+      const int column = place.second;
+      if (Passes(JudgementAt(*row, column)) == passing)
+        html += Mismatch(report_, *row, column);
     }
   }
   return html;

@@ -1,13 +1,14 @@
 #ifndef OMPRR_REPLAYER_REPORT_MISMATCH_LIST_H_
 #define OMPRR_REPLAYER_REPORT_MISMATCH_LIST_H_
 
-#include <set>
+#include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "replayer/compare/comparison.h"
 #include "replayer/report/kernel_summary.h"
+#include "replayer/report/report.pb.h"
 
 namespace omprr {
 
@@ -15,20 +16,20 @@ namespace omprr {
 // a cap. The matrix's links get in first, then the earliest failures.
 class MismatchList {
  public:
-  MismatchList(const Comparison& comparison,
+  MismatchList(const pb::Report& report,
                const std::vector<KernelSummary>& kernels);
 
   // The cell's verdict, as a link if the list has its details.
-  std::string LinkedBadge(const Comparison::Row& row, size_t column) const;
+  std::string LinkedBadge(const pb::Report::Row& row, int column) const;
 
   std::string Html() const;
 
  private:
-  void Offer(const Comparison::Row& row, size_t column, bool passing);
+  void Offer(const pb::Report::Row& row, int column, bool passing);
 
-  const Comparison& comparison_;
-  // Rows and columns. Rows lie in one vector, so they sort by launch.
-  std::set<std::pair<const Comparison::Row*, size_t>> shown_;
+  const pb::Report& report_;
+  // By launch and column.
+  std::map<std::pair<uint64_t, int>, const pb::Report::Row*> shown_;
   size_t total_ = 0;
 };
 

@@ -49,6 +49,7 @@ test_junit() {
   expect_xml 'contains(//failure, "force[1027]")' true
   expect_xml 'count(//system-out[starts-with(., "nondeterministic (expected)")])' 1
   expect_xml 'string(//testsuite[@name="problems"]//error/@message)' "$hostile"
+  expect_xml 'count(//system-out[contains(., "note: ")])' 2
   expect_xml 'count(//mark)' 0
 }
 
@@ -65,6 +66,8 @@ test_html() {
   expect_dom 'contains(//*[@id="launch-6-0"]//h4, "sign of zero")' true
   expect_dom 'count(//table[@id="history"]/tbody/tr)' 12
   expect_dom 'string(//*[@id="launch-6-1"]/p)' "$hostile"
+  expect_dom 'string(//*[@id="launch-6-0"]/*[@class="note"])' "Note: $hostile"
+  expect_dom 'string(//table[@id="history"]//*[@class="note"])' "Note: $hostile"
   expect_dom 'count(//mark | //script | //link | //*[@src])' 0
 }
 
@@ -75,7 +78,7 @@ test_html_of_100000_launches() {
   expect_dom 'count(//article)' 200
   expect_dom 'count(//p[. = "Left out of this page: 49,801 mismatches."])' 1
   expect_dom 'count(//p[. = "Left out of this page: 99,794 launches."])' 1
-  expect_dom 'count(//table[@id="matrix"]//a)' 5
+  expect_dom 'count(//table[@id="matrix"]//a)' 4
   expect_dom 'count(//a[not(substring(@href, 2) = //article/@id)])' 0
 }
 

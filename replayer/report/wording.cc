@@ -1,15 +1,19 @@
 #include "replayer/report/wording.h"
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
-#include "formats/image/kernel_name.h"
+#include "formats/capture/history.h"
+#include "replayer/report/names.h"
 
 namespace omprr {
 namespace {
+
+std::string Spaced(std::string_view name) {
+  return absl::StrReplaceAll(name, {{"_", " "}});
+}
 
 std::string Place(const pb::Difference& difference, int64_t index,
                   const std::string& path) {
@@ -52,19 +56,22 @@ std::string Errors(const pb::Difference& difference) {
 
 }  // namespace
 
-std::string KernelTitle(const pb::Kernel& kernel) {
-  return KernelName::Of(kernel.symbol()).Readable();
+std::string StandingName(Standing standing) {
+  return absl::StrCat(VerdictName(standing.verdict),
+                      standing.expected ? ", as expected" : "");
 }
 
-std::string Outcome(const Comparison::Cell& cell) {
-  return absl::StrReplaceAll(std::string(VerdictName(cell.verdict)),
-                             {{"_", " "}}) +
-         (cell.expected ? " (expected)" : "");
+std::string StandingWords(Standing standing) {
+  return Spaced(VerdictName(standing.verdict)) +
+         (standing.expected ? " (expected)" : "");
+}
+
+std::string AndMore(uint64_t count, std::string_view singular) {
+  return "and " + Counted(count, absl::StrCat("more ", singular));
 }
 
 std::string KindWords(pb::Difference::Kind kind) {
-  return absl::StrReplaceAll(
-      absl::AsciiStrToLower(pb::Difference::Kind_Name(kind)), {{"_", " "}});
+  return Spaced(KindName(kind));
 }
 
 std::vector<DifferenceFact> FactsOf(const pb::Difference& difference) {

@@ -1,19 +1,26 @@
 #ifndef OMPRR_REPLAYER_REPORT_WORDING_H_
 #define OMPRR_REPLAYER_REPORT_WORDING_H_
 
-// Phrases that both reports use. They are plain text, not yet escaped.
+// Phrases that several forms use. They are plain text, not yet escaped.
 
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "replayer/compare/comparison.h"
+#include "replayer/report/standing.h"
+#include "replayer/verdict/judgement.pb.h"
 
 namespace omprr {
 
-std::string KernelTitle(const pb::Kernel& kernel);
+// On a terminal: "within_tolerance", "different, as expected".
+std::string StandingName(Standing standing);
 
-// "within tolerance", "different (expected)"
-std::string Outcome(const Comparison::Cell& cell);
+// In HTML and JUnit: "within tolerance", "different (expected)".
+std::string StandingWords(Standing standing);
+
+// "and 12 more variables"
+std::string AndMore(uint64_t count, std::string_view singular);
 
 // "sign of zero"
 std::string KindWords(pb::Difference::Kind kind);

@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <fstream>
 #include <string>
+#include <vector>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "replayer/report/history.h"
 #include "replayer/report/html.h"
 #include "replayer/report/junit.h"
 
@@ -19,13 +21,16 @@ namespace {
 constexpr char kHostile[] =
     "\"'><mark>&lt;]]>\x1b\xff\xc0\xaf\xed\xa0\x80\xef\xbf\xbfé\xe2\x82";
 
-Comparison::Column Column(const std::string& title,
+pb::Report::Column Column(const std::string& title,
                           const std::string& architecture, bool simulated) {
-  Comparison::Column column = {.title = title, .files = {kHostile}};
-  column.device.set_architecture(architecture);
-  column.device.set_simulated(simulated);
-  column.device.set_name(kHostile);
-  pb::Device::Fact& fact = *column.device.add_facts();
+  pb::Report::Column column;
+  column.set_title(title);
+  column.add_files(kHostile);
+  pb::Device& device = *column.mutable_device();
+  device.set_architecture(architecture);
+  device.set_simulated(simulated);
+  device.set_name(kHostile);
+  pb::Device::Fact& fact = *device.add_facts();
   fact.set_name(kHostile);
   fact.set_value(kHostile);
   return column;
@@ -71,34 +76,44 @@ pb::Difference HostileDifference() {
   return difference;
 }
 
-std::vector<Comparison::Cell> Cells(uint32_t kernel, uint64_t step) {
+void AddOutcomes(uint32_t kernel, uint64_t step, pb::Report::Row& row) {
+  const auto add = [&](pb::Verdict verdict) -> pb::Judgement& {
+    pb::Judgement& judgement = *row.add_outcomes()->mutable_judgement();
+    judgement.set_verdict(verdict);
+    return judgement;
+  };
   if (kernel == 1 && step > 0) {
-    return {{.verdict = pb::DIFFERENT, .differences = {Rounding()}},
-            {.verdict = pb::WITHIN_TOLERANCE, .differences = {Rounding()}},
-            {}};
+    *add(pb::DIFFERENT).add_differences() = Rounding();
+    *add(pb::WITHIN_TOLERANCE).add_differences() = Rounding();
+  } else if (kernel == 2 && step == 1) {
+    pb::Judgement& expected = add(pb::NONDETERMINISTIC);
+    expected.set_expected(true);
+    *expected.add_differences() = HostileDifference();
+    expected.add_notes(kHostile);
+    add(pb::FAILED).set_reason(kHostile);
+    add(pb::SKIPPED).set_reason(kHostile);
+  } else if (kernel == 0 && step == 0) {
+    add(pb::IDENTICAL).add_notes(kHostile);
   }
-  if (kernel == 2 && step == 1) {
-    return {{.verdict = pb::NONDETERMINISTIC,
-             .expected = true,
-             .differences = {HostileDifference()}},
-            {.verdict = pb::FAILED, .reason = kHostile},
-            {.verdict = pb::SKIPPED, .reason = kHostile}};
-  }
-  return {{}, {}, {}};
+  while (row.outcomes_size() < 3) add(pb::IDENTICAL);
 }
 
-Comparison Sample(uint64_t steps) {
-  Comparison comparison = {
-      .reference = Column("host:0", "x86_64", false),
-      .columns = {Column("cuda:0 (simulated)", "sm_90", true),
-                  Column("hsa:0", "gfx90a", false),
-                  Column(kHostile, kHostile, true)},
-      .headlines = {"Launch 5 is the first to diverge.", kHostile},
-      .problems = {kHostile},
-      .notes = {kHostile},
-      .command = {"./nbody", kHostile}};
+pb::Report Sample(uint64_t steps) {
+  pb::Report report;
+  report.set_command(pb::Report::COMPARE);
+  report.set_total(4 * steps);
+  *report.mutable_reference() = Column("host:0", "x86_64", false);
+  *report.add_columns() = Column("cuda:0 (simulated)", "sm_90", true);
+  *report.add_columns() = Column("hsa:0", "gfx90a", false);
+  *report.add_columns() = Column(kHostile, kHostile, true);
+  report.add_headlines("Launch 5 is the first to diverge.");
+  report.add_headlines(kHostile);
+  report.add_problems(kHostile);
+  report.add_notes(kHostile);
+  report.mutable_history()->add_command("./nbody");
+  report.mutable_history()->add_command(kHostile);
   for (const char* function : {"drift", "forces", kHostile, "energy"}) {
-    pb::Kernel& kernel = comparison.kernels.emplace_back();
+    pb::Kernel& kernel = *report.mutable_history()->add_kernels();
     kernel.set_symbol(absl::StrCat("__omp_offloading_1_2_", function, "_l14"));
     kernel.set_file(absl::StrCat(function, ".c"));
   }
@@ -114,13 +129,16 @@ Comparison Sample(uint64_t steps) {
     if (kernel == 3) continue;
     entry.launch.set_inputs_offset(1);
     entry.launch.set_bytes_read(32768);
-    comparison.rows.push_back({.index = index,
-                               .kernel = comparison.kernels[kernel],
-                               .label = entry.launch.label(),
-                               .cells = Cells(kernel, index / 4)});
+    pb::Report::Row& row = *report.add_launches();
+    row.set_index(index);
+    *row.mutable_kernel() = report.history().kernels(static_cast<int>(kernel));
+    row.set_label(entry.launch.label());
+    AddOutcomes(kernel, index / 4, row);
   }
-  for (const HistoryEntry& entry : history) comparison.AddToHistory(entry);
-  return comparison;
+  HistoryCollector collector(report);
+  for (const HistoryEntry& entry : history) collector.Add(entry);
+  collector.Finish();
+  return report;
 }
 
 bool Write(const char* path, const std::string& text) {
@@ -134,9 +152,8 @@ bool Write(const char* path, const std::string& text) {
 int main(int argc, char** argv) {
   uint64_t steps = 0;
   if (argc != 2 || !absl::SimpleAtoi(argv[1], &steps)) return 2;
-  const omprr::Comparison comparison = omprr::Sample(steps);
-  const bool written =
-      omprr::Write("report.html", omprr::HtmlReport(comparison)) &&
-      omprr::Write("report.xml", omprr::JunitReport(comparison));
+  const omprr::pb::Report report = omprr::Sample(steps);
+  const bool written = omprr::Write("report.html", omprr::HtmlReport(report)) &&
+                       omprr::Write("report.xml", omprr::JunitReport(report));
   return written ? 0 : 1;
 }

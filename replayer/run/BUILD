@@ -1,17 +1,35 @@
+load("//bazel:proto.bzl", "proto_messages")
+
 package(default_visibility = [
     "//cli:__pkg__",
     "//fuzz:__pkg__",
     "//replayer:__subpackages__",
 ])
 
+proto_messages(
+    name = "run_proto",
+    src = "run.proto",
+    imports = [
+        "//formats/capture:capture.proto",
+        "//replayer/plan:plan.proto",
+        "//replayer/verdict:judgement.proto",
+    ],
+    deps = [
+        "//replayer/plan:plan_proto",
+        "//replayer/verdict:judgement_proto",
+    ],
+)
+
 cc_library(
     name = "relocation",
     srcs = [
         "address_map.cc",
+        "diversion.cc",
         "placement.cc",
     ],
     hdrs = [
         "address_map.h",
+        "diversion.h",
         "placement.h",
     ],
     deps = [
@@ -29,45 +47,112 @@ cc_library(
     deps = ["//formats/capture:capture_proto"],
 )
 
-cc_test(
-    name = "replayer_test",
-    size = "small",
-    srcs = [
-        "placement_test.cc",
-        "relocation_test.cc",
-    ],
+cc_library(
+    name = "channel",
+    srcs = ["channel.cc"],
+    hdrs = ["channel.h"],
     deps = [
-        ":relocation",
-        "//base:status_matchers",
-        "//replayer/plan:kernel_match",
-        "//replayer/verdict:difference",
+        ":run_proto",
+        "//base",
     ],
 )
 
+# The side that holds the device.
+cc_library(
+    name = "device_runner",
+    srcs = [
+        "device_runner.cc",
+        "environment.cc",
+        "launch_addresses.cc",
+        "loaded_code.cc",
+        "restore.cc",
+        "surroundings.cc",
+        "verify.cc",
+    ],
+    hdrs = [
+        "chunk_source.h",
+        "device_runner.h",
+        "environment.h",
+        "launch_addresses.h",
+        "loaded_code.h",
+        "restore.h",
+        "staged_launch.h",
+        "surroundings.h",
+        "unwritten.h",
+        "verify.h",
+    ],
+    deps = [
+        ":relocation",
+        ":run_proto",
+        ":thread_count",
+        "//base:progress",
+        "//formats/capture",
+        "//replayer/plan",
+        "//runtime:backends",
+        "//runtime/omp:program",
+    ],
+)
+
+cc_binary(
+    name = "omprr-worker",
+    srcs = ["worker_main.cc"],
+    # Away from where Linux puts the heap of any program, PIE or not, so that the
+    # recorded addresses are free even without ASLR.
+    linkopts = [
+        "-no-pie",
+        "-Wl,--image-base=0x60000000",
+    ],
+    visibility = ["//:__pkg__"],
+    deps = [
+        ":channel",
+        ":device_runner",
+        "//runtime:plugin_loader",
+    ],
+)
+
+# The side that asks.
 cc_library(
     name = "worker",
     srcs = [
         "child_process.cc",
-        "device_runner.cc",
+        "child_worker.cc",
         "devices.cc",
-        "in_process_worker.cc",
-        "launch_run.cc",
         "worker.cc",
     ],
     hdrs = [
         "child_process.h",
-        "device_runner.h",
+        "child_worker.h",
         "devices.h",
-        "in_process_worker.h",
-        "launch_run.h",
         "worker.h",
     ],
     deps = [
-        ":relocation",
-        ":thread_count",
-        "//base:progress",
-        "//replayer/plan:planner",
+        ":channel",
+        "//replayer/plan",
+        "//runtime:backends",
         "//runtime:selection",
-        "//runtime/omp:program",
+    ],
+)
+
+cc_library(
+    name = "in_process_worker",
+    srcs = ["in_process_worker.cc"],
+    hdrs = ["in_process_worker.h"],
+    deps = [
+        ":device_runner",
+        ":worker",
+    ],
+)
+
+cc_test(
+    name = "relocation_test",
+    size = "small",
+    srcs = [
+        "address_map_test.cc",
+        "diversion_test.cc",
+        "placement_test.cc",
+    ],
+    deps = [
+        ":relocation",
+        "//base:status_matchers",
     ],
 )

@@ -3,41 +3,16 @@
 
 #include <sys/types.h>
 
-#include <chrono>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "base/file.h"
-
-namespace google::protobuf {
-class MessageLite;
-}
+#include "replayer/run/channel.h"
+#include "replayer/run/run.pb.h"
 
 namespace omprr {
-
-using Timeout = std::optional<std::chrono::duration<double>>;
-
-// One end of a connection that carries messages.
-class Channel {
- public:
-  explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
-
-  absl::Status Send(const google::protobuf::MessageLite& message);
-
-  // DeadlineExceeded if no message starts in time. Aborted if the other end has
-  // gone.
-  absl::Status Receive(google::protobuf::MessageLite& message,
-                       Timeout timeout = std::nullopt);
-
- private:
-  absl::Status ReceiveBytes(std::span<char> bytes);
-
-  Descriptor socket_;
-};
 
 // How a child ended.
 struct Death {
@@ -51,26 +26,32 @@ struct Death {
   std::string Describe() const;
 };
 
-// A forked copy of this process, which must have only one thread. Whatever the
-// child prints goes to the standard error. It is killed on destruction.
+// A running omprr-worker. Whatever it prints goes to the standard error. It is
+// killed on destruction.
 class ChildProcess {
  public:
+  struct Options {
+    // The capture's descriptor, if the child is to read memory.
+    std::optional<int> capture;
+    bool moves_aside = false;
+  };
+
   static absl::StatusOr<std::unique_ptr<ChildProcess>> Start(
-      const std::function<void(Channel&)>& body);
+      const pb::Order::Setup& setup, const Options& options);
   ~ChildProcess();
 
-  Channel& channel() { return *channel_; }
+  Channel& channel() { return channel_; }
 
   // Kills it, if it has not died already. Call it at most once.
   Death Stop();
 
  private:
-  ChildProcess() = default;
+  ChildProcess(pid_t pid, Descriptor socket, Descriptor faults)
+      : pid_(pid), channel_(std::move(socket)), faults_(std::move(faults)) {}
 
-  pid_t pid_ = 0;
-  std::optional<Channel> channel_;
-  // A page that the child's signal handler writes to.
-  void* shared_ = nullptr;
+  pid_t pid_;
+  Channel channel_;
+  Descriptor faults_;
 };
 
 }  // namespace omprr

@@ -1,119 +1,129 @@
 #include "replayer/run/device_runner.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
-#include <algorithm>
 #include <cstdio>
-#include <cstdlib>
-#include <string>
-#include <vector>
 
+#include "absl/strings/str_split.h"
 #include "base/status_macros.h"
-#include "replayer/run/launch_run.h"
+#include "replayer/run/restore.h"
+#include "replayer/run/surroundings.h"
 #include "replayer/run/thread_count.h"
+#include "replayer/run/verify.h"
+#include "runtime/backends.h"
 
 namespace omprr {
 namespace {
 
-// These concern tools, messages or the recorded machine, but not results.
-constexpr std::string_view kVariablesNotRestored[] = {
-    "OMP_TOOL",    "OMP_DISPLAY_", "OMP_DEBUG",     "KMP_SETTINGS",
-    "KMP_VERSION", "KMP_AFFINITY", "KMP_HW_SUBSET", "LIBOMP",
-};
-
-bool IsRestored(std::string_view assignment) {
-  return IsOpenMpVariable(assignment) &&
-         std::ranges::none_of(kVariablesNotRestored,
-                              [&](std::string_view prefix) {
-                                return assignment.starts_with(prefix);
-                              });
+absl::Status Launch(const StagedLaunch& launch, std::vector<uint64_t> arguments,
+                    pb::Run& run) {
+  const pb::Plan& plan = launch.plan;
+  RETURN_IF_ERROR(launch.device.VaryArithmetic(
+      {launch.request.varied_instructions(), launch.request.away_from_zero()}));
+  const absl::StatusOr<omp::Execution> execution =
+      launch.images[0]->program().Run(
+          {.symbol = plan.symbol(),
+           .abi_version = plan.abi_version(),
+           .clauses = plan.clauses(),
+           .parameters = std::move(arguments),
+           .thread_state =
+               plan.has_thread_state() ? &plan.thread_state() : nullptr});
+  std::fflush(nullptr);
+  RETURN_IF_ERROR(execution.status());
+  run.set_duration_nanoseconds(execution->elapsed.count());
+  if (execution->geometry.has_value())
+    *run.mutable_geometry() = *execution->geometry;
+  const std::string approximate = launch.device.ApproximateInstructions();
+  for (const std::string_view name :
+       absl::StrSplit(approximate, ',', absl::SkipEmpty()))
+    run.add_approximate_instructions(std::string(name));
+  // The next image's constructors must not be varied.
+  return launch.device.VaryArithmetic({});
 }
 
-std::optional<int> IfPresent(bool present, int value) {
-  return present ? std::optional(value) : std::nullopt;
+pb::Event FailureOf(const absl::Status& status,
+                    std::optional<uint64_t> address) {
+  pb::Event event;
+  pb::Failure& failure = *event.mutable_failure();
+  failure.set_code(status.raw_code());
+  failure.set_message(std::string(status.message()));
+  if (address.has_value()) failure.set_address(*address);
+  return event;
 }
 
 }  // namespace
 
-void AdoptEnvironment(const pb::Process& process, bool keep_tools) {
-  std::vector<std::string> own;
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    const std::string_view text = *variable;
-    if (keep_tools ? IsRestored(text) : IsOpenMpVariable(text))
-      own.emplace_back(text.substr(0, text.find('=')));
-  }
-  for (const std::string& name : own) unsetenv(name.c_str());
-  for (const std::string& text : process.environment()) {
-    const size_t equals = text.find('=');
-    if (equals != std::string::npos && IsRestored(text)) {
-      setenv(text.substr(0, equals).c_str(), &text[equals + 1], 1);
-    }
-  }
-  if (!keep_tools) setenv("OMP_TOOL", "disabled", 1);
-  setenv("KMP_WARNINGS", "false", 1);
-  if (rlimit stack = {}; getrlimit(RLIMIT_STACK, &stack) == 0) {
-    stack.rlim_cur = std::clamp<rlim_t>(process.stack_limit(), stack.rlim_cur,
-                                        stack.rlim_max);
-    setrlimit(RLIMIT_STACK, &stack);
-  }
+absl::StatusOr<LoadedCode*> DeviceRunner::Load(
+    const std::shared_ptr<const pb::Code>& code, const pb::Plan& plan) {
+  std::unique_ptr<LoadedCode>& loaded =
+      loaded_[{code->id(), plan.like_device().SerializeAsString()}];
+  if (loaded != nullptr) return loaded.get();
+  ASSIGN_OR_RETURN(
+      loaded, LoadedCode::Load(
+                  code, device_,
+                  plan.has_like_device() ? plan.like_device() : setup_.device(),
+                  setup_.process()));
+  if (on_load_ != nullptr) on_load_(*loaded);
+  return loaded.get();
 }
 
-absl::StatusOr<omp::Program*> DeviceRunner::Load(
-    const LaunchPlan::Image& image, const pb::Device* like_device) {
-  std::unique_ptr<omp::Program>& program = programs_[{image.code, like_device}];
-  if (program != nullptr) return program.get();
-  const auto& environment = capture_.process().environment();
-  ASSIGN_OR_RETURN(
-      program,
-      omp::Program::Load(
-          device_,
-          {.bytes = image.code->bytes,
-           .layout = &image.code->layout,
-           .device = like_device == nullptr ? description_ : *like_device,
-           .settings =
-               omp::Settings::Read({environment.begin(), environment.end()}),
-           .module = image.module}));
-  if (on_load_ != nullptr) on_load_(program->module(), image.code->layout);
-  return program.get();
+absl::StatusOr<pb::InitialState> DeviceRunner::Probe(const pb::Code& code) {
+  ASSIGN_OR_RETURN(LoadedCode * loaded,
+                   Load(std::make_shared<pb::Code>(code), pb::Plan()));
+  return loaded->State();
 }
 
-absl::StatusOr<pb::Run> DeviceRunner::Run(const pb::Request& request,
-                                          const Listener& listener) {
-  planner_.SetClauses(IfPresent(request.has_teams(), request.teams()),
-                      IfPresent(request.has_threads(), request.threads()));
-  ASSIGN_OR_RETURN(
-      LaunchPlan plan,
-      planner_.Plan(*capture_.FindLaunch(request.launch()), description_));
-  const bool counts_threads =
-      request.count_threads() && description_.backend() == "host";
+absl::StatusOr<pb::Event> DeviceRunner::Run(
+    const pb::Order::Job& job,
+    const std::vector<std::shared_ptr<const pb::Code>>& code,
+    const Listener& listener) {
+  const pb::Plan& plan = job.plan();
+  const pb::Request& request = job.request();
+  const bool is_cpu = IsCpu(setup_.device().backend());
+  const bool counts_threads = request.count_threads() && is_cpu;
   if (counts_threads)
-    StartCountingThreads(plan.inputs.thread_state().teams_size());
-  std::vector<omp::Program*> programs;
-  for (const LaunchPlan::Image& image : plan.images) {
-    ASSIGN_OR_RETURN(programs.emplace_back(), Load(image, plan.like_device));
+    StartCountingThreads(plan.inputs().thread_state().teams_size());
+  std::vector<LoadedCode*> images;
+  for (const std::shared_ptr<const pb::Code>& image : code) {
+    ASSIGN_OR_RETURN(images.emplace_back(), Load(image, plan));
   }
   pb::Event event;
   event.set_loaded(true);
   RETURN_IF_ERROR(listener(event));
 
-  LaunchRun run(capture_, std::move(plan), request, device_, programs);
-  ASSIGN_OR_RETURN(*event.mutable_starting(), run.Restore());
+  ASSIGN_OR_RETURN(
+      LaunchAddresses addresses,
+      LaunchAddresses::Create(plan, request, images, device_, is_cpu));
+  if (job.needs_addresses() && addresses.moved_allocations() > 0) {
+    event.set_addresses_taken(true);
+    return event;
+  }
+  const TypeTable types(plan);
+  const StagedLaunch launch = {plan,      request, types,  images,
+                               addresses, chunks_, device_};
+  ASSIGN_OR_RETURN(const Surroundings surroundings,
+                   Surroundings::Prepare(launch));
+  ASSIGN_OR_RETURN(Restored restored, Restore(launch));
+  *event.mutable_starting() = std::move(restored.placement);
   RETURN_IF_ERROR(listener(event));
-  const absl::Status launched = run.Launch();
-  std::fflush(nullptr);
-  RETURN_IF_ERROR(launched);
+
+  pb::Run run;
+  if (const absl::Status launched =
+          Launch(launch, std::move(restored.arguments), run);
+      !launched.ok()) {
+    return FailureOf(launched, device_.FaultAddress());
+  }
   event.set_returned(true);
   RETURN_IF_ERROR(listener(event));
 
+  RETURN_IF_ERROR(surroundings.Check(run));
   const auto send = [&](std::string_view chunk) {
     if (!request.send_chunks()) return absl::OkStatus();
     event.set_chunk(chunk.data(), chunk.size());
     return listener(event);
   };
-  ASSIGN_OR_RETURN(pb::Run outcome, run.Verify(send));
-  if (counts_threads) *outcome.mutable_geometry() = CountedThreads();
-  return outcome;
+  RETURN_IF_ERROR(Verify(launch, send, run));
+  if (counts_threads) *run.mutable_geometry() = CountedThreads();
+  *event.mutable_run() = std::move(run);
+  return event;
 }
 
 }  // namespace omprr

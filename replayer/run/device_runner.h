@@ -4,52 +4,53 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
-#include "replayer/plan/planner.h"
-#include "replayer/replay.pb.h"
+#include "replayer/run/chunk_source.h"
+#include "replayer/run/loaded_code.h"
+#include "replayer/run/run.pb.h"
 #include "runtime/device.h"
-#include "runtime/omp/program.h"
 
 namespace omprr {
 
-// Gives libomp the settings that it had in the recorded process. Those for
-// tools, messages and affinity are the user's if `keep_tools`, and else unset.
-void AdoptEnvironment(const pb::Process& process, bool keep_tools);
-
-// Carries out requests in the process that holds the device.
+// Carries out plans in the process that holds the device.
 class DeviceRunner {
  public:
   // Hears of each step, and gets the chunks that the request asks for.
   using Listener = std::function<absl::Status(const pb::Event&)>;
   // Hears of each image once its constructors have run.
-  using LoadListener = std::function<void(Module&, const ImageLayout&)>;
+  using LoadListener = std::function<void(LoadedCode&)>;
 
-  DeviceRunner(CaptureReader& capture, Planner& planner,
-               const pb::Device& description, Device& device,
+  // `capture` is the open file. Each argument must outlive the runner.
+  DeviceRunner(const pb::Order::Setup& setup, int capture, Device& device,
                LoadListener on_load = nullptr)
-      : capture_(capture),
-        planner_(planner),
-        description_(description),
+      : setup_(setup),
+        chunks_(capture, setup.capture_path()),
         device_(device),
         on_load_(std::move(on_load)) {}
 
-  absl::StatusOr<pb::Run> Run(const pb::Request& request,
-                              const Listener& listener);
+  // Returns the last event. `code` is as the plan's images.
+  absl::StatusOr<pb::Event> Run(
+      const pb::Order::Job& job,
+      const std::vector<std::shared_ptr<const pb::Code>>& code,
+      const Listener& listener);
+
+  absl::StatusOr<pb::InitialState> Probe(const pb::Code& code);
 
  private:
-  absl::StatusOr<omp::Program*> Load(const LaunchPlan::Image& image,
-                                     const pb::Device* like_device);
+  absl::StatusOr<LoadedCode*> Load(const std::shared_ptr<const pb::Code>& code,
+                                   const pb::Plan& plan);
 
-  CaptureReader& capture_;
-  Planner& planner_;
-  const pb::Device& description_;
+  const pb::Order::Setup& setup_;
+  ChunkSource chunks_;
   Device& device_;
   LoadListener on_load_;
-  std::map<std::pair<const ModuleCode::Image*, const pb::Device*>,
-           std::unique_ptr<omp::Program>>
-      programs_;
+  // By the code's id, and the device that it takes this one for.
+  std::map<std::pair<uint32_t, std::string>, std::unique_ptr<LoadedCode>>
+      loaded_;
 };
 
 }  // namespace omprr

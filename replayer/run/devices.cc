@@ -3,43 +3,20 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "replayer/replay.pb.h"
-#include "replayer/run/child_process.h"
+#include "replayer/run/child_worker.h"
+#include "runtime/backends.h"
 
 namespace omprr {
 namespace {
 
-constexpr std::chrono::seconds kLongestDriverStart(120);
-
 absl::StatusOr<std::vector<pb::Device>> Probe(std::string_view name,
                                               const PluginOptions& options) {
-  ASSIGN_OR_RETURN(const auto child, ChildProcess::Start([&](Channel& channel) {
-                     pb::Event event;
-                     const auto backend = LoadBackend(name, options);
-                     if (backend.ok()) {
-                       const std::vector<pb::Device>& devices =
-                           (*backend)->devices();
-                       event.mutable_devices()->mutable_devices()->Assign(
-                           devices.begin(), devices.end());
-                     } else {
-                       event.mutable_failure()->set_message(
-                           std::string(backend.status().message()));
-                     }
-                     channel.Send(event).IgnoreError();
-                   }));
-  pb::Event event;
-  const absl::Status status =
-      child->channel().Receive(event, kLongestDriverStart);
-  if (absl::IsDeadlineExceeded(status)) {
-    return absl::UnavailableError("its driver does not answer");
-  }
-  if (!status.ok()) {
-    return absl::UnavailableError(
-        absl::StrCat("its driver ended with ", child->Stop().Describe()));
-  }
-  if (event.has_failure()) {
-    return absl::UnavailableError(event.failure().message());
-  }
+  pb::Order::Setup setup;
+  setup.set_plugin_directory(options.directory);
+  setup.set_simulate(options.simulate);
+  pb::Order order;
+  order.set_backend(std::string(name));
+  ASSIGN_OR_RETURN(const pb::Event event, AskChild(setup, order));
   const auto& devices = event.devices().devices();
   return std::vector<pb::Device>(devices.begin(), devices.end());
 }
@@ -100,7 +77,7 @@ absl::StatusOr<pb::Device> DeviceList::Like(const pb::Device& recorded) {
     return absl::UnavailableError(absl::StrCat(
         "no device of the recorded kind; ", recorded.backend(), ": ",
         devices.status().message(), ". Choose another with --device",
-        options_.simulate || recorded.backend() == "host"
+        options_.simulate || !TraitsOf(recorded.backend()).has_simulator
             ? ""
             : ", or add --simulate"));
   }

@@ -15,7 +15,7 @@
 namespace omprr {
 
 // This machine's devices. Each backend is asked once, in a child process, so
-// that no driver is ever loaded into a process that will fork.
+// that a driver that crashes or hangs does not take omprr with it.
 class DeviceList {
  public:
   using Lister =

@@ -15,6 +15,8 @@
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "replayer/run/device_runner.h"
+#include "replayer/run/environment.h"
+#include "runtime/backends.h"
 
 namespace omprr {
 namespace {
@@ -88,11 +90,11 @@ class InitialVariables {
     }
   }
 
-  void Save(Module& module, const ImageLayout& layout) {
-    for (const auto& [key, symbol] : layout.symbols) {
+  void Save(LoadedCode& loaded) {
+    for (const auto& [key, symbol] : loaded.layout().symbols) {
       if (!symbol.is_variable) continue;
       char* start =
-          static_cast<char*>(PointerTo(*module.base() + symbol.value));
+          static_cast<char*>(PointerTo(*loaded.base() + symbol.value));
       for (uint64_t at = 0; at < symbol.size; at += kChunkSize) {
         const uint64_t size = std::min(kChunkSize, symbol.size - at);
         pieces_.push_back({start + at, size,
@@ -113,51 +115,49 @@ class InitialVariables {
 
 class InProcessWorker : public Worker {
  public:
-  InProcessWorker(CaptureReader& capture, Planner& planner,
-                  LoadedBackends& backends, pb::Device device)
-      : capture_(capture),
-        planner_(planner),
-        backends_(backends),
-        description_(std::move(device)) {}
+  InProcessWorker(pb::Order::Setup setup, int capture, LoadedBackends& backends)
+      : setup_(std::move(setup)), capture_(capture), backends_(backends) {}
 
-  Attempt Run(const pb::Request& request, std::chrono::duration<double>,
-              const ChunkSink& store) override {
-    Attempt attempt;
-    attempt.request = request;
-    const auto listen = [&](const pb::Event& event) {
-      if (event.has_starting()) attempt.placement = event.starting();
-      if (event.has_chunk()) store(event.chunk());
-      return absl::OkStatus();
-    };
-    const absl::Status opened = runner_.has_value() ? absl::OkStatus() : Open();
-    attempt.run = opened.ok() ? runner_->Run(request, listen)
-                              : absl::StatusOr<pb::Run>(opened);
-    if (const absl::Status status = attempt.run.status(); !status.ok())
-      attempt.run = RunFailure(status.code(), std::string(status.message()));
+  Attempt Run(const Plan& plan, const pb::Request& request,
+              std::chrono::duration<double>, const ChunkSink& store) override {
+    Attempt attempt = {.request = request};
+    if (const absl::Status status = Try(plan, store, attempt); !status.ok())
+      attempt.Fail(status.code(), std::string(status.message()));
     return attempt;
   }
 
  private:
+  absl::Status Try(const Plan& plan, const ChunkSink& store, Attempt& attempt) {
+    if (!runner_.has_value()) RETURN_IF_ERROR(Open());
+    pb::Order::Job job;
+    *job.mutable_plan() = plan.message;
+    *job.mutable_request() = attempt.request;
+    const auto listen = [&](const pb::Event& event) {
+      attempt.Hear(event, store);
+      return absl::OkStatus();
+    };
+    ASSIGN_OR_RETURN(const pb::Event last,
+                     runner_->Run(job, plan.code, listen));
+    return listen(last);
+  }
+
   absl::Status Open() {
     DeviceRunner::LoadListener on_load;
-    if (description_.backend() == "host") {
+    if (IsCpu(setup_.device().backend())) {
       RETURN_IF_ERROR(PrepareImageDirectory());
-      on_load = [this](Module& module, const ImageLayout& layout) {
-        initial_variables_.Save(module, layout);
-      };
+      on_load = [this](LoadedCode& loaded) { initial_variables_.Save(loaded); };
     }
-    AdoptEnvironment(capture_.process(), /*keep_tools=*/true);
-    const DevicePath path = PathTo(description_);
+    AdoptEnvironment(setup_.process(), /*keep_tools=*/true);
+    const DevicePath path = PathTo(setup_.device());
     ASSIGN_OR_RETURN(Backend * backend, backends_.Load(path.backend));
     ASSIGN_OR_RETURN(device_, backend->Open(path.index));
-    runner_.emplace(capture_, planner_, description_, *device_, on_load);
+    runner_.emplace(setup_, capture_, *device_, on_load);
     return absl::OkStatus();
   }
 
-  CaptureReader& capture_;
-  Planner& planner_;
+  pb::Order::Setup setup_;
+  int capture_;
   LoadedBackends& backends_;
-  pb::Device description_;
   // These go in the reverse order.
   OutputDiversion diversion_;
   std::unique_ptr<Device> device_;
@@ -181,12 +181,9 @@ absl::StatusOr<std::vector<pb::Device>> LoadedBackends::DevicesOf(
   return backend->devices();
 }
 
-std::unique_ptr<Worker> NewInProcessWorker(CaptureReader& capture,
-                                           Planner& planner,
-                                           LoadedBackends& backends,
-                                           pb::Device device) {
-  return std::make_unique<InProcessWorker>(capture, planner, backends,
-                                           std::move(device));
+std::unique_ptr<Worker> NewInProcessWorker(pb::Order::Setup setup, int capture,
+                                           LoadedBackends& backends) {
+  return std::make_unique<InProcessWorker>(std::move(setup), capture, backends);
 }
 
 }  // namespace omprr

@@ -2,7 +2,6 @@
 #define OMPRR_REPLAYER_RUN_IN_PROCESS_WORKER_H_
 
 // Runs launches where a debugger or a profiler that started omprr sees them.
-// After any of this, the process must not fork.
 
 #include <map>
 #include <memory>
@@ -32,10 +31,8 @@ class LoadedBackends {
 
 // It has no timeout, and a CPU kernel's fault ends the process. Until it is
 // destroyed, the standard output leads to the standard error.
-std::unique_ptr<Worker> NewInProcessWorker(CaptureReader& capture,
-                                           Planner& planner,
-                                           LoadedBackends& backends,
-                                           pb::Device device);
+std::unique_ptr<Worker> NewInProcessWorker(pb::Order::Setup setup, int capture,
+                                           LoadedBackends& backends);
 
 }  // namespace omprr
 

@@ -61,6 +61,18 @@ absl::StatusOr<Placement> Placement::Create(Device& device,
   return placement;
 }
 
+absl::StatusOr<Placement> Placement::CreateTight(
+    Device& device, std::span<const Range> recorded) {
+  constexpr uint64_t kGpuAlignment = 256;
+  Placement placement(device, recorded);
+  for (size_t i = 0; i < recorded.size(); ++i) {
+    ASSIGN_OR_RETURN(placement.buffers_.emplace_back(),
+                     device.Allocate(recorded[i].size, kGpuAlignment));
+    placement.addresses_[i] = placement.buffers_.back()->address();
+  }
+  return placement;
+}
+
 std::vector<Placement::Cluster> Placement::Group(
     const std::vector<size_t>& members, uint64_t unit) const {
   std::vector<Cluster> clusters;
@@ -90,43 +102,50 @@ absl::Status Placement::Move(const Cluster& cluster) {
     }
     // There an old pointer could not be told from a new one, or one variable's
     // from another's. Holding on to the buffer makes the device offer another.
-    gaps_.push_back({buffer->address(), cluster.pages.size});
+    gaps_.Insert(buffer->address(), cluster.pages.size, cluster.members[0]);
     buffers_.push_back(std::move(buffer));
   }
 }
 
 void Placement::Adopt(const Cluster& cluster, std::unique_ptr<Buffer> buffer) {
   uint64_t covered = buffer->address();
-  const auto add_gap_until = [&](uint64_t end) {
-    if (end > covered) gaps_.push_back({covered, end - covered});
+  const auto add_gap_until = [&](uint64_t end, size_t nearest) {
+    if (end > covered) gaps_.Insert(covered, end - covered, nearest);
+    covered = end;
   };
+  std::optional<size_t> previous;
   for (const size_t index : cluster.members) {
-    addresses_[index] =
+    const uint64_t begin = addresses_[index] =
         buffer->address() + (recorded_[index].address - cluster.pages.address);
-    add_gap_until(addresses_[index]);
-    covered = addresses_[index] + recorded_[index].size;
+    if (previous.has_value())
+      add_gap_until(
+          std::min(begin, RoundUp(covered + (begin - covered) / 2, kWordSize)),
+          *previous);
+    add_gap_until(begin, index);
+    covered = begin + recorded_[index].size;
+    previous = index;
   }
-  add_gap_until(buffer->address() + cluster.pages.size);
+  add_gap_until(buffer->address() + cluster.pages.size, cluster.members.back());
   buffers_.push_back(std::move(buffer));
 }
 
-absl::Status Placement::FillGaps(char filler) {
+absl::Status Placement::FillGaps(const Filler& filler) {
   std::string bytes;
-  for (const Range& gap : gaps_) {
-    bytes.assign(gap.size, filler);
-    RETURN_IF_ERROR(device_->Write(gap.address, bytes));
+  for (const auto& [address, gap] : gaps_) {
+    bytes.assign(gap.size, filler(gap.value));
+    RETURN_IF_ERROR(device_->Write(address, bytes));
   }
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::optional<uint64_t>> Placement::FindWriteInGaps(
-    char filler) {
+    const Filler& filler) {
   std::string bytes;
-  for (const Range& gap : gaps_) {
+  for (const auto& [address, gap] : gaps_) {
     bytes.resize(gap.size);
-    RETURN_IF_ERROR(device_->Read(gap.address, bytes));
-    const size_t changed = bytes.find_first_not_of(filler);
-    if (changed != std::string::npos) return gap.address + changed;
+    RETURN_IF_ERROR(device_->Read(address, bytes));
+    const size_t changed = bytes.find_first_not_of(filler(gap.value));
+    if (changed != std::string::npos) return address + changed;
   }
   return std::nullopt;
 }

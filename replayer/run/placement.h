@@ -2,6 +2,7 @@
 #define OMPRR_REPLAYER_RUN_PLACEMENT_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -23,18 +24,29 @@ class Placement {
     uint64_t size;
   };
 
+  // The byte for the gaps next to a range, given its index.
+  using Filler = std::function<char(size_t)>;
+
   // The ranges do not overlap. With `relocate`, each of them moves.
   static absl::StatusOr<Placement> Create(Device& device,
                                           std::span<const Range> recorded,
                                           bool relocate);
+
+  // Each in a buffer of exactly its size, as a program's own allocations are.
+  // A GPU may then fault on an access that a gap would have let pass.
+  static absl::StatusOr<Placement> CreateTight(Device& device,
+                                               std::span<const Range> recorded);
 
   // Where recorded[index] is now.
   uint64_t address(size_t index) const { return addresses_[index]; }
 
   // Memory comes in pages, so there are gaps around the ranges. A kernel that
   // writes there has written something that the capture does not hold.
-  absl::Status FillGaps(char filler);
-  absl::StatusOr<std::optional<uint64_t>> FindWriteInGaps(char filler);
+  absl::Status FillGaps(const Filler& filler);
+  absl::StatusOr<std::optional<uint64_t>> FindWriteInGaps(const Filler& filler);
+  bool IsInGap(uint64_t address) const {
+    return gaps_.Containing(address) != nullptr;
+  }
 
  private:
   // Ranges that share pages, or granules, by increasing address.
@@ -55,7 +67,8 @@ class Placement {
   RangeMap<bool> recorded_map_;
   std::vector<uint64_t> addresses_;
   std::set<uint64_t> distances_;
-  std::vector<Range> gaps_;
+  // Each with the index of the nearest range.
+  RangeMap<size_t> gaps_;
   std::vector<std::unique_ptr<Buffer>> buffers_;
 };
 

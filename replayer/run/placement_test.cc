@@ -78,6 +78,8 @@ class CrowdedDevice : public Device {
   RangeMap<std::string> memory_;
 };
 
+char Dots(size_t) { return '.'; }
+
 class PlacementTest : public testing::TestWithParam<int> {};
 
 TEST_P(PlacementTest, KeepsVariablesApartAndPointersTranslatable) {
@@ -96,7 +98,7 @@ TEST_P(PlacementTest, KeepsVariablesApartAndPointersTranslatable) {
   CrowdedDevice device(random, kPageSize << random() % 5);
   ASSERT_OK_AND_ASSIGN(Placement placement,
                        Placement::Create(device, recorded, relocate));
-  ASSERT_OK(placement.FillGaps('.'));
+  ASSERT_OK(placement.FillGaps(Dots));
 
   AddressMap map;
   RangeMap<bool> placed;
@@ -113,7 +115,7 @@ TEST_P(PlacementTest, KeepsVariablesApartAndPointersTranslatable) {
     map.AddRange(old, size, address, static_cast<int>(i));
     ASSERT_OK(device.Write(address, std::string(size, 'v')));
   }
-  EXPECT_EQ(*placement.FindWriteInGaps('.'), std::nullopt);
+  EXPECT_EQ(*placement.FindWriteInGaps(Dots), std::nullopt);
 
   for (size_t i = 0; i < recorded.size(); ++i) {
     const auto [old, size] = recorded[i];
@@ -133,7 +135,7 @@ TEST_P(PlacementTest, KeepsVariablesApartAndPointersTranslatable) {
   // One byte past a variable faults, or is found.
   const uint64_t past = placement.address(0) + recorded[0].size;
   if (!placed.Containing(past) && device.Write(past, "x").ok()) {
-    EXPECT_EQ(*placement.FindWriteInGaps('.'), past);
+    EXPECT_EQ(*placement.FindWriteInGaps(Dots), past);
   }
 }
 

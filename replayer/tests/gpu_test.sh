@@ -104,10 +104,10 @@ test_refused_addresses_lead_to_relocation() {
 test_refused_addresses_are_named_as_a_cause() {
   record_mode 0 hashes_address
   replay 0
-  local cause='any(.launches[1].notes[]; test("uses an address as a number"))'
-  OMPRR_SIM_REFUSE_ADDRESSES=1 replay 1
+  local cause='.launches[1].reason_code == "addresses_refused"'
+  OMPRR_SIM_REFUSE_ADDRESSES=1 replay 3
   expect_json "$cause"
-  OMPRR_SIM_REFUSE_ADDRESSES=1 replay 1 --relocate
+  OMPRR_SIM_REFUSE_ADDRESSES=1 replay 3 --relocate
   expect_json "$cause"
 
   record 0 "$data/corpus/team_geometry"

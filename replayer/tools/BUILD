@@ -78,7 +78,7 @@ cc_library(
         "//base:progress",
         "//formats/capture",
         "//replayer/plan:launch_selection",
-        "//replayer/plan:planner",
+        "//replayer/plan:recorded_launch",
         "//replayer/verdict:policy",
     ],
 )

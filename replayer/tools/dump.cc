@@ -14,7 +14,7 @@
 #include "base/progress.h"
 #include "base/status_macros.h"
 #include "replayer/plan/launch_selection.h"
-#include "replayer/plan/planner.h"
+#include "replayer/plan/recorded_launch.h"
 
 namespace omprr {
 namespace {
@@ -34,33 +34,24 @@ struct View {
   std::string word;
 };
 
-// A literal can be a device pointer too.
 std::optional<pb::Target> Pointee(const pb::Parameter& parameter,
                                   const Type* type, const pb::Inputs& inputs) {
-  if (parameter.has_target()) return parameter.target();
   const bool is_pointer =
       type != nullptr ? type->is_address()
                       : !parameter.has_size() || parameter.size() >= kWordSize;
-  for (int i = 0; is_pointer && i < inputs.regions_size(); ++i) {
-    const uint64_t offset = parameter.value() - inputs.regions(i).address();
-    if (offset >= inputs.regions(i).contents().size()) continue;
-    pb::Target target;
-    target.set_region(i);
-    target.set_offset(offset);
-    return target;
-  }
-  return std::nullopt;
+  return is_pointer || parameter.has_target() ? TargetOf(parameter, inputs)
+                                              : std::nullopt;
 }
 
-View ParameterView(const LaunchPlan& plan, int index) {
-  const pb::Parameter& parameter = plan.inputs.parameters(index);
-  const Type* type = plan.parameter_types[index];
-  View view = {.name = plan.signature.has_value()
-                           ? (*plan.signature)[index].name
+View ParameterView(const RecordedLaunch& launch, int index) {
+  const pb::Parameter& parameter = launch.inputs.parameters(index);
+  const Type* type = launch.ParameterType(index);
+  View view = {.name = launch.signature.has_value()
+                           ? (*launch.signature)[index].name
                            : parameter.name()};
   if (view.name.empty()) view.name = absl::StrCat("parameter ", index + 1);
   const std::optional<pb::Target> target =
-      Pointee(parameter, type, plan.inputs);
+      Pointee(parameter, type, launch.inputs);
   if (!target.has_value()) {
     uint64_t size = parameter.has_size() ? parameter.size() : kWordSize;
     if (type != nullptr && type->size > 0) size = type->size;
@@ -68,16 +59,17 @@ View ParameterView(const LaunchPlan& plan, int index) {
     view.word = AsBytes(parameter.value()).substr(0, size);
     return view;
   }
-  const LaunchPlan::Variable& variable = plan.variables[target->region()];
+  const RecordedLaunch::Variable& variable = launch.variables[target->region()];
   const bool is_typed = type != nullptr && type->is_address() &&
                         ElementOf(*type->element).size > 0;
-  const uint64_t size = plan.inputs.regions(target->region()).contents().size();
+  const uint64_t size =
+      launch.inputs.regions(target->region()).contents().size();
   view.region = target->region();
   view.origin = target->offset();
   view.is_object = is_typed && type->kind == Type::Kind::kReference;
   if (is_typed) view.type = type->element;
   if (variable.name == view.name) {
-    if (!is_typed) view.type = variable.type;
+    if (!is_typed) view.type = variable.shape.type;
   } else if (static_cast<uint64_t>(view.origin) < size) {
     view.skipped = view.origin;
   }
@@ -85,31 +77,31 @@ View ParameterView(const LaunchPlan& plan, int index) {
 }
 
 // Parameters come first, as they hide other variables from the kernel.
-std::vector<View> ViewsOf(const LaunchPlan& plan) {
+std::vector<View> ViewsOf(const RecordedLaunch& launch) {
   std::vector<View> views;
   std::set<std::pair<int, std::string>> named;
-  for (int i = 0; i < plan.inputs.parameters_size(); ++i) {
-    const View& view = views.emplace_back(ParameterView(plan, i));
+  for (int i = 0; i < launch.inputs.parameters_size(); ++i) {
+    const View& view = views.emplace_back(ParameterView(launch, i));
     if (view.region.has_value()) named.emplace(*view.region, view.name);
   }
-  for (int i = 0; i < plan.inputs.regions_size(); ++i) {
-    const pb::Region& region = plan.inputs.regions(i);
-    const LaunchPlan::Variable& variable = plan.variables[i];
+  for (int i = 0; i < launch.inputs.regions_size(); ++i) {
+    const pb::Region& region = launch.inputs.regions(i);
+    const RecordedLaunch::Variable& variable = launch.variables[i];
     const bool is_global = region.kind() == pb::Region::GLOBAL;
     if (named.emplace(i, variable.name).second)
-      views.push_back(
-          {variable.name, variable.type, is_global, i, variable.origin});
+      views.push_back({variable.name, variable.shape.type, is_global, i,
+                       variable.shape.origin});
     // `omprr list` knows only the name that it was mapped by.
     if (named.emplace(i, region.name()).second)
       views.push_back(
-          {region.name(), variable.type, is_global, i, region.origin()});
+          {region.name(), variable.shape.type, is_global, i, region.origin()});
   }
   return views;
 }
 
-absl::StatusOr<View> FindView(const LaunchPlan& plan,
+absl::StatusOr<View> FindView(const RecordedLaunch& launch,
                               const std::string& wanted) {
-  const std::vector<View> views = ViewsOf(plan);
+  const std::vector<View> views = ViewsOf(launch);
   std::string name = wanted;
   size_t position = 0;
   if (const size_t mark = wanted.rfind('#');
@@ -138,18 +130,18 @@ absl::StatusOr<View> FindView(const LaunchPlan& plan,
       name, "#1' to '", name, "#", matches.size(), "'"));
 }
 
-absl::StatusOr<const pb::Contents*> ContentsOf(const LaunchPlan& plan,
+absl::StatusOr<const pb::Contents*> ContentsOf(const RecordedLaunch& launch,
                                                const View& view, bool before) {
-  const pb::Region& region = plan.inputs.regions(*view.region);
+  const pb::Region& region = launch.inputs.regions(*view.region);
   if (before) return &region.contents();
   if (region.lacks_output() ||
-      (!plan.expected.has_value() &&
-       plan.entry->launch.origin() == pb::Launch::IMPORTED)) {
+      (!launch.outputs.has_value() &&
+       launch.entry->launch.origin() == pb::Launch::IMPORTED)) {
     return absl::InvalidArgumentError(
         absl::StrCat("was imported without the value of ", view.name,
                      " afterwards; use --before"));
   }
-  if (!plan.expected.has_value()) {
+  if (!launch.outputs.has_value()) {
     return absl::InvalidArgumentError(
         "never finished, so it has no outputs; use --before");
   }
@@ -158,10 +150,10 @@ absl::StatusOr<const pb::Contents*> ContentsOf(const LaunchPlan& plan,
         absl::StrCat("had a private copy of ", view.name,
                      ", which is not kept afterwards; use --before"));
   }
-  return &ContentsAfter(plan.inputs, *plan.expected, *view.region);
+  return &ContentsAfter(launch.inputs, *launch.outputs, *view.region);
 }
 
-void AddNotes(const LaunchPlan& plan, const View& view, bool before,
+void AddNotes(const RecordedLaunch& launch, const View& view, bool before,
               std::vector<std::string>& notes) {
   if (!view.region.has_value()) {
     if (view.type != nullptr && view.type->is_address())
@@ -170,10 +162,10 @@ void AddNotes(const LaunchPlan& plan, const View& view, bool before,
     return;
   }
   if (!before) return;
-  if (plan.inputs.regions(*view.region).uninitialised())
+  if (launch.inputs.regions(*view.region).uninitialised())
     notes.emplace_back("nothing had been copied into it yet");
-  const auto& poisoned = plan.entry->launch.poisoned();
-  if (std::ranges::count(poisoned, plan.variables[*view.region].name) > 0)
+  const auto& poisoned = launch.entry->launch.poisoned();
+  if (std::ranges::count(poisoned, launch.variables[*view.region].name) > 0)
     notes.emplace_back("this is its value before --poison scrambled it");
 }
 
@@ -207,20 +199,23 @@ absl::StatusOr<NpyArray> DumpVariable(CaptureReader& capture,
   if (!options.before && !entry->completion.has_value())
     RETURN_IF_ERROR(capture.damage());
   const pb::Device& device = capture.devices()[entry->launch.device_id()];
-  ASSIGN_OR_RETURN(Planner planner,
-                   Planner::Create(capture, {.policy = options.policy}));
-  ASSIGN_OR_RETURN(const LaunchPlan plan, planner.Describe(*entry, device));
+  CaptureCode code(capture);
+  ASSIGN_OR_RETURN(const RecordedLaunch launch,
+                   RecordedLaunch::Read(code, *entry,
+                                        {.policy = options.policy,
+                                         .device = &device,
+                                         .follows_pointers = false}));
   const auto about_launch = [&](const absl::Status& status) {
     return absl::InvalidArgumentError(absl::StrCat(
         capture.path(), ": launch ", options.launch, " ", status.message()));
   };
-  absl::StatusOr<View> view = FindView(plan, options.variable);
+  absl::StatusOr<View> view = FindView(launch, options.variable);
   if (!view.ok()) return about_launch(view.status());
-  if (options.policy != nullptr)
-    options.policy->Apply({plan.kernel, device}, view->name, view->type);
+  if (options.policy != nullptr && view->type == nullptr)
+    view->type = options.policy->TypeOf({*launch.kernel, device}, view->name);
   const pb::Contents* contents = nullptr;
   if (view->region.has_value()) {
-    const auto found = ContentsOf(plan, *view, options.before);
+    const auto found = ContentsOf(launch, *view, options.before);
     if (!found.ok()) return about_launch(found.status());
     contents = *found;
   }
@@ -229,7 +224,7 @@ absl::StatusOr<NpyArray> DumpVariable(CaptureReader& capture,
       contents == nullptr ? view->word.size()
                           : contents->size() - view->skipped,
       view->is_object);
-  AddNotes(plan, *view, options.before, array.notes);
+  AddNotes(launch, *view, options.before, array.notes);
 
   ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(options.path));
   const Descriptor descriptor = file.TakeDescriptor();

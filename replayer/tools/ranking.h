@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "formats/capture/capture.pb.h"
-#include "replayer/explain/judge.h"
 #include "replayer/tools/sweep.h"
+#include "replayer/verdict/judge.h"
 
 namespace omprr {
 
@@ -29,7 +29,7 @@ struct Measurement {
   Configuration configuration;
   // What was launched. On the CPU, `blocks` are the teams.
   std::optional<pb::Geometry> geometry;
-  Judgement judgement;
+  pb::Judgement judgement;
   // How the clauses failed to shape the launch, if they did.
   std::optional<std::string> no_effect;
   std::optional<Timing> timing;
@@ -43,9 +43,7 @@ struct Measurement {
   // Its outputs were right, and came from the clauses that it names. A
   // difference that the policy merely expects shows no such thing.
   bool is_sound() const {
-    return !no_effect.has_value() &&
-           (judgement.verdict == pb::IDENTICAL ||
-            judgement.verdict == pb::WITHIN_TOLERANCE);
+    return !no_effect.has_value() && IsVerified(judgement);
   }
 };
 

@@ -3,13 +3,10 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "formats/capture/capture_reader.h"
 #include "replayer/session.h"
-#include "replayer/tools/ranking.h"
 #include "replayer/tools/sweep.h"
 
 namespace omprr {
@@ -25,23 +22,8 @@ struct TuneOptions {
   std::optional<int> repetitions;
 };
 
-struct TuneReport {
-  const HistoryEntry* entry = nullptr;
-  pb::Device device;
-  int warmup = 0;
-  int repetitions = 0;
-  // As Rank leaves them. A simulator's have no times.
-  std::vector<Measurement> measurements;
-  std::vector<std::string> notes;
-
-  // Null if nothing can be recommended.
-  const Measurement* Recommended() const;
-};
-
-// Runs one launch as recorded, and then with other teams and threads. Fails as
-// Replay does.
-absl::StatusOr<TuneReport> Tune(CaptureReader& capture,
-                                const TuneOptions& options);
+// Runs one launch as recorded, and then with other teams and threads.
+pb::Report Tune(CaptureReader& capture, const TuneOptions& options);
 
 }  // namespace omprr
 

@@ -58,8 +58,10 @@ TEST(Timing, InterpolatesQuartiles) {
 
 Measurement Timed(ClauseValue teams, std::vector<uint64_t> runs,
                   pb::Verdict verdict = pb::IDENTICAL) {
+  pb::Judgement judgement;
+  judgement.set_verdict(verdict);
   return {.configuration = {teams},
-          .judgement = {.verdict = verdict},
+          .judgement = judgement,
           .timing = Timing::Of(std::move(runs))};
 }
 
@@ -91,7 +93,7 @@ TEST(Rank, KeepsTheRecordedClausesAgainstNoise) {
 
 TEST(Rank, LeavesOutWhatIsNotSound) {
   Measurement expected = Timed(1, {1}, pb::DIFFERENT);
-  expected.judgement.expected = true;
+  expected.judgement.set_expected(true);
   Measurement overruled = Timed(2, {1});
   overruled.no_effect = "overruled";
   std::vector<Measurement> all = {Timed({}, {1}, pb::FAILED), expected,

@@ -11,10 +11,11 @@ cc_library(
     srcs = ["difference.cc"],
     hdrs = ["difference.h"],
     deps = [
+        ":verdict",
         "//base",
         "//base/vector",
-        "//formats/image:debug_info",
-        "//replayer:replay_proto",
+        "//formats/image:type",
+        "//formats/storage:records",
     ],
 )
 
@@ -34,5 +35,43 @@ cc_library(
         "//base",
         "//formats/storage:limited_file",
         "//runtime:selection",
+    ],
+)
+
+exports_files(["judgement.proto"])
+
+proto_messages(
+    name = "judgement_proto",
+    src = "judgement.proto",
+    imports = ["//formats/capture:capture.proto"],
+    deps = ["//formats/capture:capture_proto"],
+)
+
+cc_library(
+    name = "verdict",
+    srcs = [
+        "evidence.cc",
+        "exit_status.cc",
+        "judge.cc",
+    ],
+    hdrs = [
+        "allowance.h",
+        "evidence.h",
+        "exit_status.h",
+        "judge.h",
+    ],
+    deps = [
+        ":judgement_proto",
+        "//formats/capture",
+    ],
+)
+
+cc_test(
+    name = "verdict_test",
+    size = "small",
+    srcs = glob(["*_test.cc"]),
+    deps = [
+        ":policy",
+        "//base:status_matchers",
     ],
 )

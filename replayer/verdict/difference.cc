@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/vector/loops.h"
+#include "formats/storage/chunk.h"
 
 namespace omprr {
 namespace {
@@ -115,17 +116,16 @@ std::optional<int64_t> FindNewNonFinite(const Type& type, int64_t start,
   return std::nullopt;
 }
 
-DifferenceFinder::DifferenceFinder(std::string name, const Type* type,
-                                   int64_t origin, uint64_t size,
+DifferenceFinder::DifferenceFinder(std::string name, Shape shape, uint64_t size,
                                    Tolerance tolerance)
-    : type_(type), origin_(origin), size_(size), tolerance_(tolerance) {
+    : shape_(shape), size_(size), tolerance_(tolerance) {
   difference_.set_variable(std::move(name));
-  if (type != nullptr) difference_.set_type(ElementOf(*type).name);
+  if (shape.type != nullptr) difference_.set_type(ElementOf(*shape.type).name);
 }
 
 void DifferenceFinder::Compare(uint64_t offset, std::string_view recorded,
                                std::string_view replayed) {
-  const int64_t start = static_cast<int64_t>(offset) - origin_;
+  const int64_t start = static_cast<int64_t>(offset) - shape_.origin;
   for (size_t at = 0; at < recorded.size(); ++at) {
     if (start + static_cast<int64_t>(at) < counted_until_) continue;
     if (recorded[at] == replayed[at]) {
@@ -135,9 +135,13 @@ void DifferenceFinder::Compare(uint64_t offset, std::string_view recorded,
     }
     const int64_t position = start + static_cast<int64_t>(at);
 
-    Field field = type_ == nullptr
+    Field field = shape_.type == nullptr
                       ? Field{.offset = position, .element = position}
-                      : FieldAt(*type_, position);
+                      : FieldAt(*shape_.type, position);
+    const bool is_padding =
+        (field.type == nullptr || field.type->size > kWordSize) &&
+        ((recorded[at] ^ replayed[at]) & shape_.ValueBitsAt(offset + at)) == 0;
+    if (is_padding) field = {.offset = position, .element = field.element};
     size_t size = field.type == nullptr ? 1 : field.type->size;
     counted_until_ = field.offset + size;
     size_t from = field.offset - start;
@@ -148,17 +152,27 @@ void DifferenceFinder::Compare(uint64_t offset, std::string_view recorded,
       size = 1;
     }
     Count({position, field, recorded.substr(from, size),
-           replayed.substr(from, size)});
+           replayed.substr(from, size), is_padding});
   }
 }
 
 void DifferenceFinder::Count(const Value& value) {
   const Field& field = value.field;
   const auto path = [&] {
-    return type_ == nullptr
+    return shape_.type == nullptr
                ? ""
-               : FieldAt(*type_, value.position, /*with_path=*/true).path;
+               : FieldAt(*shape_.type, value.position, /*with_path=*/true).path;
   };
+  // Padding must not stand in for the values that differ too.
+  const bool has_values = difference_.has_fingerprint();
+  if (value.is_padding && has_values) return;
+  if (!value.is_padding && !has_values) {
+    difference_.clear_count();
+    difference_.clear_position_map();
+  }
+  if (!value.is_padding) {
+    difference_.set_fingerprint(Fingerprint(value));
+  }
   if (difference_.count() == 0) {
     difference_.set_first_index(field.element);
     difference_.set_first_offset(field.offset);
@@ -166,23 +180,26 @@ void DifferenceFinder::Count(const Value& value) {
     difference_.set_recorded(FormatValue(field.type, value.recorded));
     difference_.set_replayed(FormatValue(field.type, value.replayed));
     const uint64_t stride =
-        type_ == nullptr ? 1 : std::max<uint64_t>(ElementOf(*type_).size, 1);
-    difference_.set_lowest_index(-origin_ / static_cast<int64_t>(stride));
+        shape_.type == nullptr
+            ? 1
+            : std::max<uint64_t>(ElementOf(*shape_.type).size, 1);
+    difference_.set_lowest_index(-shape_.origin / static_cast<int64_t>(stride));
     difference_.set_element_count(std::max<uint64_t>(size_ / stride, 1));
     difference_.mutable_position_map()->Resize(
         std::min(difference_.element_count(), kMostSlices), 0);
   }
   difference_.set_count(difference_.count() + 1);
   auto& slices = *difference_.mutable_position_map();
-  ++slices[static_cast<uint64_t>(value.position + origin_) * slices.size() /
-           size_];
+  ++slices[static_cast<uint64_t>(value.position + shape_.origin) *
+           slices.size() / size_];
 
   bool is_tolerated = false;
   std::pair<Kind, double> weight = {pb::Difference::GROSS, 0};
-  if (type_ == nullptr) {
+  if (shape_.type == nullptr) {
     weight.first = pb::Difference::UNTYPED;
-  } else if (field.is_padding) {
+  } else if (value.is_padding) {
     weight.first = pb::Difference::PADDING;
+    is_tolerated = true;
   } else if (field.type != nullptr && IsFloat(*field.type)) {
     weight = WeighFloat(value, is_tolerated);
   } else if (field.type != nullptr && field.type->is_number() &&
@@ -192,8 +209,12 @@ void DifferenceFinder::Count(const Value& value) {
     difference_.set_max_absolute_error(
         std::max(difference_.max_absolute_error(), weight.second));
   }
-  if (!is_tolerated)
-    difference_.set_beyond_tolerance(difference_.beyond_tolerance() + 1);
+  difference_.set_beyond_tolerance(difference_.beyond_tolerance() +
+                                   !is_tolerated);
+  const bool is_finite = weight.first != pb::Difference::NAN_BITS &&
+                         weight.second != HUGE_VAL && field.type != nullptr &&
+                         IsFloat(*field.type);
+  if (!is_tolerated && !is_finite) spreads_.back().emplace();
   if (weight <= worst_) return;
   worst_ = weight;
   difference_.set_kind(weight.first);
@@ -212,7 +233,7 @@ std::pair<Kind, double> DifferenceFinder::WeighFloat(const Value& value,
     difference_.set_first_non_finite_index(value.field.element);
   }
   if (std::isnan(a) && std::isnan(b)) {
-    is_tolerated = tolerance_.nans_equal.value_or(false);
+    is_tolerated = tolerance_.nans_equal;
     return {pb::Difference::NAN_BITS, 0};
   }
   // No tolerance stretches from a number to an infinity or a NaN.
@@ -235,9 +256,16 @@ std::pair<Kind, double> DifferenceFinder::WeighFloat(const Value& value,
   const auto within = [](auto error, const auto& limit) {
     return limit.has_value() && error <= *limit;
   };
-  is_tolerated = within(ulp, tolerance_.ulp) ||
-                 within(absolute, tolerance_.absolute) ||
-                 within(relative, tolerance_.relative);
+  const bool covered[] = {within(ulp, tolerance_.ulp),
+                          within(absolute, tolerance_.absolute),
+                          within(relative, tolerance_.relative)};
+  const bool* group = std::ranges::find(covered, true);
+  is_tolerated = group != std::end(covered);
+  std::optional<pb::Evidence::Spread>& spread = spreads_[group - covered];
+  if (!spread.has_value()) spread.emplace();
+  spread->set_ulp(std::max(spread->ulp(), ulp));
+  spread->set_absolute(std::max(spread->absolute(), absolute));
+  spread->set_relative(std::max(spread->relative(), relative));
 
   const double least_normal =
       value.recorded.size() == sizeof(float) ? FLT_MIN : DBL_MIN;
@@ -250,9 +278,32 @@ std::pair<Kind, double> DifferenceFinder::WeighFloat(const Value& value,
   return {kind, ulp};
 }
 
+uint64_t DifferenceFinder::Fingerprint(const Value& value) const {
+  // The longest number is a long double.
+  struct {
+    uint64_t earlier;
+    int64_t offset;
+    char bytes[16];
+  } state = {difference_.fingerprint(), value.field.offset, {}};
+  value.replayed.copy(state.bytes, sizeof(state.bytes));
+  if (value.replayed.size() == 1 || value.replayed.size() > kWordSize) {
+    for (size_t i = 0; i < std::min(value.replayed.size(), sizeof(state.bytes));
+         ++i)
+      state.bytes[i] &=
+          shape_.ValueBitsAt(value.field.offset + shape_.origin + i);
+  }
+  return Hash64(AsBytes(state));
+}
+
 std::optional<pb::Difference> DifferenceFinder::result() const {
   if (difference_.count() == 0) return std::nullopt;
-  return difference_;
+  pb::Difference difference = difference_;
+  for (const std::optional<pb::Evidence::Spread>& spread : spreads_) {
+    if (!spread.has_value()) continue;
+    *difference.add_spreads() = *spread;
+    difference.mutable_spreads()->rbegin()->set_variable(difference.variable());
+  }
+  return difference;
 }
 
 }  // namespace omprr

@@ -1,31 +1,41 @@
 #ifndef OMPRR_REPLAYER_VERDICT_DIFFERENCE_H_
 #define OMPRR_REPLAYER_VERDICT_DIFFERENCE_H_
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "formats/image/type.h"
-#include "replayer/replay.pb.h"
+#include "replayer/verdict/allowance.h"
+#include "replayer/verdict/judgement.pb.h"
 
 namespace omprr {
 
-// A floating-point value passes if it is within any of these.
-struct Tolerance {
-  std::optional<uint64_t> ulp;
-  std::optional<double> absolute;
-  std::optional<double> relative;
-  std::optional<bool> nans_equal;
+// How the bytes of a region are to be read.
+struct Shape {
+  // Of its elements. Null if it is unknown.
+  const Type* type = nullptr;
+  // Where element 0 lies in the region.
+  int64_t origin = 0;
+  // The type describes all of the region, so what it calls padding is padding.
+  bool is_exact = false;
+
+  uint8_t ValueBitsAt(uint64_t offset) const {
+    return is_exact ? ValueBits(*type, offset - origin) : 0xff;
+  }
+  // Of the number or pointer there, if it is known.
+  const Type* TypeAt(uint64_t offset) const {
+    return type == nullptr ? nullptr : FieldAt(*type, offset - origin).type;
+  }
 };
 
 // Sums up how one variable differs, a piece at a time.
 class DifferenceFinder {
  public:
-  // `type` is that of its elements, or null. Element 0 is at offset `origin` of
-  // a region of `size` bytes.
-  DifferenceFinder(std::string name, const Type* type, int64_t origin,
-                   uint64_t size, Tolerance tolerance = {});
+  DifferenceFinder(std::string name, Shape shape, uint64_t size,
+                   Tolerance tolerance = {});
 
   // The pieces have one length, and come by increasing offset.
   void Compare(uint64_t offset, std::string_view recorded,
@@ -41,6 +51,7 @@ class DifferenceFinder {
     Field field;
     std::string_view recorded;
     std::string_view replayed;
+    bool is_padding;
   };
 
   void Count(const Value& value);
@@ -48,8 +59,13 @@ class DifferenceFinder {
   std::pair<pb::Difference::Kind, double> WeighFloat(const Value& value,
                                                      bool& is_tolerated);
 
-  const Type* type_;
-  int64_t origin_;
+  // That of the values so far, and this one.
+  uint64_t Fingerprint(const Value& value) const;
+
+  Shape shape_;
+  // For the values that each of the three limits covers, for those that none
+  // does, and for those that none could.
+  std::array<std::optional<pb::Evidence::Spread>, 5> spreads_;
   uint64_t size_;
   Tolerance tolerance_;
   int64_t counted_until_ = INT64_MIN;
@@ -57,15 +73,6 @@ class DifferenceFinder {
                                                     -1};
   pb::Difference difference_;
 };
-
-// IDENTICAL, WITHIN_TOLERANCE or DIFFERENT.
-template <typename Differences>
-pb::Verdict VerdictOf(const Differences& differences) {
-  for (const pb::Difference& difference : differences) {
-    if (difference.beyond_tolerance() > 0) return pb::DIFFERENT;
-  }
-  return differences.empty() ? pb::IDENTICAL : pb::WITHIN_TOLERANCE;
-}
 
 // The first element that is a NaN or an infinity in `after`, and was finite in
 // `before`, which may be empty. The pieces start at `start` from element 0.

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
 #include "formats/storage/limited_file.h"
@@ -98,8 +99,10 @@ absl::StatusOr<Policy> Policy::Parse(std::string_view file,
   TextFormat::Parser parser;
   parser.RecordErrorsTo(&errors);
   parser.WriteLocationsTo(&places);
-  if (!parser.ParseFromString(
-          std::string(absl::StripPrefix(file, "\xef\xbb\xbf")), &parsed)) {
+  // The parser ends a comment only at a line feed.
+  const std::string lines = absl::StrReplaceAll(
+      absl::StripPrefix(file, "\xef\xbb\xbf"), {{"\r\n", "\n"}, {"\r", "\n"}});
+  if (!parser.ParseFromString(lines, &parsed)) {
     errors.AddError(0, 0, "malformed policy");
     return errors.status;
   }
@@ -142,13 +145,10 @@ absl::StatusOr<Policy> Policy::Parse(std::string_view file,
     if (text.has_ulp()) rule.tolerance.ulp = text.ulp();
     if (text.has_absolute()) rule.tolerance.absolute = text.absolute();
     if (text.has_relative()) rule.tolerance.relative = text.relative();
-    if (text.has_nans_equal()) rule.tolerance.nans_equal = text.nans_equal();
-    if (text.has_expect()) {
-      rule.verdict = text.expect() == pb::Rule::DIFFERENT
-                         ? pb::DIFFERENT
-                         : pb::NONDETERMINISTIC;
-    }
-    if (text.skip()) rule.verdict = pb::SKIPPED;
+    if (text.has_nans_equal()) rule.nans_equal = text.nans_equal();
+    if (text.has_expect())
+      rule.may_vary = text.expect() == pb::Rule::NONDETERMINISTIC;
+    if (text.has_skip()) rule.skip = text.skip();
   }
   return policy;
 }
@@ -165,45 +165,40 @@ bool Policy::Rule::AppliesTo(const Subject& subject, const std::string* name) {
 std::optional<std::string> Policy::Skips(const Subject& subject) {
   std::optional<std::string> reason;
   for (Rule& rule : rules_) {
-    if (rule.AppliesTo(subject, nullptr) && rule.verdict == pb::SKIPPED)
-      reason = rule.reason;
+    if (rule.AppliesTo(subject, nullptr) && rule.skip.has_value())
+      reason = *rule.skip ? std::optional(rule.reason) : std::nullopt;
   }
   return reason;
 }
 
-Tolerance Policy::Apply(const Subject& subject, const std::string& variable,
-                        const Type*& type) {
-  Tolerance tolerance;
-  const bool has_debug_type = type != nullptr;
-  const auto take = [](const auto& from, auto& to) {
-    if (from.has_value()) to = from;
-  };
+const Type* Policy::TypeOf(const Subject& subject,
+                           const std::string& variable) {
+  const Type* type = nullptr;
   for (Rule& rule : rules_) {
-    if (!rule.AppliesTo(subject, &variable)) continue;
-    if (!has_debug_type && rule.type != nullptr) type = rule.type;
-    take(rule.tolerance.ulp, tolerance.ulp);
-    take(rule.tolerance.absolute, tolerance.absolute);
-    take(rule.tolerance.relative, tolerance.relative);
-    take(rule.tolerance.nans_equal, tolerance.nans_equal);
+    if (rule.AppliesTo(subject, &variable) && rule.type != nullptr)
+      type = rule.type;
   }
-  return tolerance;
+  return type;
 }
 
-bool Policy::Expects(const Subject& subject, pb::Verdict verdict,
-                     std::vector<pb::Difference>& differences) {
-  if (verdict != pb::DIFFERENT && verdict != pb::NONDETERMINISTIC) return false;
-  bool expected = !differences.empty();
-  for (pb::Difference& difference : differences) {
-    for (Rule& rule : rules_) {
-      if ((rule.verdict == verdict || rule.verdict == pb::NONDETERMINISTIC) &&
-          rule.AppliesTo(subject, &difference.variable())) {
-        difference.set_expected_because(rule.reason);
-      }
+Allowance Policy::For(const Subject& subject, const std::string& variable) {
+  Allowance allowance;
+  bool nans_equal = false;
+  for (Rule& rule : rules_) {
+    if (!rule.AppliesTo(subject, &variable)) continue;
+    // A value passes within any one limit, so keeping an earlier rule's would
+    // undo a tighter one.
+    const Tolerance& limits = rule.tolerance;
+    if (limits.ulp || limits.absolute || limits.relative)
+      allowance.tolerance = limits;
+    nans_equal = rule.nans_equal.value_or(nans_equal);
+    if (rule.may_vary.has_value()) {
+      allowance.expected_because = rule.reason;
+      allowance.may_vary = *rule.may_vary;
     }
-    expected = expected && (difference.beyond_tolerance() == 0 ||
-                            difference.has_expected_because());
   }
-  return expected;
+  allowance.tolerance.nans_equal = nans_equal;
+  return allowance;
 }
 
 std::vector<std::string> Policy::UnusedRules() const {

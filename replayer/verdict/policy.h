@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "formats/capture/capture.pb.h"
 #include "formats/image/type.h"
-#include "replayer/verdict/difference.h"
+#include "replayer/verdict/allowance.h"
 #include "runtime/device_selector.h"
 #include "runtime/kernel_filter.h"
 
@@ -33,14 +33,16 @@ class Policy {
   // The reason, if the kernel is not to be run.
   std::optional<std::string> Skips(const Subject& subject);
 
-  // Gives `type` a value if it is null.
-  Tolerance Apply(const Subject& subject, const std::string& variable,
-                  const Type*& type);
+  // For a variable without debug information. Null if no rule gives one.
+  const Type* TypeOf(const Subject& subject, const std::string& variable);
 
-  // Whether the differences that led to the verdict are all expected. Notes the
-  // reasons in them.
-  bool Expects(const Subject& subject, pb::Verdict verdict,
-               std::vector<pb::Difference>& differences);
+  Allowance For(const Subject& subject, const std::string& variable);
+  // The policy and the subject must outlive it.
+  Allowances For(const Subject& subject) {
+    return [this, subject](const std::string& variable) {
+      return For(subject, variable);
+    };
+  }
 
   // A sentence for each rule that has applied to nothing so far.
   std::vector<std::string> UnusedRules() const;
@@ -53,8 +55,10 @@ class Policy {
     std::optional<DeviceSelector> devices;
     const Type* type = nullptr;
     Tolerance tolerance;
-    // DIFFERENT, NONDETERMINISTIC or SKIPPED.
-    std::optional<pb::Verdict> verdict;
+    std::optional<bool> nans_equal;
+    std::optional<bool> skip;
+    // Present if it expects a difference.
+    std::optional<bool> may_vary;
     std::string reason;
     bool used = false;
 

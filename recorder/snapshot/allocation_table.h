@@ -1,0 +1,90 @@
+#ifndef OMPRR_RECORDER_SNAPSHOT_ALLOCATION_TABLE_H_
+#define OMPRR_RECORDER_SNAPSHOT_ALLOCATION_TABLE_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/range_map.h"
+#include "recorder/snapshot/address_filter.h"
+#include "recorder/snapshot/extent_set.h"
+
+namespace omprr {
+
+// The live allocations of one device, and the pointers attached in them. Not
+// thread-safe.
+class AllocationTable {
+ public:
+  struct Details {
+    // As its map clause has it. Empty if that is not known.
+    std::string name;
+    // The host memory that it stands for.
+    std::vector<Extent> host_ranges;
+    // Element 0 of the variable, from the start of the allocation.
+    int64_t origin = 0;
+    // Rises with each allocation.
+    uint64_t serial = 0;
+    // How many uncaptured launches the process had finished when it was made.
+    uint64_t uncaptured_launches = 0;
+    // Something was copied there, or a kernel was seen to store an address.
+    // Until then, an address in it is most likely left from an earlier use.
+    bool may_hold_pointers = false;
+    // Data was copied there, or a captured launch could reach it.
+    bool may_be_written = false;
+    // Allocated by someone else, and given to omp_target_associate_ptr.
+    bool is_external = false;
+    // The ids of the chunks that it held at the end of its last snapshot.
+    std::string last_chunk_ids;
+  };
+  using Allocation = RangeMap<Details>::Entry;
+
+  // A pointer that a construct asked the runtime to attach, in host addresses.
+  struct Attachment {
+    uint64_t slot;
+    uint64_t value;
+    uint64_t pointee;  // The first mapped byte.
+  };
+
+  // It sets the serial number.
+  void Allocated(uint64_t address, uint64_t size, Details details);
+  void Freed(uint64_t address);
+  // False if `to` is in no allocation. `by_construct` says that the runtime
+  // made the copy for a directive, and not for a call like omp_target_memcpy.
+  bool Copied(uint64_t to, uint64_t from, bool by_construct);
+  void Associated(uint64_t address, uint64_t size, uint64_t host_address);
+  void Disassociated(uint64_t host_address);
+  void NoteAttachment(const Attachment& attachment);
+
+  // Those whose slots lie in the host range. Some may no longer hold.
+  std::vector<Attachment> AttachmentsIn(Extent host_range) const;
+
+  // The allocation whose element 0 is at `address`, though it lies outside.
+  const Allocation* WithOriginAt(uint64_t address) const;
+
+  // For an address that is in no allocation: the nearest one within a megabyte,
+  // or null. One that starts within a page above comes first, because that is
+  // where the array behind a 1-based pointer lies.
+  const Allocation* Near(uint64_t address) const;
+
+  RangeMap<Details>& allocations() { return allocations_; }
+  uint64_t next_serial() const { return next_serial_; }
+
+  // Passes every address that any allocation or origin has had.
+  const AddressFilter& filter() const { return filter_; }
+
+ private:
+  Allocation& Insert(uint64_t address, uint64_t size, Details details);
+
+  RangeMap<Details> allocations_;
+  absl::flat_hash_map<uint64_t, uint64_t> outside_origins_;
+  absl::flat_hash_map<uint64_t, uint64_t> associations_;
+  std::map<uint64_t, Attachment> attachments_;
+  uint64_t next_serial_ = 0;
+  AddressFilter filter_;
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_RECORDER_SNAPSHOT_ALLOCATION_TABLE_H_

@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "base/bytes.h"
+#include "base/status_macros.h"
+#include "recorder/snapshot/portable_pointers.h"
+#include "recorder/snapshot/reachable_memory.h"
+#include "recorder/snapshot/snapshot.h"
+
+namespace omprr {
+namespace {
+
+// One pointer's share of VariableHash.targets, which is the sum of them.
+uint64_t TargetTerm(uint64_t offset, const PortablePointer& pointer) {
+  const uint64_t words[] = {offset, pointer.target};
+  return Hash64(AsBytes(words));
+}
+
+class HashedSnapshot final : public Snapshot {
+ public:
+  explicit HashedSnapshot(const SnapshotSource& source)
+      : source_(source), space_(source), reader_(source) {}
+
+  absl::Status TakeBefore(CaptureWriter&, pb::Launch& launch) override {
+    launch.set_origin(pb::Launch::HASHED);
+    reach_.emplace(source_, space_, inputs_, *launch.mutable_caveats());
+    // A pointer can be hashed only once all the regions are known.
+    RETURN_IF_ERROR(reach_->Explore([&](ReachableMemory::Scan& scan) {
+      return reader_.ForEachChunk(
+          reach_->regions()[scan.index()].memory,
+          [&](uint64_t offset, std::string_view chunk) {
+            RETURN_IF_ERROR(scan.FollowAttachments(offset, chunk));
+            scan.FollowWords(offset, chunk);
+            return absl::OkStatus();
+          });
+    }));
+    pointers_.emplace(source_, space_, *reach_, inputs_);
+    for (const LaunchParameter& parameter : source_.parameters) {
+      if (parameter.kind != pb::Parameter::LITERAL) continue;
+      HashLiteral(parameter, *launch.add_hashes());
+    }
+    for (uint32_t i = 0; i < reach_->regions().size(); ++i) {
+      RETURN_IF_ERROR(HashRegion(i, *launch.add_hashes(),
+                                 [&](uint64_t address, uint64_t word) {
+                                   foreign_inputs_.emplace(address, word);
+                                 }));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status TakeAfter(CaptureWriter&, pb::Completion& completion) override {
+    if (source_.is_cpu && source_.own_image().uses_allocator) {
+      space_.ForgetHostMappings();
+    }
+    pb::Outputs unstored;
+    ForeignPointers foreign(source_, space_,
+                            *unstored.mutable_foreign_pointers(),
+                            *completion.mutable_caveats());
+    for (uint32_t i = 0; i < reach_->regions().size(); ++i) {
+      const pb::Region& record = inputs_.regions(i);
+      if (record.kind() == pb::Region::PRIVATE) continue;
+      RETURN_IF_ERROR(HashRegion(
+          i, *completion.add_hashes(), [&](uint64_t address, uint64_t word) {
+            if (!foreign_inputs_.contains({address, word}) &&
+                !reach_->AddImport(word, *unstored.mutable_imports()) &&
+                foreign.MattersAsOutput(word)) {
+              foreign.NoteOutput(word, record);
+            }
+          }));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  using ForeignVisitor =
+      absl::FunctionRef<void(uint64_t address, uint64_t word)>;
+  using Attachments = std::vector<std::pair<uint64_t, PortablePointer>>;
+
+  void HashLiteral(const LaunchParameter& parameter, pb::VariableHash& hash) {
+    const std::optional<PortablePointer> pointer =
+        parameter.literal_size() < kWordSize ? std::nullopt
+                                             : pointers_->Of(parameter.value);
+    const uint64_t value =
+        pointer.has_value() ? pointer->stand_in : parameter.value;
+    hash.set_name(parameter.name.empty() ? "a parameter" : parameter.name);
+    hash.set_hash(Hash64(AsBytes(value).substr(0, parameter.size)));
+    hash.set_targets(pointer.has_value() ? TargetTerm(0, *pointer) : 0);
+  }
+
+  // Those of the chunk that still hold, by their position in it. They are
+  // pointers for certain, even if they are small or unaligned.
+  Attachments AttachmentsIn(const pb::Region& record, uint64_t offset,
+                            std::string_view chunk) const {
+    Attachments found;
+    const auto& all = record.attachments();
+    for (auto next = std::partition_point(
+             all.begin(), all.end(),
+             [&](const auto& one) { return one.offset() < offset; });
+         next != all.end() &&
+         Fits(next->offset() - offset, kWordSize, chunk.size());
+         ++next) {
+      const uint64_t at = next->offset() - offset;
+      const pb::Target& target = next->target();
+      if (Load<uint64_t>(&chunk[at]) ==
+          inputs_.regions(target.region()).address() + target.offset()) {
+        found.emplace_back(at, pointers_->Of(target));
+      }
+    }
+    return found;
+  }
+
+  // Whether a word that leads nowhere on the device may deserve a caveat.
+  bool IsForeign(uint64_t word, const std::optional<PortablePointer>& pointer) {
+    if (pointer.has_value()) return pointer->is_foreign;
+    // Neither a GPU's heap nor a non-PIE program's is hashed as an address.
+    return source_.own_image().uses_allocator &&
+           space_.ForeignRangeAt(word).has_value() &&
+           !space_.IsDeviceAddress(word);
+  }
+
+  absl::Status HashRegion(uint32_t index, pb::VariableHash& hash,
+                          ForeignVisitor visit_foreign) {
+    const pb::Region& record = inputs_.regions(index);
+    uint64_t chain[2] = {};
+    uint64_t targets = 0;
+    const auto add_chunk = [&](uint64_t offset, std::string_view chunk) {
+      edited_.clear();
+      const auto replace = [&](size_t at, const PortablePointer& pointer) {
+        if (edited_.empty()) edited_ = chunk;
+        Store(&edited_[at], pointer.stand_in);
+        targets += TargetTerm(offset + at, pointer);
+      };
+      const Attachments attachments = AttachmentsIn(record, offset, chunk);
+      const uint64_t address = record.address() + offset;
+      space_.ForEachAddress(address, chunk, [&](size_t at, uint64_t word) {
+        if (std::ranges::binary_search(attachments, at, {},
+                                       &Attachments::value_type::first)) {
+          return;
+        }
+        const std::optional<PortablePointer> pointer = pointers_->Of(word);
+        if (pointer.has_value()) replace(at, *pointer);
+        if (IsForeign(word, pointer)) visit_foreign(address + at, word);
+      });
+      for (const auto& [at, pointer] : attachments) replace(at, pointer);
+      chain[1] = HashChunk(edited_.empty() ? chunk : edited_)[0];
+      chain[0] = Hash64(AsBytes(chain));
+      return absl::OkStatus();
+    };
+    RETURN_IF_ERROR(
+        reader_.ForEachChunk(reach_->regions()[index].memory, add_chunk));
+    hash.set_name(record.name());
+    hash.set_hash(chain[0]);
+    hash.set_targets(targets);
+    if (record.kind() == pb::Region::GLOBAL) hash.set_is_global(true);
+    return absl::OkStatus();
+  }
+
+  const SnapshotSource& source_;
+  AddressSpace space_;
+  RegionReader reader_;
+  pb::Inputs inputs_;
+  std::optional<ReachableMemory> reach_;
+  std::optional<PortablePointers> pointers_;
+  // The foreign words that were there before the kernel, with their addresses.
+  absl::flat_hash_set<std::pair<uint64_t, uint64_t>> foreign_inputs_;
+  std::string edited_;
+};
+
+}  // namespace
+
+std::unique_ptr<Snapshot> NewHashedSnapshot(const SnapshotSource& source) {
+  return std::make_unique<HashedSnapshot>(source);
+}
+
+}  // namespace omprr

@@ -1,0 +1,129 @@
+#ifndef OMPRR_RECORDER_SNAPSHOT_SOURCE_H_
+#define OMPRR_RECORDER_SNAPSHOT_SOURCE_H_
+
+// What a snapshot is told about a launch and its device. Nothing in this folder
+// calls libomptarget, so its tests run against fake memory.
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "base/range_map.h"
+#include "formats/capture/capture.pb.h"
+#include "recorder/snapshot/allocation_table.h"
+#include "recorder/snapshot/extent_set.h"
+#include "recorder/snapshot/host_mappings.h"
+
+namespace omprr {
+
+// The memory of one device, and of the process around it.
+class MemoryAccess {
+ public:
+  virtual absl::Status Read(uint64_t address, std::span<char> bytes) const = 0;
+  // The device address of one mapped byte of the host's, or 0.
+  virtual uint64_t MappedAddress(uint64_t host_address) const = 0;
+
+  // As the functions in host_mappings.h.
+  virtual HostMappings ReadHostMappings() const = 0;
+  virtual bool IsUnmapped(uint64_t address) const = 0;
+
+ protected:
+  ~MemoryAccess() = default;
+};
+
+// Where one image's variables and code lie on a device.
+struct ImageState {
+  struct Variable {
+    std::string key;
+    std::string name;
+    uint64_t address;
+    uint64_t size;
+    uint64_t host_address;  // 0 if the host cannot map it.
+  };
+
+  // Its position among the images of its module.
+  int index = 0;
+  std::optional<uint64_t> base;
+  uint64_t span = 0;
+  std::vector<Variable> variables;
+  // What exists on the device, but could not be located.
+  std::vector<std::string> hidden;
+  // Other things that a loader can find by name. A function has size 0.
+  RangeMap<std::string> imports;
+  // The names of `declare target indirect` functions, by host address.
+  absl::flat_hash_map<uint64_t, std::string> indirect_functions;
+  bool uses_allocator = false;
+
+  // Only hashing needs these, and only an image with a base has them: the key
+  // of each symbol, and the bytes of each segment of constants.
+  RangeMap<std::string> symbols;
+  RangeMap<std::string_view> constants;
+};
+
+struct LaunchParameter {
+  // What the construct says about the value of a literal or an unmapped one.
+  enum class Meaning : uint8_t { kUnknown, kNumber, kPointer };
+
+  pb::Parameter::Kind kind;
+  std::string name;
+  uint64_t value;
+  // As in the map list. LLVM 22 gives a literal pointer the size 0.
+  uint64_t size;
+  Meaning meaning = Meaning::kUnknown;
+  // The first byte of its device memory, or 0.
+  uint64_t begin = 0;
+  // It is mapped, but to the host's own memory.
+  bool is_on_host = false;
+
+  uint64_t literal_size() const {
+    return meaning == Meaning::kPointer ? sizeof(value) : size;
+  }
+};
+
+// A captured pointer that was redirected in a lambda's device copy.
+struct Redirection {
+  uint64_t slot;
+  uint64_t value;
+};
+
+struct SnapshotSource {
+  struct Image {
+    const ImageState* state;
+    // Holds every address of the image that has been copied to since it was
+    // loaded, and maybe others.
+    const ExtentSet* copied_to;
+  };
+
+  const MemoryAccess& memory;
+  AllocationTable& table;
+  // The kernel's own comes first.
+  std::vector<Image> images;
+  // Stores the module of one of `images` in the capture, and returns its id.
+  std::function<uint32_t(int image)> module_id;
+  std::span<const LaunchParameter> parameters;
+  std::span<const Redirection> redirections;
+  // The device's memory is this process's own.
+  bool is_cpu = false;
+  // Allocations from this serial number on were made for the launch.
+  uint64_t first_serial = 0;
+  // How many uncaptured launches the process has finished.
+  uint64_t uncaptured_launches = 0;
+  // Capture what the launch cannot reach, too.
+  bool all_memory = false;
+  // Each allocation started as zeros, so none holds leftovers.
+  bool allocations_are_cleared = false;
+  // False once the runtime has stopped reporting allocations.
+  bool table_is_complete = true;
+
+  const ImageState& own_image() const { return *images[0].state; }
+};
+
+}  // namespace omprr
+
+#endif  // OMPRR_RECORDER_SNAPSHOT_SOURCE_H_

@@ -1,0 +1,26 @@
+#ifndef OMPRR_REPLAYER_REPORT_FORMS_H_
+#define OMPRR_REPLAYER_REPORT_FORMS_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/status.h"
+#include "replayer/report/printer.h"
+#include "replayer/report/report.pb.h"
+
+namespace omprr {
+
+// Only tune has CSV.
+enum class ReportForm : uint8_t { kText, kJson, kCsv };
+
+// Prints the form, and then the notes, the problems and the error as messages.
+void PrintReport(const Printer& out, const pb::Report& report, ReportForm form);
+
+// For compare. An empty path is left out. A file appears only once it is whole.
+absl::Status WriteReportFiles(const pb::Report& report,
+                              const std::string& junit_path,
+                              const std::string& html_path);
+
+}  // namespace omprr
+
+#endif  // OMPRR_REPLAYER_REPORT_FORMS_H_

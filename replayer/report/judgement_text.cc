@@ -1,0 +1,94 @@
+#include "replayer/report/judgement_text.h"
+
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "base/text.h"
+#include "replayer/report/excerpt.h"
+#include "replayer/report/wording.h"
+
+namespace omprr {
+namespace {
+
+std::string Summary(const pb::Difference& difference) {
+  std::string line = absl::StrCat(
+      "  ", difference.variable(), ": ",
+      Counted(difference.count(), difference.has_type() ? "value" : "byte"),
+      difference.count() == 1 ? " differs (" : " differ (",
+      KindWords(difference.kind()), ")");
+  if (difference.has_max_ulp()) {
+    absl::StrAppend(&line, ", by up to ", Grouped(difference.max_ulp()),
+                    " ULP, ", difference.max_absolute_error(), " absolute, ",
+                    difference.max_relative_error(), " relative");
+  } else if (difference.has_max_absolute_error()) {
+    absl::StrAppend(&line, ", by up to ", difference.max_absolute_error());
+  }
+  if (difference.beyond_tolerance() < difference.count()) {
+    absl::StrAppend(&line, "; ", Grouped(difference.beyond_tolerance()),
+                    " beyond the tolerance");
+  }
+  return line;
+}
+
+void PrintValues(const Printer& out, const pb::Difference& difference,
+                 std::string_view reference, std::string_view other) {
+  const auto element = [&](int64_t index, const std::string& path) {
+    return absl::StrCat(difference.variable(), "[", index, "]", path);
+  };
+  const std::string first =
+      element(difference.first_index(), difference.first_path());
+  const std::string worst =
+      element(difference.worst_index(), difference.worst_path());
+  out.Line(absl::StrCat(
+      "    first: ", difference.has_type() ? first + ", " : "",
+      "at byte offset ", difference.first_offset(), ": ", reference, " ",
+      difference.recorded(), ", ", other, " ", difference.replayed()));
+  if (difference.has_type() && worst != first) {
+    out.Line(absl::StrCat("    worst: ", worst, ": ", reference, " ",
+                          difference.worst_recorded(), ", ", other, " ",
+                          difference.worst_replayed()));
+  }
+}
+
+}  // namespace
+
+void PrintDifferences(const Printer& out, const pb::Judgement& judgement,
+                      std::string_view reference, std::string_view other) {
+  const Excerpt<pb::Difference> differences = ExcerptOfDifferences(judgement);
+  std::set<std::string_view> hints;
+  for (const pb::Difference* difference : differences.shown) {
+    out.Line(Summary(*difference));
+    if (difference->has_expected_because()) {
+      out.Line("    expected: " + difference->expected_because());
+    }
+    if (!IsFailing(*difference)) continue;
+    PrintValues(out, *difference, reference, other);
+    if (hints.insert(difference->hint()).second) {
+      out.Line("    hint: " + difference->hint());
+    }
+  }
+  if (differences.left_out > 0) {
+    out.Line("  " + AndMore(differences.left_out, "variable"));
+  }
+}
+
+void PrintNotes(const Printer& out,
+                const google::protobuf::RepeatedPtrField<std::string>& notes,
+                std::string_view indent) {
+  const Excerpt<std::string> excerpt = ExcerptOfNotes(notes);
+  for (const std::string* note : excerpt.shown) {
+    out.Line(absl::StrCat(indent, "note: ", *note));
+  }
+  if (excerpt.left_out > 0) {
+    out.Line(absl::StrCat(indent, AndMore(excerpt.left_out, "note")));
+  }
+}
+
+void PrintExplanation(const Printer& out, const pb::Judgement& judgement,
+                      std::string_view reference, std::string_view other) {
+  if (!judgement.reason().empty()) out.Line("  " + judgement.reason());
+  PrintDifferences(out, judgement, reference, other);
+  PrintNotes(out, judgement.notes(), "  ");
+}
+
+}  // namespace omprr

@@ -1,0 +1,138 @@
+#include "replayer/run/child_worker.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "runtime/backends.h"
+
+namespace omprr {
+namespace {
+
+// For starting the driver and running the image's constructors.
+constexpr std::chrono::duration<double> kLeastTimeToLoad(120);
+// Those that a mismatch is run under. A simulator reads its seed once.
+constexpr uint32_t kSchedulesKept = 3;
+
+class ChildWorker : public Worker {
+ public:
+  ChildWorker(pb::Order::Setup setup, int capture)
+      : setup_(std::move(setup)), capture_(capture) {}
+
+  Attempt Run(const Plan& plan, const pb::Request& request,
+              std::chrono::duration<double> timeout,
+              const ChunkSink& store) override {
+    const uint32_t schedule =
+        setup_.device().simulated() ? request.schedule() : 0;
+    pb::Order order;
+    pb::Order::Job& job = *order.mutable_job();
+    *job.mutable_plan() = plan.message;
+    *job.mutable_request() = request;
+    job.mutable_request()->clear_schedule();
+    const std::string purpose =
+        request.stay_warm() ? job.SerializeAsString() : "";
+    if (is_cpu() && children_[schedule].purpose != purpose)
+      children_.erase(schedule);
+    Child& child = children_[schedule];
+    child.purpose = purpose;
+
+    // The worker's own memory may lie at the recorded addresses.
+    job.set_needs_addresses(is_cpu() && child.process == nullptr &&
+                            !request.relocate() && !request.tight());
+    Attempt attempt = {.request = request};
+    absl::Status status =
+        Converse(child, schedule, plan, order, timeout, store, attempt);
+    if (absl::IsAlreadyExists(status)) {
+      child = {.purpose = purpose, .moves_aside = true};
+      job.clear_needs_addresses();
+      status = Converse(child, schedule, plan, order, timeout, store, attempt);
+    }
+    if (!status.ok()) attempt.run = status;
+    if (absl::IsAborted(status)) {
+      attempt.death = child.process->Stop();
+      if (attempt.placement.has_value())
+        attempt.bad_address = attempt.death->address;
+    }
+    // A GPU's driver is slow to start, and worth keeping. A CPU kernel can
+    // leave anything behind in its process.
+    const bool is_kept = is_cpu()
+                             ? request.stay_warm() && attempt.matches()
+                             : attempt.run.ok() && schedule < kSchedulesKept;
+    if (!is_kept) children_.erase(schedule);
+    return attempt;
+  }
+
+ private:
+  struct Child {
+    std::unique_ptr<ChildProcess> process;
+    // The ids of the code that it has been sent.
+    std::set<uint32_t> code;
+    // On the CPU, the job that it is kept for.
+    std::string purpose;
+    bool moves_aside = false;
+  };
+
+  bool is_cpu() const { return IsCpu(setup_.device().backend()); }
+
+  // Fails only if the conversation does. AlreadyExists: addresses were taken.
+  absl::Status Converse(Child& child, uint32_t schedule, const Plan& plan,
+                        const pb::Order& order,
+                        std::chrono::duration<double> timeout,
+                        const ChunkSink& store, Attempt& attempt) {
+    if (child.process == nullptr) {
+      setup_.set_schedule(schedule);
+      ASSIGN_OR_RETURN(
+          child.process,
+          ChildProcess::Start(setup_, {capture_, child.moves_aside}));
+    }
+    Channel& channel = child.process->channel();
+    for (const std::shared_ptr<const pb::Code>& code : plan.code) {
+      if (!child.code.insert(code->id()).second) continue;
+      pb::Order delivery;
+      *delivery.mutable_code() = *code;
+      RETURN_IF_ERROR(channel.Send(delivery));
+    }
+    RETURN_IF_ERROR(channel.Send(order));
+    for (Timeout limit = std::max(timeout, kLeastTimeToLoad);;) {
+      pb::Event event;
+      RETURN_IF_ERROR(channel.Receive(event, limit));
+      if (event.addresses_taken())
+        return absl::AlreadyExistsError("addresses were taken");
+      if (attempt.Hear(event, store)) return absl::OkStatus();
+      limit = event.has_starting() ? Timeout(timeout) : std::nullopt;
+    }
+  }
+
+  pb::Order::Setup setup_;
+  int capture_;
+  // By schedule.
+  std::map<uint32_t, Child> children_;
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> NewChildWorker(pb::Order::Setup setup, int capture) {
+  return std::make_unique<ChildWorker>(std::move(setup), capture);
+}
+
+absl::StatusOr<pb::Event> AskChild(const pb::Order::Setup& setup,
+                                   const pb::Order& order) {
+  ASSIGN_OR_RETURN(const auto child, ChildProcess::Start(setup, {}));
+  pb::Event event;
+  absl::Status status = child->channel().Send(order);
+  if (status.ok()) status = child->channel().Receive(event, kLeastTimeToLoad);
+  if (absl::IsDeadlineExceeded(status))
+    return absl::UnavailableError("its driver does not answer");
+  if (!status.ok()) {
+    return absl::UnavailableError(
+        absl::StrCat("its driver ended with ", child->Stop().Describe()));
+  }
+  if (event.has_failure())
+    return absl::UnavailableError(event.failure().message());
+  return event;
+}
+
+}  // namespace omprr

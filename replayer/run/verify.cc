@@ -1,0 +1,192 @@
+#include "replayer/run/verify.h"
+
+#include "absl/strings/str_cat.h"
+#include "base/progress.h"
+#include "formats/capture/history.h"
+
+namespace omprr {
+namespace {
+
+using ChunkSink = std::function<absl::Status(std::string_view)>;
+
+Tolerance ToleranceOf(const pb::Plan::Variable& variable) {
+  Tolerance tolerance = {.nans_equal = variable.nans_equal()};
+  if (variable.has_ulp()) tolerance.ulp = variable.ulp();
+  if (variable.has_absolute()) tolerance.absolute = variable.absolute();
+  if (variable.has_relative()) tolerance.relative = variable.relative();
+  return tolerance;
+}
+
+class RegionVerifier {
+ public:
+  RegionVerifier(const StagedLaunch& launch, int index, pb::Run& run)
+      : launch_(launch),
+        index_(index),
+        run_(run),
+        variable_(launch.plan.variables(index)),
+        shape_(launch.ShapeOf(index)),
+        before_(launch.region(index).contents()),
+        expected_(ContentsAfter(launch.plan.inputs(), launch.plan.expected(),
+                                index)) {}
+
+  absl::Status Run(const ChunkSink& store, Progress& progress) {
+    DifferenceFinder finder(variable_.name(), shape_, expected_.size(),
+                            ToleranceOf(variable_));
+    pb::Contents after;
+    for (uint64_t i = 0; i < ChunkCount(expected_.size()); ++i) {
+      actual_.resize(ChunkLength(expected_.size(), i));
+      RETURN_IF_ERROR(launch_.device.Read(
+          launch_.addresses.Of(index_) + i * kChunkSize, actual_));
+      progress.Advance(actual_.size());
+      ASSIGN_OR_RETURN(const bool is_same, CompareChunk(i, finder));
+      AppendChunkId(is_same ? ChunkIdAt(expected_, i) : HashChunk(actual_),
+                    actual_.size(), after);
+      if (!is_same) RETURN_IF_ERROR(store(actual_));
+    }
+    if (std::optional<pb::Difference> difference = finder.result();
+        difference.has_value() && launch_.plan.has_expected()) {
+      *run_.add_differences() = *std::move(difference);
+    }
+    if (after.chunk_ids() != before_.chunk_ids()) {
+      pb::Outputs::Change& change = *run_.mutable_outputs()->add_changes();
+      change.set_region(index_);
+      *change.mutable_contents() = std::move(after);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  // Leaves in actual_ what the recorded run would have had there.
+  absl::StatusOr<bool> CompareChunk(uint64_t i, DifferenceFinder& finder) {
+    // The recorder knew by this same hash that the chunk was unchanged.
+    const ChunkId id = ChunkIdAt(expected_, i);
+    if (id == ChunkIdAt(before_, i) && id == HashChunk(actual_)) return true;
+    const bool needs_before = launch_.ScramblesUnwritten(index_) ||
+                              !variable_.from_image().empty() ||
+                              !variable_.ambiguous().empty();
+    std::string before;
+    if (needs_before) {
+      ASSIGN_OR_RETURN(before, launch_.chunks.Read(before_, i));
+    }
+    ASSIGN_OR_RETURN(const std::string_view expected,
+                     launch_.chunks.Read(expected_, i));
+    if (actual_ == expected) return true;
+    const uint64_t offset = i * kChunkSize;
+    if (launch_.ScramblesUnwritten(index_)) UndoScrambling(i, before, expected);
+    // A new initialiser is no difference where neither kernel touches it.
+    launch_.ForEachPartFromImage(
+        index_, offset, actual_.size(),
+        [&](size_t at, std::string_view initial) {
+          if (before.compare(at, initial.size(), expected, at,
+                             initial.size()) != 0)
+            return;
+          if (actual_.compare(at, initial.size(), initial) == 0)
+            expected.copy(&actual_[at], initial.size(), at);
+        });
+    UndoRelocation(offset, expected);
+    if (actual_ == expected) return true;
+    finder.Compare(offset, expected, actual_);
+    return false;
+  }
+
+  void UndoScrambling(uint64_t chunk, std::string_view before,
+                      std::string_view expected) {
+    std::string bitmap(RoundUp(actual_.size(), 8) / 8, '\0');
+    uint64_t count = 0;
+    for (size_t at = 0; at < actual_.size(); ++at) {
+      if (expected[at] != before[at] ||
+          actual_[at] != (before[at] ^ StagedLaunch::kScramble))
+        continue;
+      actual_[at] = before[at];
+      if (shape_.ValueBitsAt(chunk * kChunkSize + at) == 0) continue;
+      bitmap[at / 8] |= 1 << at % 8;
+      ++count;
+    }
+    if (count == 0) return;
+    pb::Run::Unwritten& unwritten = *run_.add_unwritten();
+    unwritten.set_region(index_);
+    unwritten.set_chunk(chunk);
+    if (count < actual_.size()) unwritten.set_bitmap(std::move(bitmap));
+  }
+
+  // Gives pointers the values that they would have had in the recorded run.
+  void UndoRelocation(uint64_t offset, std::string_view expected) {
+    const LaunchAddresses& addresses = launch_.addresses;
+    launch_.ForEachAttachment(
+        index_, offset, actual_.size(),
+        [&](const auto& attachment, size_t at, auto part) {
+          const pb::Target& target = attachment.target();
+          const uint64_t moved = addresses.Of(target);
+          if (actual_.compare(at, part(moved).size(), part(moved)) != 0) return;
+          std::ranges::copy(
+              part(launch_.region(target.region()).address() + target.offset()),
+              &actual_[at]);
+        });
+    ForEachWord(launch_.region(index_).address() + offset, actual_,
+                [&](size_t at, uint64_t word) {
+                  const auto recorded = Load<uint64_t>(&expected[at]);
+                  if (word == recorded) return;
+                  const std::optional<uint64_t> undiverted =
+                      launch_.request.divert()
+                          ? addresses.diversion().Original(word)
+                          : std::nullopt;
+                  if (undiverted.has_value()) {
+                    word = *undiverted;
+                  } else if (addresses.map().Match(recorded, word)) {
+                    word = recorded;
+                  } else if (word != 0 &&
+                             IsOpaque(recorded, shape_.TypeAt(offset + at))) {
+                    run_.set_opaque_pointer(variable_.name());
+                    word = recorded;
+                  } else {
+                    word = addresses.map().Backward(word);
+                  }
+                  Store(&actual_[at], word);
+                });
+  }
+
+  // Whether the recorded kernel stored an address that no replay could repeat.
+  bool IsOpaque(uint64_t recorded, const Type* type) const {
+    if (launch_.addresses.map().Forward(recorded).has_value()) return false;
+    if (launch_.addresses.IsInReplacedImage(recorded)) return true;
+    return std::ranges::any_of(launch_.plan.expected().foreign_pointers(),
+                               [&](const pb::ForeignPointer& pointer) {
+                                 return pointer.mapping_begin() <= recorded &&
+                                        recorded < pointer.mapping_end();
+                               }) &&
+           (type == nullptr || MayHoldAddress(*type));
+  }
+
+  const StagedLaunch& launch_;
+  int index_;
+  pb::Run& run_;
+  const pb::Plan::Variable& variable_;
+  Shape shape_;
+  const pb::Contents& before_;
+  const pb::Contents& expected_;
+  std::string actual_;
+};
+
+}  // namespace
+
+absl::Status Verify(const StagedLaunch& launch, const ChunkSink& store,
+                    pb::Run& run) {
+  pb::Outputs& outputs = *run.mutable_outputs();
+  *outputs.mutable_imports() = launch.plan.expected().imports();
+  *outputs.mutable_foreign_pointers() =
+      launch.plan.expected().foreign_pointers();
+  uint64_t bytes = 0;
+  for (const pb::Region& region : launch.plan.inputs().regions())
+    bytes += region.contents().size();
+  Progress progress(absl::StrCat("verifying launch ", launch.plan.launch()),
+                    bytes);
+  for (int i = 0; i < launch.plan.inputs().regions_size(); ++i) {
+    if (launch.addresses.Of(i) != 0 && !launch.region(i).lacks_output() &&
+        launch.region(i).kind() != pb::Region::PRIVATE) {
+      RETURN_IF_ERROR(RegionVerifier(launch, i, run).Run(store, progress));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace omprr
