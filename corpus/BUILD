@@ -248,7 +248,7 @@ corpus_program(
         "host",
         "hsa",
     ],
-    cannot_cross = "CUDA's driver does not tell where a function is. See docs/gpus.md.",
+    cannot_cross = "CUDA's driver does not tell where a function is. See docs/reference/gpus.md.",
 )
 
 # Exact, and whole applications.
@@ -317,6 +317,15 @@ corpus_program(
 )
 
 corpus_list(name = "programs")
+
+filegroup(
+    name = "sources",
+    srcs = glob([
+        "*.c",
+        "*.cc",
+        "*.h",
+    ]),
+)
 
 # For the demo.
 omp_program(
