@@ -21,7 +21,7 @@ def _on_hardware(backend, gpu_pools, kwargs):
         "tags": kwargs.get("tags", []) + ["manual", "hardware", "requires-gpu-" + backend],
     }
 
-def omprr_program(name, srcs, targets = _BACKENDS, reproducible = True, **kwargs):
+def omprr_program(name, srcs, targets = _BACKENDS, reproducible = True, explain = False, **kwargs):
     """Builds C or C++ sources with Clang, with an image for each offload target.
 
     Args:
@@ -30,9 +30,17 @@ def omprr_program(name, srcs, targets = _BACKENDS, reproducible = True, **kwargs
       targets: Any of host, sm_NN and gfxNNN. cuda and hsa stand for the
         architectures in the flag --@omprr//corpus:gpus.
       reproducible: Whether to use the flags of `omprr flags --reproducible`.
+      explain: Whether to add what `omprr explain` needs to name lines.
       **kwargs: hdrs, copts, linkopts, libraries (shared ones), and the common attributes.
     """
-    omp_program(name = name, srcs = srcs, targets = targets, reproducible = reproducible, **kwargs)
+    omp_program(
+        name = name,
+        srcs = srcs,
+        targets = targets,
+        reproducible = reproducible,
+        plugin = Label("//replayer/explain/plugin") if explain else None,
+        **kwargs
+    )
 
 def omprr_capture(name, program, args = [], backend = "host", hardware = False, options = [], gpu_pools = GPU_POOLS, **kwargs):
     """Runs a program under `omprr record`, and gives <name>.omprr.

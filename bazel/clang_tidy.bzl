@@ -15,7 +15,9 @@ def _tidy(ctx, source, inputs, flags):
     return stamp
 
 def _clang_tidy_impl(target, ctx):
-    if ctx.rule.kind == "omp_program":
+    if "no_tidy" in ctx.rule.attr.tags:
+        return []
+    elif ctx.rule.kind == "omp_program":
         inputs = depset(ctx.rule.files.hdrs)
         flags = ["-fopenmp", "-iquote", "."] + ["-I" + header.dirname for header in ctx.rule.files.hdrs]
     elif CcInfo in target and hasattr(ctx.rule.files, "srcs"):

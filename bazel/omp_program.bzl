@@ -69,6 +69,7 @@ def _omp_program_impl(ctx):
     args.add_all(ctx.files.hdrs, map_each = _include_flag, uniquify = True)
     args.add_all(_offload_flags(_targets(ctx)) + toolchain.flags)
     args.add_all(_REPRODUCIBLE_FLAGS if ctx.attr.reproducible else [])
+    args.add_all(ctx.files.plugin[:1], format_each = "-fpass-plugin=%s")
     args.add_all([ctx.attr.debug_info] + ctx.attr.copts)
     args.add_all(ctx.files.srcs)
     for library in ctx.files.libraries:
@@ -81,7 +82,7 @@ def _omp_program_impl(ctx):
     ctx.actions.run(
         executable = "%s/bin/%s" % (toolchain.root, "clang++" if is_cxx else "clang"),
         arguments = [args],
-        inputs = ctx.files.srcs + ctx.files.hdrs + ctx.files.libraries,
+        inputs = ctx.files.srcs + ctx.files.hdrs + ctx.files.libraries + ctx.files.plugin,
         outputs = [output],
         env = {"PATH": toolchain.root + "/bin:/usr/bin:/bin"},
         mnemonic = "OmpProgram",
@@ -107,6 +108,7 @@ omp_program = rule(
         "libraries": attr.label_list(allow_files = True, doc = "Shared libraries to link."),
         "linkopts": attr.string_list(),
         "llvm": attr.int(default = 19, values = _TOOLCHAINS.keys()),
+        "plugin": attr.label(doc = "//replayer/explain/plugin, for what `omprr flags --explain` does."),
         "reproducible": attr.bool(doc = "Adds the flags of `omprr flags --reproducible`."),
         "srcs": attr.label_list(allow_files = [".c", ".cc", ".cpp", ".cxx"], mandatory = True),
         "targets": attr.string_list(default = ["host"], doc = "Any of host, cuda, hsa, sm_NN and gfxNNN."),

@@ -24,6 +24,27 @@ omp_program(
     targets = ["sm_90"],
 )
 
+omp_program(
+    name = "numerics",
+    srcs = ["numerics.c"],
+    plugin = "//replayer/explain/plugin",
+    targets = [
+        "host",
+        "sm_90",
+        "gfx90a",
+    ],
+)
+
+omp_program(
+    name = "numerics_fused",
+    srcs = ["numerics.c"],
+    copts = [
+        "-Xopenmp-target=x86_64-pc-linux-gnu",
+        "-mfma",
+    ],
+    plugin = "//replayer/explain/plugin",
+)
+
 cc_binary(
     name = "plain_read",
     srcs = ["plain_read.c"],
@@ -37,6 +58,8 @@ cc_binary(
         "measure.h",
     ],
     data = [
+        ":numerics",
+        ":numerics_fused",
         ":plain_read",
         ":stages",
         ":workloads",

@@ -209,6 +209,32 @@ class Bench {
     });
   }
 
+  absl::Status Explain() {
+    for (const char* workload : {"stencil", "spectrum", "forces"}) {
+      // With no simulator to slow the replay too, the CPU is the hardest case.
+      for (const auto& [device, size] :
+           {std::pair("cuda", 1), {"hsa", 1}, {"host", 16}}) {
+        ASSIGN_OR_RETURN(const auto costs,
+                         Explained(workload, device, Scaled(size << 16), 1));
+        const double compiling = SecondsCompiling(costs[1]);
+        Report(absl::StrCat("explain ", workload, " on ", device),
+               (costs[1].seconds - compiling) / costs[0].seconds, "%.1fx", 30,
+               absl::StrCat(Time(costs[1].seconds - compiling), " and ",
+                            Time(compiling), " compiling, replay ",
+                            Time(costs[0].seconds)));
+      }
+    }
+    ASSIGN_OR_RETURN(const auto few,
+                     Explained("spectrum", "host", Scaled(1 << 20), 1));
+    ASSIGN_OR_RETURN(const auto many,
+                     Explained("spectrum", "host", Scaled(1 << 20), 10));
+    Report("10x the operations, explain memory",
+           many[1].peak_bytes / few[1].peak_bytes, "%.2fx", 1.1,
+           absl::StrCat(Size(few[1].peak_bytes), " to ",
+                        Size(many[1].peak_bytes)));
+    return absl::OkStatus();
+  }
+
   int misses() const { return misses_; }
 
  private:
@@ -239,6 +265,31 @@ class Bench {
     command.environment = plain.environment;
     command.output = kCapture;
     return command;
+  }
+
+  // The costs of a replay and of an explanation. On the CPU, they are of a
+  // build that contracts.
+  absl::StatusOr<std::vector<Cost>> Explained(const char* workload,
+                                              const std::string& device,
+                                              uint64_t size, int rounds) const {
+    const Command plain = {{programs_ / "numerics", workload,
+                            absl::StrCat(size), absl::StrCat(rounds)}};
+    RETURN_IF_ERROR(Run({Recorded(plain, "1")}, 1).status());
+    std::vector<Command> commands;
+    for (const char* name : {"replay", "explain"}) {
+      Command& command = commands.emplace_back(
+          Omprr({name, kCapture, "--json", "--simulate", "--device", device}));
+      if (device == "host")
+        command.words.insert(command.words.end(),
+                             {"--image", programs_ / "numerics_fused"});
+      command.exit_status = 1;
+    }
+    return Run(commands, 1);
+  }
+
+  static double SecondsCompiling(const Cost& cost) {
+    constexpr std::string_view kKey = "\"seconds_compiling\":";
+    return std::atof(&cost.printed[cost.printed.rfind(kKey) + kKey.size()]);
   }
 
   // Returns the capture's size.
@@ -312,7 +363,8 @@ constexpr std::pair<std::string_view, absl::Status (Bench::*)()> kParts[] = {
     {"lookups", &Bench::Lookups}, {"state", &Bench::State},
     {"fresh", &Bench::Fresh},     {"llvm", &Bench::Llvm},
     {"replay", &Bench::Replay},   {"memory", &Bench::Memory},
-    {"million", &Bench::Million}, {"growth", &Bench::Growth}};
+    {"million", &Bench::Million}, {"growth", &Bench::Growth},
+    {"explain", &Bench::Explain}};
 
 absl::Status RunParts(Words names) {
   const bool is_small = std::erase(names, "--small") > 0;

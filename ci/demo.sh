@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
 # Records a program, replays it, then replays a kernel with a planted change.
-# Then compares another across three vendors, without and with --reproducible.
+# Then compares another across three vendors, with and without --reproducible,
+# and explains the difference.
 set -euo pipefail
 
 export PATH="$PWD/prefix/bin:$PATH"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp corpus/{heat,heat_changed,contraction,contraction_reproducible} "$work"
+mkdir "$work/corpus"
+cp corpus/contraction.c "$work/corpus"
 cd "$work"
 
 # Usage: step TITLE STATUS COMMAND... Fails unless the command has that status.
@@ -40,8 +43,8 @@ across_vendors() {
   step "Compare the three" "$2" omprr compare cpu.omprr cuda.omprr hsa.omprr --require cuda,hsa
 }
 
-printf '\nNext, corpus/contraction.c on three vendors. Nothing is planted this time.\n'
-across_vendors contraction 1
-printf '\nNow the same source, built with the flags of "omprr flags --reproducible".\n'
+printf '\nNext, corpus/contraction.c on three vendors, built with "omprr flags --reproducible".\n'
 across_vendors contraction_reproducible 0
-printf '\nThe difference is gone: all three give the same bits. Both GPUs were simulated.\n'
+printf '\nNow the same source without those flags. Nothing is planted, and both GPUs are simulated.\n'
+across_vendors contraction 1
+step "Ask which line, why, and whether it is a bug" 1 omprr explain cpu.omprr --simulate --device cuda

@@ -34,7 +34,7 @@ test_a_difference_fails_and_is_reported() {
   expect_status 1 "$pipeline" replay simulated cuda capture.omprr out/cuda.omprr
   expect_status 1 "$pipeline" replay simulated hsa capture.omprr out/hsa.omprr
   expect_status 1 "$pipeline" compare simulated cuda,hsa capture.omprr out
-  grep -q -e -ffp-contract=off out/report.txt
+  grep -q 'omprr explain' out/report.txt
   grep -q axpy out/report.html
   grep -q '<failure' out/report.xml
 }

@@ -14,6 +14,7 @@ cc_library(
         "compare_command.cc",
         "devices_command.cc",
         "dump_command.cc",
+        "explain_command.cc",
         "extract_command.cc",
         "flags_command.cc",
         "import_command.cc",

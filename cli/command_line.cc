@@ -61,6 +61,7 @@ class CommandLine {
     AddRecord();
     AddList();
     AddReplay();
+    AddExplain();
     AddCompare();
     AddDump();
     AddExtract();
@@ -141,6 +142,14 @@ class CommandLine {
              "The launch's index in `omprr list`, from 0")
         ->check(WholeNumber)
         ->required();
+  }
+
+  static void AddSelection(CLI::App& command, std::vector<uint64_t>& launches,
+                           std::string& kernel) {
+    AddValue(command, "--launch", launches, "N",
+             "Only this launch of the history, from 0. May be repeated")
+        ->check(WholeNumber);
+    AddValue(command, "--kernel", kernel, "REGEX", kKernelHelp);
   }
 
   static void AddSessionOptions(CLI::App& command, SessionArguments& session) {
@@ -224,10 +233,7 @@ class CommandLine {
             kExitStatuses,
         replay_);
     AddCapture(command, replay_.capture);
-    AddValue(command, "--launch", replay_.launches, "N",
-             "Only this launch of the history, from 0. May be repeated")
-        ->check(WholeNumber);
-    AddValue(command, "--kernel", replay_.kernel, "REGEX", kKernelHelp);
+    AddSelection(command, replay_.launches, replay_.kernel);
     AddSessionOptions(command, replay_.session);
     AddCount(command, "--num-teams", replay_.teams, "Launch this many teams");
     AddCount(command, "--num-threads", replay_.threads,
@@ -245,6 +251,33 @@ class CommandLine {
     AddValue(command, "--shard", replay_.shard, "I/N",
              "Only every Nth launch, from the Ith. compare joins the results");
     AddJson(command, replay_.json);
+  }
+
+  void AddExplain() {
+    CLI::App& command = AddCommand(
+        "explain",
+        "Find the lines where launches differ, why, and whether it is only "
+        "rounding",
+        std::string(
+            "Build the program with `omprr flags --explain`. Explain runs the "
+            "code in the capture: trust it as you would a program.\n\n"
+            "Example:\n"
+            "  omprr explain run.omprr --device cuda --write-policy "
+            "cuda.policy\n"
+            "  omprr explain run.omprr --image ./app-rebuilt --html "
+            "why.html\n\n") +
+            kExitStatuses,
+        explain_);
+    AddCapture(command, explain_.capture);
+    AddSelection(command, explain_.launches, explain_.kernel);
+    AddSessionOptions(command, explain_.session);
+    AddCount(command, "--repetitions", explain_.repetitions,
+             "Run each launch this often, to see whether it varies (3)");
+    AddValue(command, "--write-policy", explain_.written_policy, "FILE",
+             "Write rules that allow what was shown to be rounding");
+    AddValue(command, "--html", explain_.html, "FILE",
+             "Write the source with its causes, as one HTML page");
+    AddJson(command, explain_.json);
   }
 
   void AddCompare() {
@@ -383,6 +416,9 @@ class CommandLine {
     command.add_flag(
         "--reproducible", flags_.reproducible,
         "Add those under which IEEE arithmetic agrees on all targets");
+    command.add_flag(
+        "--explain", flags_.explain,
+        "Add what `omprr explain` needs to name lines. No result changes");
   }
 
   CLI::App app_{
@@ -393,6 +429,7 @@ class CommandLine {
   RecordArguments record_;
   ListArguments list_;
   ReplayArguments replay_;
+  ExplainArguments explain_;
   CompareArguments compare_;
   DumpArguments dump_;
   ExtractArguments extract_;

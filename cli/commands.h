@@ -53,6 +53,19 @@ struct ReplayArguments {
 };
 int Replay(const ReplayArguments& arguments);
 
+struct ExplainArguments {
+  std::string capture;
+  SessionArguments session;
+  std::vector<uint64_t> launches;
+  std::string kernel;
+  // An order that varies needs several runs to show.
+  int repetitions = 3;
+  std::string written_policy;
+  std::string html;
+  bool json = false;
+};
+int Explain(const ExplainArguments& arguments);
+
 struct TuneArguments {
   std::string capture;
   SessionArguments session;
@@ -117,6 +130,7 @@ int Devices(const DevicesArguments& arguments);
 struct FlagsArguments {
   std::string targets = "host";
   bool reproducible = false;
+  bool explain = false;
 };
 int Flags(const FlagsArguments& arguments);
 

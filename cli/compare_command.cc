@@ -1,10 +1,8 @@
-#include <algorithm>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "base/file.h"
 #include "base/status_macros.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -34,14 +32,7 @@ absl::StatusOr<CompareOptions> ParseOptions(const CompareArguments& arguments) {
   }
   std::vector<std::string> inputs = arguments.files;
   inputs.push_back(arguments.policy);
-  for (const std::string& report : {arguments.junit, arguments.html}) {
-    if (std::ranges::any_of(inputs, [&](const std::string& input) {
-          return IsSameFile(input, report);
-        })) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          report, ": the report would replace an input; choose another name"));
-    }
-  }
+  RETURN_IF_ERROR(CheckReports({arguments.junit, arguments.html}, inputs));
   return options;
 }
 

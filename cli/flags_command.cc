@@ -7,7 +7,12 @@ namespace omprr::cli {
 
 int Flags(const FlagsArguments& arguments) {
   const auto flags = ClangFlags(
-      {.targets = arguments.targets, .reproducible = arguments.reproducible},
+      {.targets = arguments.targets,
+       .reproducible = arguments.reproducible,
+       .explain_plugin =
+           arguments.explain
+               ? LibraryDirectory() + "/omprr/explain/libomprr_explain.so"
+               : ""},
       ToolchainFolders::Find());
   if (!flags.ok()) return Fail(flags.status(), kExitBadInput);
   PrintLine(absl::StrJoin(*flags, " "));

@@ -21,6 +21,7 @@ struct Dispatcher {
   int operator()(const RecordArguments& a) const { return Record(a); }
   int operator()(const ListArguments& a) const { return List(a); }
   int operator()(const ReplayArguments& a) const { return Replay(a); }
+  int operator()(const ExplainArguments& a) const { return Explain(a); }
   int operator()(const CompareArguments& a) const { return Compare(a); }
   int operator()(const DumpArguments& a) const { return Dump(a); }
   int operator()(const ExtractArguments& a) const { return Extract(a); }

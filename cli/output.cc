@@ -26,6 +26,19 @@ int ReportDamage(const HistoryReader& capture, int exit_status) {
   return damage.ok() ? exit_status : Fail(damage, kExitBadInput);
 }
 
+absl::Status CheckReports(const std::vector<std::string>& reports,
+                          const std::vector<std::string>& inputs) {
+  for (const std::string& report : reports) {
+    for (const std::string& input : inputs) {
+      if (IsSameFile(input, report))
+        return absl::InvalidArgumentError(
+            report +
+            ": the report would replace an input; choose another name");
+    }
+  }
+  return absl::OkStatus();
+}
+
 std::string LibraryDirectory() {
   char path[PATH_MAX] = {};
   if (readlink("/proc/self/exe", path, sizeof(path) - 1) < 0) return "lib";

@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "formats/capture/capture_reader.h"
@@ -25,6 +26,10 @@ int Fail(const absl::Status& status, int exit_status);
 // For a command that got what it needed from the intact part of a capture.
 // Returns `exit_status` only if it met no damage.
 int ReportDamage(const HistoryReader& capture, int exit_status);
+
+// Fails if a report would replace an input. An empty path is left out.
+absl::Status CheckReports(const std::vector<std::string>& reports,
+                          const std::vector<std::string>& inputs);
 
 // PREFIX/lib, for the omprr that is running.
 std::string LibraryDirectory();

@@ -6,6 +6,7 @@ package(default_visibility = ["//:__subpackages__"])
 
 exports_files([
     "check.h",
+    "contraction.c",
     "function_pointers.c",
     "heat.c",
     "round_trip_test.sh",
@@ -273,8 +274,8 @@ corpus_program(
 corpus_program(
     name = "contraction",
     src = "contraction.c",
+    cause = "contraction",
     difference = "rounding",
-    hint = "-ffp-contract=off",
     kind = "vendor_dependent",
     reproducible = False,
 )
@@ -282,22 +283,23 @@ corpus_program(
 corpus_program(
     name = "maths_library",
     src = "maths_library.c",
+    cause = "maths_library",
     difference = "rounding",
-    hint = "maths library",
     kind = "vendor_dependent",
 )
 
 corpus_program(
     name = "reduction_order",
     src = "reduction_order.c",
+    cause = "reduction_order",
     difference = "rounding",
-    hint = "reduction",
     kind = "vendor_dependent",
 )
 
 corpus_program(
     name = "team_geometry",
     src = "team_geometry.c",
+    cause = "geometry",
     difference = "gross",
     kind = "vendor_dependent",
 )

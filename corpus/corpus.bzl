@@ -20,7 +20,7 @@ def corpus_program(
         src,
         kind = "exact",
         difference = "",
-        hint = "",
+        cause = "",
         backends = _BACKENDS,
         cannot_cross = "",
         incomplete_on = {},
@@ -35,7 +35,7 @@ def corpus_program(
       kind: exact (the same bits everywhere), vendor_dependent (the same bits on
         one device) or nondeterministic (the bits depend on the schedule).
       difference: The kind of difference that a vendor_dependent program must show.
-      hint: Text that the hint for each such difference must hold.
+      cause: The kind of cause that `omprr explain` must confirm for it.
       backends: Where it can run. GPUs are simulated.
       cannot_cross: Why `backends` leaves one out.
       incomplete_on: Backends where a capture from another has a launch that is
@@ -46,8 +46,8 @@ def corpus_program(
     """
     if kind not in _KINDS:
         fail("%s: kind must be one of %s" % (name, ", ".join(_KINDS)))
-    if (kind == "vendor_dependent") != bool(difference):
-        fail("%s: a vendor_dependent program names its difference, and no other does" % name)
+    if (kind == "vendor_dependent") != bool(difference and cause):
+        fail("%s: a vendor_dependent program names its difference and its cause, and no other does" % name)
     if (backends != _BACKENDS) != bool(cannot_cross):
         fail("%s: a program that leaves out a backend says why in cannot_cross, and no other does" % name)
     if kind == "exact" and not reproducible:
@@ -61,11 +61,12 @@ def corpus_program(
         reproducible = reproducible,
     )
     tags = ["corpus", kind] + ["incomplete_on_" + backend for backend in incomplete_on]
-    omp_program(name = name, targets = backends, tags = tags, **common)
+    plugin = "//replayer/explain/plugin" if cause else None
+    omp_program(name = name, targets = backends, tags = tags, plugin = plugin, **common)
     for backend in backends:
         _round_trip_test("%s_%s_test" % (name, backend), name, backend, {
             "DIFFERENCE": difference,
-            "HINT": hint,
+            "CAUSE": cause,
             "KIND": kind,
             "OTHER_BACKENDS": " ".join([other for other in backends if other != backend]),
         } | {"INCOMPLETE_ON_" + other: reason for other, reason in incomplete_on.items()})

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Records and replays one corpus program. Usage: round_trip_test.sh PROGRAM BACKEND
-# corpus.bzl sets KIND, OTHER_BACKENDS, DIFFERENCE, HINT and INCOMPLETE_ON_*.
+# corpus.bzl sets KIND, OTHER_BACKENDS, DIFFERENCE, CAUSE and INCOMPLETE_ON_*.
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
 program=$(realpath "$1")
@@ -71,7 +71,10 @@ expect_diagnosis_on() {
   ((status == 1)) || fail "exit status $status on $1"
   expect_json 'all(.launches[]; .verdict == "identical" or .verdict == "different")'
   expect_json "[.launches[].differences[]]
-    | length > 0 and all(.kind == \"$DIFFERENCE\" and (.hint // \"\" | contains(\"$HINT\")))"
+    | length > 0 and all(.kind == \"$DIFFERENCE\")"
+  [[ $backend == host ]] || return 0
+  expect_status 1 omprr explain run.omprr --simulate --device "$1" --json
+  expect_json "[.launches[].causes[]] | length > 0 and all(.kind == \"$CAUSE\" and .confirmed)"
 }
 
 # What the simulated driver saw, without addresses, in an order that threads

@@ -1,12 +1,14 @@
 cc_library(
     name = "replayer",
     srcs = [
+        "explainer.cc",
         "machine.cc",
         "replay.cc",
         "result_file.cc",
         "session.cc",
     ],
     hdrs = [
+        "explainer.h",
         "machine.h",
         "replay.h",
         "result_file.h",
@@ -21,8 +23,10 @@ cc_library(
         "//replayer/explain:headlines",
         "//replayer/explain:hints",
         "//replayer/explain:reruns",
+        "//replayer/explain/causes",
         "//replayer/plan:launch_selection",
         "//replayer/plan:planner",
+        "//replayer/report",
         "//replayer/report:history",
         "//replayer/run:in_process_worker",
         "//replayer/verdict",

@@ -26,6 +26,9 @@ class Machine : public ImageProbe {
   }
 
   Worker& WorkerFor(const pb::Device& device);
+  void ReleaseWorkers() {
+    for (auto& [label, worker] : workers_) worker->Release();
+  }
 
   std::vector<pb::Device> StandIns(const RecordedLaunch& launch,
                                    const pb::Device& device) override;

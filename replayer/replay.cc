@@ -8,7 +8,9 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "replayer/explain/headlines.h"
+#include "replayer/explainer.h"
 #include "replayer/plan/launch_selection.h"
+#include "replayer/report/forms.h"
 #include "replayer/report/history.h"
 #include "replayer/result_file.h"
 #include "replayer/verdict/judge.h"
@@ -76,8 +78,10 @@ absl::Status ReplayLaunches(CaptureReader& capture,
     run.store = [&](std::string_view chunk) { result->AddChunk(chunk); };
   }
 
+  Explainer explainer(*session, options.session.plugins.directory + "/explain");
   Headlines headlines;
-  Progress progress("replaying", selected.size());
+  Progress progress(options.explains ? "explaining" : "replaying",
+                    selected.size());
   for (const HistoryEntry* entry : selected) {
     ASSIGN_OR_RETURN(Session::Outcome outcome, session->Run(*entry, run));
     if (selected.size() > 1) progress.Advance();
@@ -99,9 +103,27 @@ absl::Status ReplayLaunches(CaptureReader& capture,
     report.set_verified(report.verified() + IsVerified(judgement));
     headlines.Add(row.index(), row.kernel(), DeviceLabel(outcome.device),
                   judgement);
+    if (options.explains && outcome.rig.has_value() && read.ok()) {
+      ASSIGN_OR_RETURN(const auto non_finite,
+                       FindRecordedNonFinite(capture, *outcome.launch));
+      explainer.Explain(outcome, non_finite.has_value(), summary);
+    }
     if (result != nullptr) RETURN_IF_ERROR(result->Add(outcome, judgement));
   }
   if (result != nullptr) RETURN_IF_ERROR(result->Commit());
+  if (options.explains) explainer.AddTo(report);
+  if (!options.policy_path.empty()) {
+    const PolicyWriter& policy = explainer.policy();
+    // The explanations have taken long, and must not be lost with it.
+    const absl::Status written =
+        WriteWholeFile(options.policy_path, policy.Text());
+    if (written.ok()) {
+      report.add_notes(absl::StrCat("wrote ", options.policy_path, ": ",
+                                    Counted(policy.size(), "rule")));
+    } else {
+      report.add_problems(std::string(written.message()));
+    }
+  }
   headlines.AddTo(report);
   for (const std::string& difference : session->differences_in_setup())
     report.add_differences_in_setup(difference);
@@ -114,11 +136,13 @@ pb::Report Replay(CaptureReader& capture, const ReplayOptions& options) {
   pb::Report report;
   const absl::Status status = ReplayLaunches(capture, options, report);
   if (!status.ok()) report.Clear();
-  report.set_command(pb::Report::REPLAY);
+  report.set_command(options.explains ? pb::Report::EXPLAIN
+                                      : pb::Report::REPLAY);
   report.set_host_fallbacks(capture.totals().host_fallbacks());
   report.set_recorded_on_simulator(
       std::ranges::any_of(capture.devices(), &pb::Device::simulated));
   Tally tally;
+  if (!report.problems().empty()) tally.AddDamage();
   if (const absl::Status ended = capture.CheckEnded(); !ended.ok()) {
     report.set_error(std::string(ended.message()));
     // Launches that were asked for by number cannot be among the missing ones.

@@ -21,6 +21,10 @@ struct ReplayOptions {
   uint64_t shard_count = 1;
   RunOptions run;
   std::string result_path;
+  // For `omprr explain`: find the causes too, and write a policy if it has a
+  // path.
+  bool explains = false;
+  std::string policy_path;
 };
 
 // Replays and verifies the selected launches.

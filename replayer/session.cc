@@ -67,6 +67,7 @@ absl::StatusOr<Session::Outcome> Session::Run(const HistoryEntry& entry,
   Outcome outcome = {.entry = &entry};
   ASSIGN_OR_RETURN(outcome.device, DeviceFor(entry));
   Policy* policy = options_.code.policy;
+  if (policy != nullptr) planner_->code().Introduce(KernelOf(entry), *policy);
   if (const auto reason = policy == nullptr ? std::nullopt
                                             : policy->Skips({KernelOf(entry),
                                                              outcome.device})) {
@@ -133,8 +134,7 @@ absl::Status Session::Investigate(const RunOptions& run, Outcome& outcome) {
   outcome.found = omprr::Investigate(subject, reruns);
   CompareSetup(launch, *outcome.rig);
   NoteUnchanged(run, outcome);
-  if (dossier.differences.has_value())
-    AddHints(*launch.code, *dossier.differences);
+  if (dossier.differences.has_value()) AddHints(*dossier.differences);
   return absl::OkStatus();
 }
 
@@ -151,6 +151,15 @@ absl::StatusOr<Rig> Session::SetUp(const RecordedLaunch& launch,
   return Rig{std::move(plan), device, &machine_.WorkerFor(device),
              std::chrono::duration<double>(options_.timeout_seconds.value_or(
                  60 + (is_slower ? 10'000 : 100) * recorded_seconds))};
+}
+
+std::vector<pb::Device> Session::DevicesLikeRecorded(
+    const RecordedLaunch& launch, const pb::Device& device) {
+  std::vector<pb::Device> devices = machine_.StandIns(launch, device);
+  devices.insert(device.backend() == launch.device->backend() ? devices.begin()
+                                                              : devices.end(),
+                 device);
+  return devices;
 }
 
 std::optional<Rig> Session::SetUpRecordedBuild(

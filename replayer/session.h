@@ -77,6 +77,15 @@ class Session {
   // Under the policy.
   pb::Judgement Judge(const Outcome& outcome) const;
 
+  // For further experiments.
+  absl::StatusOr<Rig> SetUp(const RecordedLaunch& launch,
+                            const pb::Device& device, const PlanChoice& choice);
+  // Where the recorded build may run in a launch that `device` replayed, from
+  // the most like the recorded device.
+  std::vector<pb::Device> DevicesLikeRecorded(const RecordedLaunch& launch,
+                                              const pb::Device& device);
+  void ReleaseWorkers() { machine_.ReleaseWorkers(); }
+
   // How the compiler, the libraries or the device differ from the recorded
   // ones.
   const std::vector<std::string>& differences_in_setup() const {
@@ -93,8 +102,6 @@ class Session {
     return capture_.kernels()[entry.launch.kernel_id()];
   }
   absl::Status Investigate(const RunOptions& run, Outcome& outcome);
-  absl::StatusOr<Rig> SetUp(const RecordedLaunch& launch,
-                            const pb::Device& device, const PlanChoice& choice);
   // On the first of the devices that can run it.
   std::optional<Rig> SetUpRecordedBuild(const RecordedLaunch& launch,
                                         const std::vector<pb::Device>& devices);

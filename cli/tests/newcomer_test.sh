@@ -17,12 +17,14 @@ test_the_demo() {
   expect_stdout '^verified 4 of 6 launches'
   expect_stdout '^  next: [0-9]+ values differ'
   mv stdout whole
-  sed -n '/^. omprr compare/,/^Now the same source/{p;/^Now/q}' whole >stdout
+  sed -n '1,/^Now the same source/p' whole >stdout
+  expect_stdout 'axpy_l[0-9]+ .*identical .*identical'
+  sed -n '/^Now the same source/,$p' whole >stdout
   expect_stdout 'cuda:0 .simulated.* hsa:0 .simulated'
   expect_stdout 'axpy_l[0-9]+ .*different .*different'
+  expect_stdout 'contraction.c:[0-9]+ in axpy: contraction .confirmed'
+  expect_stdout '^    \| .* \* x\[i\] \+'
   expect_stdout '-ffp-contract=off'
-  sed -n '/^Now the same source/,$p' whole >stdout
-  expect_stdout 'axpy_l[0-9]+ .*identical .*identical'
 }
 
 test_an_installed_tree_stands_alone() {

@@ -30,7 +30,7 @@ constexpr std::string_view kToolchainPrefixes[] = {
     ".gomp_critical_", ".offloading.",   ".omp_offloading.",  "DW.ref.",
     "_ZN4ompx",        "_ZStL8__ioinit", "__dso_handle",      "__fini_array_",
     "__init_array_",   "__llvm_",        "__omp_offloading_", "__omp_rtl_",
-    "__hip_cuid_",     "__unnamed_",     "completed.",
+    "__hip_cuid_",     "__unnamed_",     "completed.",        "__omprr_",
 };
 
 constexpr std::string_view kAllocators[] = {

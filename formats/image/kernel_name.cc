@@ -102,7 +102,14 @@ std::string KernelName::Id() const {
 }
 
 std::string KernelName::Readable() const {
-  return absl::StrCat(WithoutSignature(Demangle(function)), Suffix(*this));
+  return ReadableFunction(function) + Suffix(*this);
+}
+
+std::string ReadableFunction(const std::string& symbol) {
+  // The debug information calls a lambda "operator()".
+  return symbol.starts_with("_Z")
+             ? std::string(WithoutSignature(Demangle(symbol)))
+             : symbol;
 }
 
 std::string Demangle(const std::string& symbol) {

@@ -30,6 +30,9 @@ struct KernelName {
   std::string Readable() const;
 };
 
+// Demangled, and without its parameter list.
+std::string ReadableFunction(const std::string& symbol);
+
 // Returns `symbol` itself if it is not a mangled C++ name, or is past a limit.
 std::string Demangle(const std::string& symbol);
 

@@ -133,6 +133,15 @@ class LayoutComparison {
   int depth_ = 0;
 };
 
+bool IsComplex(const Type& type) {
+  return type.members.size() == 2 &&
+         type.members[0].type == type.members[1].type &&
+         type.members[0].type->kind == Type::Kind::kFloat &&
+         type.members[1].offset == type.members[0].type->size &&
+         // The second name is libc++'s.
+         (type.members[0].name == "real" || type.members[0].name == "__re_");
+}
+
 }  // namespace
 
 const Type& ElementOf(const Type& type) {
@@ -164,6 +173,9 @@ Field FieldAt(const Type& type, int64_t offset, bool with_path) {
     } else if (current->kind == Type::Kind::kStruct) {
       const Type::Member* member = MemberAt(*current, offset - start);
       if (member == nullptr) break;
+      if (IsComplex(*current))
+        field.other_part =
+            start + (member->offset == 0 ? member->type->size : 0);
       start += member->offset;
       current = member->type;
       if (with_path && !member->name.empty()) {

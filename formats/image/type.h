@@ -66,6 +66,8 @@ struct Field {
   int64_t offset = 0;          // Where that part starts.
   int64_t element = 0;         // The index in the outer array.
   std::string path;            // Such as ".position[2]", within the element.
+  // For one part of a complex number: where the other starts.
+  std::optional<int64_t> other_part;
 };
 
 // `offset` counts from element 0, and may be negative.

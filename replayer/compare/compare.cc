@@ -58,6 +58,7 @@ absl::Status CompareRow(uint64_t index, const std::vector<Side>& sides,
               return Find(index, side) != nullptr;
             }));
   pb::Report::Row& row = AddRow(any.reader(), any.entry().launch, report);
+  any.file->code.Introduce(row.kernel(), policy);
   if (const Located* reference = Find(index, sides[0]);
       reference != nullptr && Loss(index, sides[0]).empty() &&
       reference->entry().has_outputs()) {

@@ -79,7 +79,7 @@ absl::StatusOr<std::vector<pb::Difference>> FindDifferences(
     if (std::optional<pb::Difference> difference = finder.result())
       differences.push_back(*std::move(difference));
   }
-  AddHints(*launch.code, differences);
+  AddHints(differences);
   return differences;
 }
 

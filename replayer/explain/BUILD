@@ -32,7 +32,7 @@ cc_library(
     name = "hints",
     srcs = ["hints.cc"],
     hdrs = ["hints.h"],
-    deps = ["//replayer/plan:recorded_launch"],
+    deps = ["//replayer/verdict"],
 )
 
 cc_library(

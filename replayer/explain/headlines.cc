@@ -7,10 +7,9 @@
 
 namespace omprr {
 
-absl::Status Headlines::AddReference(CaptureReader& capture,
-                                     const RecordedLaunch& launch,
-                                     const std::string& device) {
-  if (!launch.outputs.has_value()) return absl::OkStatus();
+absl::StatusOr<std::optional<NonFinite>> FindRecordedNonFinite(
+    CaptureReader& capture, const RecordedLaunch& launch) {
+  if (!launch.outputs.has_value()) return std::nullopt;
   for (const pb::Outputs::Change& change : launch.outputs->changes()) {
     const RecordedLaunch::Variable& variable =
         launch.variables[change.region()];
@@ -22,8 +21,7 @@ absl::Status Headlines::AddReference(CaptureReader& capture,
         (element_type.is_number() && element_type.kind != Type::Kind::kFloat)) {
       continue;
     }
-    for (uint64_t i = 0;
-         i < ChunkCount(before.size()) && !non_finite_.has_value(); ++i) {
+    for (uint64_t i = 0; i < ChunkCount(before.size()); ++i) {
       if (ChunkIdAt(before, i) == ChunkIdAt(change.contents(), i)) continue;
       const int64_t start = i * kChunkSize - variable.shape.origin;
       ASSIGN_OR_RETURN(const std::string_view after,
@@ -36,11 +34,22 @@ absl::Status Headlines::AddReference(CaptureReader& capture,
                        capture.ReadChunk(before, i));
       if (const std::optional<int64_t> element =
               FindNewNonFinite(*variable.shape.type, start, old, copy)) {
-        NoteNonFinite(NameLaunch(launch.entry->launch.index(), *launch.kernel),
-                      device, variable.name, *element);
+        return NonFinite{variable.name, *element};
       }
     }
   }
+  return std::nullopt;
+}
+
+absl::Status Headlines::AddReference(CaptureReader& capture,
+                                     const RecordedLaunch& launch,
+                                     const std::string& device) {
+  if (non_finite_.has_value()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::optional<NonFinite> found,
+                   FindRecordedNonFinite(capture, launch));
+  if (found.has_value())
+    NoteNonFinite(NameLaunch(launch.entry->launch.index(), *launch.kernel),
+                  device, found->variable, found->index);
   return absl::OkStatus();
 }
 

@@ -10,6 +10,15 @@
 
 namespace omprr {
 
+struct NonFinite {
+  std::string variable;
+  int64_t index;
+};
+
+// The first NaN or infinity that the recorded kernel left in place of a number.
+absl::StatusOr<std::optional<NonFinite>> FindRecordedNonFinite(
+    CaptureReader& capture, const RecordedLaunch& launch);
+
 // Collects, launch by launch, the sentences that a report leads with.
 class Headlines {
  public:

@@ -3,14 +3,12 @@
 
 #include <vector>
 
-#include "replayer/plan/module_code.h"
 #include "replayer/verdict/judgement.pb.h"
 
 namespace omprr {
 
-// Gives each difference the usual cause of its kind. `code` is the recorded
-// module.
-void AddHints(const ModuleCode& code, std::vector<pb::Difference>& differences);
+// A hint says only what the values themselves show. It guesses no cause.
+void AddHints(std::vector<pb::Difference>& differences);
 
 }  // namespace omprr
 

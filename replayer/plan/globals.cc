@@ -172,7 +172,9 @@ std::vector<std::string> ImagePair::Unsettled() const {
   if (new_values == nullptr) return keys;
   for (const auto& [key, after] : *new_values) {
     const auto before = old_values->find(key);
-    if (before != old_values->end() && IsUnsettled(before->second, after))
+    // A traced image has only what its kernel needs.
+    if (before != old_values->end() && code->layout.Find(key) != nullptr &&
+        IsUnsettled(before->second, after))
       keys.push_back(key);
   }
   return keys;

@@ -101,6 +101,13 @@ absl::StatusOr<std::unique_ptr<ModuleCode>> ModuleCode::FromFile(
   return code;
 }
 
+absl::StatusOr<std::unique_ptr<Image>> ModuleCode::CompileBitcode(
+    std::string bitcode, const std::string& architecture, int opt_level) {
+  Image source;
+  Fill(source, std::move(bitcode));
+  return CompileImage(source, architecture, opt_level);
+}
+
 void ModuleCode::DescribeHostFile() {
   const absl::StatusOr<ElfFile> elf = ElfFile::Parse(host_code_.bytes);
   if (!elf.ok() || elf->FindSection(".llvm.offloading") == nullptr ||

@@ -39,6 +39,10 @@ class ModuleCode {
   static absl::StatusOr<std::unique_ptr<ModuleCode>> FromFile(
       const std::string& path);
 
+  // Code that no module holds.
+  static absl::StatusOr<std::unique_ptr<Image>> CompileBitcode(
+      std::string bitcode, const std::string& architecture, int opt_level);
+
   const std::string& path() const { return path_; }
   // As the file or the capture holds them.
   const std::deque<Image>& images() const { return images_; }

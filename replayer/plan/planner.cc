@@ -191,15 +191,19 @@ absl::StatusOr<Plan> Planner::Make(const RecordedLaunch& launch,
   for (int i = 0; i < launch.inputs.images_size(); ++i) {
     ASSIGN_OR_RETURN(pairs.emplace_back(),
                      ChooseImage(launch, i, device, *module, plan));
-    plan.code.push_back(CodeFor(
-        pairs[i], capture_.modules()[launch.inputs.images(i).module_id()]));
-    plan.message.add_images()->set_code_id(plan.code[i]->id());
   }
   const Image& image = *pairs[0].code;
   if (!image.compilation.empty())
     plan.evidence.Add(pb::REMARK, image.compilation);
   ASSIGN_OR_RETURN(const std::vector<int> order,
                    OrderParameters(launch, pairs[0], plan.kernel.symbol()));
+
+  if (choice.traced != nullptr) pairs[0].code = choice.traced;
+  for (int i = 0; i < launch.inputs.images_size(); ++i) {
+    plan.code.push_back(CodeFor(
+        pairs[i], capture_.modules()[launch.inputs.images(i).module_id()]));
+    plan.message.add_images()->set_code_id(plan.code[i]->id());
+  }
 
   plan.message.set_launch(history.index());
   plan.message.set_symbol(plan.kernel.symbol());

@@ -32,6 +32,8 @@ struct PlanChoice {
   std::optional<int> threads;
   // Leave out --image and --opt-level, to see what the recorded build does.
   bool recorded_build = false;
+  // A traced copy of the kernel, to run in its place. It outlives the planner.
+  const ModuleCode::Image* traced = nullptr;
 };
 
 // Loads images on this machine's devices, for the planner to look at.
@@ -53,6 +55,8 @@ class Planner {
   static absl::StatusOr<std::unique_ptr<Planner>> Create(CaptureReader& capture,
                                                          PlanOptions options,
                                                          ImageProbe& probe);
+
+  CaptureCode& code() { return code_; }
 
   absl::StatusOr<RecordedLaunch> Describe(const HistoryEntry& entry,
                                           const pb::Device& device);

@@ -135,6 +135,13 @@ absl::StatusOr<ModuleCode*> CaptureCode::Module(uint32_t id) {
   return code.get();
 }
 
+void CaptureCode::Introduce(const pb::Kernel& kernel, Policy& policy) {
+  if (!policy.needs_introduction(kernel)) return;
+  // Damage is reported when the launch is read.
+  if (const auto module = Module(kernel.module_id()); module.ok())
+    policy.Introduce(kernel, (*module)->Kernels());
+}
+
 absl::StatusOr<RecordedLaunch> RecordedLaunch::Read(CaptureCode& code,
                                                     const HistoryEntry& entry,
                                                     const Options& options) {
@@ -150,6 +157,8 @@ absl::StatusOr<RecordedLaunch> RecordedLaunch::Read(CaptureCode& code,
     ASSIGN_OR_RETURN(launch.outputs, capture.ReadOutputs(entry, launch.inputs));
   }
   ASSIGN_OR_RETURN(launch.code, code.Module(launch.kernel->module_id()));
+  if (options.policy != nullptr)
+    code.Introduce(*launch.kernel, *options.policy);
   launch.signature = launch.code->Parameters(launch.kernel->symbol());
   if (launch.signature.has_value() &&
       std::cmp_not_equal(launch.signature->size(),

@@ -31,6 +31,9 @@ class CaptureCode {
 
   absl::StatusOr<ModuleCode*> Module(uint32_t id);
 
+  // Tells the policy where the kernel is in its function, if a rule asks.
+  void Introduce(const pb::Kernel& kernel, Policy& policy);
+
  private:
   CaptureReader& capture_;
   std::optional<int> opt_level_;

@@ -20,8 +20,8 @@ cc_library(
     srcs = ["names.cc"],
     hdrs = ["names.h"],
     deps = [
+        ":report_proto",
         "//formats/image:images",
-        "//replayer/verdict:judgement_proto",
         "//runtime:selection",
     ],
 )
@@ -61,6 +61,12 @@ cc_library(
         "device_table.cc",
         "excerpt.cc",
         "excerpt.h",
+        "explain_html.cc",
+        "explain_html.h",
+        "explain_text.cc",
+        "explain_text.h",
+        "explain_wording.cc",
+        "explain_wording.h",
         "forms.cc",
         "history_table.cc",
         "history_table.h",

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "replayer/report/compare_text.h"
+#include "replayer/report/explain_html.h"
+#include "replayer/report/explain_text.h"
 #include "replayer/report/html.h"
 #include "replayer/report/json.h"
 #include "replayer/report/junit.h"
@@ -16,6 +18,8 @@ void PrintText(const Printer& out, const pb::Report& report) {
   switch (report.command()) {
     case pb::Report::REPLAY:
       return PrintReplayText(out, report);
+    case pb::Report::EXPLAIN:
+      return PrintExplainText(out, report);
     case pb::Report::COMPARE:
       return PrintCompareText(out, report);
     case pb::Report::COMPARE_RUNS:
@@ -29,10 +33,7 @@ absl::Status WriteForm(const std::string& path,
                        std::string (*render)(const pb::Report&),
                        const pb::Report& report) {
   if (path.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(path));
-  RETURN_IF_ERROR(WithContext(
-      path, WriteAt(file.TakeDescriptor().get(), 0, render(report))));
-  return file.Commit();
+  return WriteWholeFile(path, render(report));
 }
 
 }  // namespace
@@ -55,11 +56,21 @@ void PrintReport(const Printer& out, const pb::Report& report,
   if (report.has_error()) out.Message(report.error());
 }
 
+absl::Status WriteWholeFile(const std::string& path, std::string_view text) {
+  ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(path));
+  RETURN_IF_ERROR(
+      WithContext(path, WriteAt(file.TakeDescriptor().get(), 0, text)));
+  return file.Commit();
+}
+
 absl::Status WriteReportFiles(const pb::Report& report,
                               const std::string& junit_path,
                               const std::string& html_path) {
   RETURN_IF_ERROR(WriteForm(junit_path, JunitReport, report));
-  return WriteForm(html_path, HtmlReport, report);
+  return WriteForm(
+      html_path,
+      report.command() == pb::Report::EXPLAIN ? ExplanationHtml : HtmlReport,
+      report);
 }
 
 }  // namespace omprr

@@ -12,7 +12,6 @@
 #include "replayer/report/kernel_summary.h"
 #include "replayer/report/markup.h"
 #include "replayer/report/mismatch_list.h"
-#include "replayer/report/style_sheet.h"
 #include "replayer/report/wording.h"
 #include "replayer/verdict/exit_status.h"
 
@@ -20,15 +19,6 @@ namespace omprr {
 namespace {
 
 constexpr size_t kMaxKernels = 500;
-constexpr int kMaxNotices = 50;
-
-// The policy is a second line of defence behind Escaped.
-constexpr char kHead[] = R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>omprr comparison</title>
-)";
 
 // The reference comes first.
 std::vector<const pb::Report::Column*> AllColumns(const pb::Report& report) {
@@ -49,18 +39,6 @@ std::string Title(const pb::Report& report,
   for (const std::string& word : report.history().command())
     absl::StrAppend(&html, Escaped(ShellQuoted(word)), " ");
   return html + "</code></p>\n";
-}
-
-std::string Notices(
-    const char* style, const char* lead,
-    const google::protobuf::RepeatedPtrField<std::string>& sentences) {
-  const int shown = std::min(sentences.size(), kMaxNotices);
-  std::string html;
-  for (int i = 0; i < shown; ++i) {
-    absl::StrAppend(&html, "<p class=\"notice ", style, "\">", lead,
-                    Escaped(sentences[i]), "</p>\n");
-  }
-  return html + LeftOut(sentences.size() - shown, "message");
 }
 
 std::string SimulationNotice(const pb::Report& report) {
@@ -113,6 +91,13 @@ std::string OutcomeCounts(const KernelSummary::Cell& cell) {
   return absl::StrCat("<br><small>", absl::StrJoin(counts, ", "), "</small>");
 }
 
+std::string WorstMagnitude(const pb::Judgement& judgement) {
+  const pb::Difference* worst = WorstDifference(judgement);
+  return worst == nullptr ? ""
+                          : absl::StrCat(" <span class=\"magnitude\">",
+                                         Magnitude(*worst), "</span>");
+}
+
 std::string Matrix(const pb::Report& report,
                    const std::vector<KernelSummary>& kernels,
                    const MismatchList& mismatches) {
@@ -130,6 +115,7 @@ std::string Matrix(const pb::Report& report,
       const KernelSummary::Cell& cell = kernel.cells[column];
       absl::StrAppend(&rows, "<td>",
                       mismatches.LinkedBadge(*cell.worst, column),
+                      WorstMagnitude(JudgementAt(*cell.worst, column)),
                       OutcomeCounts(cell), "</td>");
     }
     rows += "</tr>\n";
@@ -168,15 +154,15 @@ std::string HtmlReport(const pb::Report& report) {
     return std::pair(kernel.passes, kernel.first->index());
   });
   const MismatchList mismatches(report, kernels);
-  return absl::StrCat(
-      kHead, "<style>", kReportStyleSheet, "</style></head><body>\n",
-      Title(report, kernels), SimulationNotice(report),
-      Notices("neutral", "", report.headlines()),
-      Notices("bad", "<b>Problem:</b> ", report.problems()),
-      Notices("neutral", "<b>Note:</b> ", report.notes()),
-      Coverage(report, kernels.size()), Matrix(report, kernels, mismatches),
-      mismatches.Html(), Devices(report), HistoryTable(report, mismatches),
-      "</body></html>\n");
+  return Page(
+      "omprr comparison",
+      absl::StrCat(Title(report, kernels), SimulationNotice(report),
+                   Notices("neutral", "", report.headlines()),
+                   Notices("bad", "<b>Problem:</b> ", report.problems()),
+                   Notices("neutral", "<b>Note:</b> ", report.notes()),
+                   Coverage(report, kernels.size()),
+                   Matrix(report, kernels, mismatches), mismatches.Html(),
+                   Devices(report), HistoryTable(report, mismatches)));
 }
 
 }  // namespace omprr

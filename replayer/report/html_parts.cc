@@ -5,17 +5,49 @@
 #include "replayer/report/excerpt.h"
 #include "replayer/report/markup.h"
 #include "replayer/report/names.h"
+#include "replayer/report/style_sheet.h"
 #include "replayer/report/wording.h"
 #include "replayer/verdict/judge.h"
 #include "runtime/kernel_filter.h"
 
 namespace omprr {
 
+std::string Page(std::string_view title, std::string_view body) {
+  // The policy is a second line of defence behind Escaped.
+  constexpr char kHead[] = R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+)";
+  return absl::StrCat(kHead, "<title>", title, "</title>\n<style>",
+                      kReportStyleSheet, "</style></head><body>\n", body,
+                      "</body></html>\n");
+}
+
+std::string Notices(
+    const char* style, const char* lead,
+    const google::protobuf::RepeatedPtrField<std::string>& sentences) {
+  constexpr int kMaxNotices = 50;
+  const int shown = std::min(sentences.size(), kMaxNotices);
+  std::string html;
+  for (int i = 0; i < shown; ++i) {
+    absl::StrAppend(&html, "<p class=\"notice ", style, "\">", lead,
+                    Escaped(sentences[i]), "</p>\n");
+  }
+  return html + LeftOut(sentences.size() - shown, "message");
+}
+
 std::string VerdictBadge(const pb::Judgement& judgement) {
   const auto badge = [&](const char* style, const char* symbol) {
     return absl::StrCat("<span class=\"badge ", style, "\">", symbol, " ",
                         StandingWords(Standing::Of(judgement)), "</span>");
   };
+  if (judgement.verdict() == pb::INCOMPLETE && !Passes(judgement))
+    return badge("unknown", "?");
+  if (const pb::Difference* worst = WorstDifference(judgement);
+      Diverges(judgement) && worst != nullptr &&
+      worst->kind() <= pb::Difference::ROUNDING)
+    return badge("slight", "≠");
   if (!Passes(judgement)) return badge("bad", "✗");
   if (judgement.verdict() == pb::IDENTICAL) return badge("good", "✓");
   if (judgement.verdict() == pb::SKIPPED) return badge("neutral", "–");

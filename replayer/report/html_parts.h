@@ -11,6 +11,13 @@
 
 namespace omprr {
 
+std::string Page(std::string_view title, std::string_view body);
+
+// A paragraph for each of the first few sentences, after `lead`, which is HTML.
+std::string Notices(
+    const char* style, const char* lead,
+    const google::protobuf::RepeatedPtrField<std::string>& sentences);
+
 // The verdict as a symbol and words, so that it needs no colour.
 std::string VerdictBadge(const pb::Judgement& judgement);
 

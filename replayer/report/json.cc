@@ -177,7 +177,10 @@ Json DifferenceJson(const pb::Difference& difference) {
                                        difference.max_absolute_error())},
       {"max_relative_error", IfPresent(difference.has_max_relative_error(),
                                        difference.max_relative_error())},
-      {"max_ulp", IfPresent(difference.has_max_ulp(), difference.max_ulp())}};
+      {"max_ulp", IfPresent(difference.has_max_ulp(), difference.max_ulp())},
+      {"scale", IfPresent(difference.has_scale(), difference.scale())},
+      {"non_finite_count", difference.non_finite_count()},
+      {"is_permutation", difference.is_permutation()}};
 }
 
 void AddReason(const pb::Judgement& judgement, Json& json) {
@@ -222,6 +225,62 @@ Json ReplayJson(const pb::Report& report) {
           {"total", report.total()},
           {"differences_in_setup", report.differences_in_setup()},
           {"error", IfPresent(report.has_error(), report.error())}};
+}
+
+Json PlaceJson(const pb::Cause& cause) {
+  return {{"file", IfPresent(cause.has_file(), cause.file())},
+          {"line", IfPresent(cause.has_line(), cause.line())},
+          {"function", IfPresent(cause.has_function(), cause.function())},
+          {"operation", IfPresent(cause.has_operation(), cause.operation())},
+          {"source", IfPresent(cause.has_source(), cause.source())},
+          {"text", cause.text()}};
+}
+
+Json ExplainedCauseJson(const pb::Cause& cause) {
+  Json json = {{"kind", CauseKindName(cause.kind())},
+               {"confirmed", cause.confirmed()}};
+  json.update(PlaceJson(cause));
+  json["remedy"] = IfPresent(!cause.remedy().empty(), cause.remedy());
+  const Json results =
+      ArrayOf(cause.results(), [](const pb::Cause::Result& result) {
+        return Json{{"side", result.side()}, {"value", result.value()}};
+      });
+  json["example"] =
+      IfPresent(!results.empty(),
+                Json{{"operands", cause.operands()}, {"results", results}});
+  return json;
+}
+
+Json RoundingJson(const pb::Explanation::Variable& variable) {
+  return {{"variable", variable.name()},
+          {"within_rounding", IfPresent(variable.has_within_rounding(),
+                                        variable.within_rounding())},
+          {"difference",
+           IfPresent(variable.has_difference(), variable.difference())},
+          {"spread", IfPresent(variable.has_spread(), variable.spread())},
+          {"significant_digits", IfPresent(variable.has_significant_digits(),
+                                           variable.significant_digits())}};
+}
+
+Json ExplainJson(const pb::Report& report) {
+  Json json = ReplayJson(report);
+  for (int i = 0; i < report.launches_size(); ++i) {
+    const pb::Explanation& explanation =
+        report.launches(i).outcomes(0).explanation();
+    Json& launch = json["launches"][i];
+    launch["causes"] = ArrayOf(explanation.causes(), ExplainedCauseJson);
+    launch["accounts_for_all"] = IfPresent(explanation.has_accounts_for_all(),
+                                           explanation.accounts_for_all());
+    launch["first_branch"] = IfPresent(explanation.has_first_branch(),
+                                       PlaceJson(explanation.first_branch()));
+    launch["within_rounding"] = IfPresent(explanation.has_within_rounding(),
+                                          explanation.within_rounding());
+    launch["rounding"] = ArrayOf(explanation.variables(), RoundingJson);
+    for (const std::string& note : explanation.notes())
+      launch["notes"].push_back(note);
+  }
+  json["seconds_compiling"] = Seconds(report.nanoseconds_compiling());
+  return json;
 }
 
 Json ConfigurationJson(const pb::Report::Outcome& outcome) {
@@ -348,6 +407,8 @@ void PrintReportJson(const Printer& out, const pb::Report& report) {
   switch (report.command()) {
     case pb::Report::REPLAY:
       return Print(out, ReplayJson(report));
+    case pb::Report::EXPLAIN:
+      return Print(out, ExplainJson(report));
     case pb::Report::COMPARE:
       return Print(out, CompareJson(report));
     case pb::Report::COMPARE_RUNS:

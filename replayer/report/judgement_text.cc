@@ -10,26 +10,6 @@
 namespace omprr {
 namespace {
 
-std::string Summary(const pb::Difference& difference) {
-  std::string line = absl::StrCat(
-      "  ", difference.variable(), ": ",
-      Counted(difference.count(), difference.has_type() ? "value" : "byte"),
-      difference.count() == 1 ? " differs (" : " differ (",
-      KindWords(difference.kind()), ")");
-  if (difference.has_max_ulp()) {
-    absl::StrAppend(&line, ", by up to ", Grouped(difference.max_ulp()),
-                    " ULP, ", difference.max_absolute_error(), " absolute, ",
-                    difference.max_relative_error(), " relative");
-  } else if (difference.has_max_absolute_error()) {
-    absl::StrAppend(&line, ", by up to ", difference.max_absolute_error());
-  }
-  if (difference.beyond_tolerance() < difference.count()) {
-    absl::StrAppend(&line, "; ", Grouped(difference.beyond_tolerance()),
-                    " beyond the tolerance");
-  }
-  return line;
-}
-
 void PrintValues(const Printer& out, const pb::Difference& difference,
                  std::string_view reference, std::string_view other) {
   const auto element = [&](int64_t index, const std::string& path) {
@@ -52,12 +32,32 @@ void PrintValues(const Printer& out, const pb::Difference& difference,
 
 }  // namespace
 
+std::string DifferenceSummary(const pb::Difference& difference) {
+  std::string line = absl::StrCat(
+      difference.variable(), ": ",
+      Counted(difference.count(), difference.has_type() ? "value" : "byte"),
+      difference.count() == 1 ? " differs (" : " differ (",
+      difference.is_permutation() ? "the same values in another order"
+                                  : KindWords(difference.kind()),
+      ")");
+  if (const std::string errors = Errors(difference);
+      !errors.empty() && !difference.is_permutation())
+    absl::StrAppend(&line,
+                    difference.non_finite_count() > 0 ? ": " : ", by up to ",
+                    errors);
+  if (difference.beyond_tolerance() < difference.count()) {
+    absl::StrAppend(&line, "; ", Grouped(difference.beyond_tolerance()),
+                    " beyond the tolerance");
+  }
+  return line;
+}
+
 void PrintDifferences(const Printer& out, const pb::Judgement& judgement,
                       std::string_view reference, std::string_view other) {
   const Excerpt<pb::Difference> differences = ExcerptOfDifferences(judgement);
   std::set<std::string_view> hints;
   for (const pb::Difference* difference : differences.shown) {
-    out.Line(Summary(*difference));
+    out.Line("  " + DifferenceSummary(*difference));
     if (difference->has_expected_because()) {
       out.Line("    expected: " + difference->expected_because());
     }

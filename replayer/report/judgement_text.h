@@ -9,6 +9,9 @@
 
 namespace omprr {
 
+// One line, with the count and the largest errors.
+std::string DifferenceSummary(const pb::Difference& difference);
+
 // A few indented lines for each of the first few. The last two arguments name
 // the two sides.
 void PrintDifferences(const Printer& out, const pb::Judgement& judgement,

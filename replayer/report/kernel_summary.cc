@@ -3,9 +3,19 @@
 #include <string_view>
 #include <utility>
 
+#include "replayer/report/wording.h"
 #include "replayer/verdict/judge.h"
 
 namespace omprr {
+namespace {
+
+// A gross error in a later launch must not hide behind a slight one.
+std::pair<int, int> Badness(const pb::Judgement& judgement) {
+  const pb::Difference* worst = WorstDifference(judgement);
+  return {Severity(judgement), worst == nullptr ? 0 : worst->kind()};
+}
+
+}  // namespace
 
 std::vector<KernelSummary> SummariseKernels(const pb::Report& report) {
   std::vector<KernelSummary> summaries;
@@ -25,7 +35,7 @@ std::vector<KernelSummary> SummariseKernels(const pb::Report& report) {
       KernelSummary::Cell& cell = summary.cells[column];
       KernelSummary::Group& group = cell.groups[Standing::Of(judgement)];
       if (group.launches++ == 0) group.first = &row;
-      if (Severity(judgement) > Severity(JudgementAt(*cell.worst, column))) {
+      if (Badness(judgement) > Badness(JudgementAt(*cell.worst, column))) {
         cell.worst = &row;
       }
       summary.passes &= Passes(judgement);

@@ -11,6 +11,10 @@ std::string KindName(pb::Difference::Kind kind) {
   return absl::AsciiStrToLower(pb::Difference::Kind_Name(kind));
 }
 
+std::string CauseKindName(pb::Cause::Kind kind) {
+  return absl::AsciiStrToLower(pb::Cause::Kind_Name(kind));
+}
+
 std::string KernelTitle(const pb::Kernel& kernel) {
   return KernelName::Of(kernel.symbol()).Readable();
 }

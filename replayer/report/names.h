@@ -5,12 +5,14 @@
 #include <string>
 
 #include "formats/capture/capture.pb.h"
-#include "replayer/verdict/judgement.pb.h"
+#include "replayer/report/report.pb.h"
 
 namespace omprr {
 
 // "sign_of_zero". These appear in JSON, and never change.
 std::string KindName(pb::Difference::Kind kind);
+
+std::string CauseKindName(pb::Cause::Kind kind);
 
 // "step_l14"
 std::string KernelTitle(const pb::Kernel& kernel);

@@ -19,12 +19,7 @@ namespace {
 
 void PrintLaunch(const Printer& out, const pb::Report::Row& row) {
   const pb::Report::Outcome& outcome = row.outcomes(0);
-  out.Line(
-      absl::StrCat("launch ", row.index(), "  ", KernelTitle(row.kernel()),
-                   "  ", SourceLocation(row.kernel()), "  ",
-                   row.has_label() ? absl::StrCat("[", row.label(), "]  ") : "",
-                   StandingName(Standing::Of(outcome.judgement())),
-                   outcome.device().simulated() ? " (simulated)" : ""));
+  out.Line(LaunchHeading(row));
   PrintExplanation(out, outcome.judgement(), "recorded", "replayed");
   if (outcome.guessed_pointers() > 0) {
     out.Line(absl::StrCat("  note: moved ",
@@ -33,7 +28,19 @@ void PrintLaunch(const Printer& out, const pb::Report::Row& row) {
   }
 }
 
-std::string Summary(const pb::Report& report) {
+}  // namespace
+
+std::string LaunchHeading(const pb::Report::Row& row) {
+  const pb::Report::Outcome& outcome = row.outcomes(0);
+  return absl::StrCat(
+      "launch ", row.index(), "  ", KernelTitle(row.kernel()), "  ",
+      SourceLocation(row.kernel()), "  ",
+      row.has_label() ? absl::StrCat("[", row.label(), "]  ") : "",
+      StandingName(Standing::Of(outcome.judgement())),
+      outcome.device().simulated() ? " (simulated)" : "");
+}
+
+std::string ReplaySummary(const pb::Report& report) {
   std::map<pb::Verdict, uint64_t> verdicts;
   std::set<std::string> devices;
   uint64_t relocated = 0;
@@ -60,8 +67,6 @@ std::string Summary(const pb::Report& report) {
       report.recorded_on_simulator() ? "; the recording was simulated" : "");
 }
 
-}  // namespace
-
 void PrintReplayText(const Printer& out, const pb::Report& report) {
   if (report.launches().empty()) return;
   for (const std::string& headline : report.headlines()) out.Line(headline);
@@ -69,7 +74,7 @@ void PrintReplayText(const Printer& out, const pb::Report& report) {
   for (const std::string& difference : report.differences_in_setup()) {
     out.Line("note: " + difference);
   }
-  out.Line(Summary(report));
+  out.Line(ReplaySummary(report));
 }
 
 }  // namespace omprr

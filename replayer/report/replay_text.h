@@ -6,6 +6,10 @@
 
 namespace omprr {
 
+// The first line about a launch, and the last line of all.
+std::string LaunchHeading(const pb::Report::Row& row);
+std::string ReplaySummary(const pb::Report& report);
+
 void PrintReplayText(const Printer& out, const pb::Report& report);
 
 }  // namespace omprr

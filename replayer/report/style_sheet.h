@@ -11,6 +11,8 @@ inline constexpr char kReportStyleSheet[] = R"css(
   --good: #146c2e; --good-fill: #dff5e4;
   --caution: #744d00; --caution-fill: #fff2c7;
   --bad: #ab1a24; --bad-fill: #ffe6e4;
+  --slight: #9a3f00; --slight-fill: #ffe9d2;
+  --unknown: #4a3aa8; --unknown-fill: #ebe8ff;
 }
 @media (prefers-color-scheme: dark) {
   :root {
@@ -19,6 +21,8 @@ inline constexpr char kReportStyleSheet[] = R"css(
     --good: #78dc92; --good-fill: #15321f;
     --caution: #f0c75e; --caution-fill: #382d10;
     --bad: #ff9d96; --bad-fill: #451b1d;
+    --slight: #ffb877; --slight-fill: #41260e;
+    --unknown: #bfb5ff; --unknown-fill: #29244d;
   }
 }
 body {
@@ -39,6 +43,10 @@ small, figcaption { font-size: 12px; }
 .good { color: var(--good); background: var(--good-fill); }
 .caution { color: var(--caution); background: var(--caution-fill); }
 .bad { color: var(--bad); background: var(--bad-fill); }
+.slight { color: var(--slight); background: var(--slight-fill); }
+.unknown { color: var(--unknown); background: var(--unknown-fill); }
+.badge.bad { color: var(--page); background: var(--bad); }
+.magnitude { font-size: 13px; white-space: nowrap; }
 .neutral { background: var(--panel); }
 .badge {
   padding: 1px 8px; border-radius: 4px; font-size: 13px; font-weight: 600;
@@ -66,6 +74,17 @@ dl { display: grid; grid-template-columns: 9.5em minmax(0, 1fr); gap: 2px 8px; m
 dd { margin: 0; }
 .charts { display: flex; flex-wrap: wrap; gap: 8px 40px; }
 figure { flex: 1 1 320px; max-width: 510px; margin: 0; }
+.source { border: 1px solid var(--line); }
+.source td { min-width: 0; padding: 0 10px; border: 0; }
+.source td:first-child { width: 1%; color: var(--faint); text-align: right; white-space: nowrap; }
+.source code { white-space: pre-wrap; tab-size: 4; }
+.source .marked { background: var(--caution-fill); }
+.source tr:target { outline: 2px solid var(--bar); }
+.source .remark td { padding: 6px 10px; background: var(--panel); }
+.remark small { display: block; }
+ul { margin: 6px 0; padding-left: 20px; }
+li { margin: 3px 0; }
+li a { text-decoration: underline; }
 svg { display: block; overflow: visible; }
 svg rect { fill: var(--bar); }
 svg path { stroke: var(--faint); }

@@ -1,8 +1,10 @@
 #include "replayer/report/wording.h"
 
+#include <algorithm>
+#include <tuple>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
 #include "formats/capture/history.h"
@@ -38,22 +40,6 @@ std::string Count(const pb::Difference& difference) {
   return count;
 }
 
-std::string Errors(const pb::Difference& difference) {
-  std::vector<std::string> errors;
-  if (difference.has_max_ulp()) {
-    errors.push_back(Grouped(difference.max_ulp()) + " ULP");
-  }
-  if (difference.has_max_absolute_error()) {
-    errors.push_back(
-        absl::StrFormat("%.3g absolute", difference.max_absolute_error()));
-  }
-  if (difference.has_max_relative_error()) {
-    errors.push_back(
-        absl::StrFormat("%.3g relative", difference.max_relative_error()));
-  }
-  return absl::StrJoin(errors, ", ");
-}
-
 }  // namespace
 
 std::string StandingName(Standing standing) {
@@ -72,6 +58,55 @@ std::string AndMore(uint64_t count, std::string_view singular) {
 
 std::string KindWords(pb::Difference::Kind kind) {
   return Spaced(KindName(kind));
+}
+
+std::string Errors(const pb::Difference& difference) {
+  std::string errors;
+  if (difference.has_max_ulp()) {
+    errors = absl::StrFormat(
+        "%s ULP, %.3g absolute, %.3g relative", Grouped(difference.max_ulp()),
+        difference.max_absolute_error(), difference.max_relative_error());
+    // It adds nothing unless some values are far smaller than others.
+    if (const double scaled =
+            difference.max_absolute_error() / difference.scale();
+        scaled < difference.max_relative_error() / 4)
+      absl::StrAppendFormat(&errors, ", %.3g of the largest value", scaled);
+  } else if (difference.has_max_absolute_error()) {
+    errors = absl::StrCat(difference.max_absolute_error());
+  }
+  if (difference.non_finite_count() == 0) return errors;
+  return absl::StrCat(Grouped(difference.non_finite_count()),
+                      " with a NaN or an infinity",
+                      errors.empty() ? "" : ", and the rest by up to ", errors);
+}
+
+const pb::Difference* WorstDifference(const pb::Judgement& judgement) {
+  const auto badness = [](const pb::Difference& difference) {
+    return std::tuple(
+        difference.beyond_tolerance() > 0, difference.kind(),
+        difference.non_finite_count() > 0, difference.other_count() > 0,
+        difference.kind() == pb::Difference::GROSS && difference.scale() > 0
+            ? difference.max_absolute_error() / difference.scale()
+            : difference.max_ulp());
+  };
+  const auto worst =
+      std::ranges::max_element(judgement.differences(), {}, badness);
+  return worst == judgement.differences().end() ||
+                 worst->kind() == pb::Difference::PADDING
+             ? nullptr
+             : &*worst;
+}
+
+std::string Magnitude(const pb::Difference& difference) {
+  if (difference.non_finite_count() > 0) return "NaN or infinity";
+  if (difference.is_permutation()) return "reordered";
+  if (difference.other_count() > 0 || !difference.has_max_ulp())
+    return Counted(difference.count(),
+                   difference.has_type() ? "value" : "byte");
+  if (difference.kind() != pb::Difference::GROSS || difference.scale() == 0)
+    return Grouped(difference.max_ulp()) + " ULP";
+  return absl::StrFormat("%.1e of the largest value",
+                         difference.max_absolute_error() / difference.scale());
 }
 
 std::vector<DifferenceFact> FactsOf(const pb::Difference& difference) {

@@ -25,6 +25,15 @@ std::string AndMore(uint64_t count, std::string_view singular);
 // "sign of zero"
 std::string KindWords(pb::Difference::Kind kind);
 
+// The largest errors, and first any NaNs and infinities. May be empty.
+std::string Errors(const pb::Difference& difference);
+
+// Null if no value differs.
+const pb::Difference* WorstDifference(const pb::Judgement& judgement);
+
+// How large it is, in a few words: "3 ULP".
+std::string Magnitude(const pb::Difference& difference);
+
 struct DifferenceFact {
   std::string name;
   std::string value;

@@ -67,6 +67,7 @@ cc_library(
         "loaded_code.cc",
         "restore.cc",
         "surroundings.cc",
+        "trace_buffer.cc",
         "verify.cc",
     ],
     hdrs = [
@@ -78,6 +79,7 @@ cc_library(
         "restore.h",
         "staged_launch.h",
         "surroundings.h",
+        "trace_buffer.h",
         "unwritten.h",
         "verify.h",
     ],
@@ -87,6 +89,7 @@ cc_library(
         ":thread_count",
         "//base:progress",
         "//formats/capture",
+        "//replayer/explain/trace:protocol",
         "//replayer/plan",
         "//runtime:backends",
         "//runtime/omp:program",

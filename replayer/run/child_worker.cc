@@ -65,6 +65,8 @@ class ChildWorker : public Worker {
     return attempt;
   }
 
+  void Release() override { children_.clear(); }
+
  private:
   struct Child {
     std::unique_ptr<ChildProcess> process;

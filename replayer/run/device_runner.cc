@@ -7,6 +7,7 @@
 #include "replayer/run/restore.h"
 #include "replayer/run/surroundings.h"
 #include "replayer/run/thread_count.h"
+#include "replayer/run/trace_buffer.h"
 #include "replayer/run/verify.h"
 #include "runtime/backends.h"
 
@@ -101,6 +102,7 @@ absl::StatusOr<pb::Event> DeviceRunner::Run(
                                addresses, chunks_, device_};
   ASSIGN_OR_RETURN(const Surroundings surroundings,
                    Surroundings::Prepare(launch));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Buffer> trace, PrepareTrace(launch));
   ASSIGN_OR_RETURN(Restored restored, Restore(launch));
   *event.mutable_starting() = std::move(restored.placement);
   RETURN_IF_ERROR(listener(event));
@@ -114,6 +116,10 @@ absl::StatusOr<pb::Event> DeviceRunner::Run(
   event.set_returned(true);
   RETURN_IF_ERROR(listener(event));
 
+  if (trace != nullptr) {
+    run.mutable_trace()->resize(request.trace().returned_bytes());
+    RETURN_IF_ERROR(device_.Read(trace->address(), *run.mutable_trace()));
+  }
   RETURN_IF_ERROR(surroundings.Check(run));
   const auto send = [&](std::string_view chunk) {
     if (!request.send_chunks()) return absl::OkStatus();

@@ -38,6 +38,12 @@ class RegionVerifier {
       RETURN_IF_ERROR(launch_.device.Read(
           launch_.addresses.Of(index_) + i * kChunkSize, actual_));
       progress.Advance(actual_.size());
+      if (launch_.request.has_trace() && shape_.type != nullptr) {
+        run_.set_non_finite_values(
+            run_.non_finite_values() +
+            CountNonFinite(*shape_.type, i * kChunkSize - shape_.origin,
+                           actual_));
+      }
       ASSIGN_OR_RETURN(const bool is_same, CompareChunk(i, finder));
       AppendChunkId(is_same ? ChunkIdAt(expected_, i) : HashChunk(actual_),
                     actual_.size(), after);

@@ -50,6 +50,9 @@ class Worker {
   virtual Attempt Run(const Plan& plan, const pb::Request& request,
                       std::chrono::duration<double> timeout,
                       const ChunkSink& store) = 0;
+
+  // Lets go of the code that it has loaded. It can still be used.
+  virtual void Release() {}
 };
 
 }  // namespace omprr

@@ -25,7 +25,7 @@ test_the_matrix_leads_with_the_first_divergence() {
   expect_stdout '^kernel +source +cuda:0 \(simulated\) +hsa:0 \(simulated\)$'
   expect_stdout '^exact_l[0-9]+ +explained.c:[0-9]+ +identical 1/1 +identical 1/1$'
   expect_stdout '^fused_l.* different 1/1 +different 1/1$'
-  expect_stdout 'hint: .*-ffp-contract=off'
+  expect_stdout 'hint: .omprr explain. finds the line'
   expect_stdout '^verified 3 of 4 launches on 2 devices$'
   if grep -q $'\x1b' stdout; then fail "colour in a file"; fi
 

@@ -144,6 +144,7 @@ absl::StatusOr<Words> ClangFlags(const FlagsRequest& request,
                  {"-ffp-contract=off", "-D__nv_sqrtf=__nv_fsqrt_rn"});
   }
   flags.emplace_back("--start-no-unused-arguments");
+  AddIfFound("-fpass-plugin=", request.explain_plugin, flags);
   flags.insert(flags.end(), linker_flags.begin(), linker_flags.end());
   flags.emplace_back("--end-no-unused-arguments");
   return flags;

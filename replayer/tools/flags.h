@@ -14,6 +14,8 @@ struct FlagsRequest {
   // "host,sm_90,gfx90a"
   std::string targets;
   bool reproducible = false;
+  // Empty unless the program is to be explained.
+  std::string explain_plugin;
 };
 
 // Folders that Clang does not find by itself. One that is missing is empty.

@@ -20,6 +20,7 @@ using Kind = pb::Difference::Kind;
 
 constexpr uint64_t kMostRoundingUlp = 64;
 constexpr uint64_t kMostSlices = 128;
+constexpr int kMagnitudeOfZero = -1000;
 
 uint64_t Bits(std::string_view bytes) {
   uint64_t bits = 0;
@@ -57,6 +58,38 @@ std::string Shortest(std::string_view bytes) {
           std::to_chars(text, text + sizeof(text), Load<Float>(bytes)).ptr};
 }
 
+// Calls `visit(field, from)` for each NaN or infinity, until it returns false.
+void ForEachNonFinite(const Type& type, int64_t start, std::string_view bytes,
+                      auto visit) {
+  // The high half of such a double has these bits set too.
+  constexpr uint32_t kFloatExponent = 0x7f800000;
+  for (size_t at = -start & 3; at + sizeof(uint32_t) <= bytes.size();
+       at += sizeof(uint32_t)) {
+    at += Loops().find_bits(&bytes[at], bytes.size() - at, kFloatExponent);
+    if (at == bytes.size()) break;
+    const Field field = FieldAt(type, start + at);
+    const size_t from = field.offset - start;
+    if (field.type == nullptr || !IsFloat(*field.type) ||
+        !Fits(from, field.type->size, bytes.size()) ||
+        std::isfinite(Number(bytes.substr(from, field.type->size))))
+      continue;
+    if (!visit(field, from)) return;
+    at = from + field.type->size - sizeof(uint32_t);
+  }
+}
+
+template <typename Float>
+double LargestFinite(std::string_view bytes) {
+  Float largest = 0;
+  for (size_t at = 0; at + sizeof(Float) <= bytes.size(); at += sizeof(Float)) {
+    const Float magnitude = std::abs(Load<Float>(&bytes[at]));
+    if (magnitude > largest && std::isfinite(magnitude)) largest = magnitude;
+  }
+  return largest;
+}
+
+}  // namespace
+
 std::string Decimal(const Type& type, std::string_view bytes) {
   if (bytes.size() > sizeof(uint64_t)) return "";
   switch (type.kind) {
@@ -71,8 +104,6 @@ std::string Decimal(const Type& type, std::string_view bytes) {
       return "";
   }
 }
-
-}  // namespace
 
 std::optional<uint64_t> UlpDistance(std::string_view a, std::string_view b) {
   if ((a.size() != sizeof(float) && a.size() != sizeof(double)) ||
@@ -96,24 +127,22 @@ std::string FormatValue(const Type* type, std::string_view bytes) {
 std::optional<int64_t> FindNewNonFinite(const Type& type, int64_t start,
                                         std::string_view before,
                                         std::string_view after) {
-  // The high half of such a double has these bits set too.
-  constexpr uint32_t kFloatExponent = 0x7f800000;
-  for (size_t at = -start & 3; at + sizeof(uint32_t) <= after.size();
-       at += sizeof(uint32_t)) {
-    at += Loops().find_bits(&after[at], after.size() - at, kFloatExponent);
-    if (at == after.size()) break;
-    const Field field = FieldAt(type, start + at);
-    const size_t from = field.offset - start;
-    if (field.type == nullptr || !IsFloat(*field.type) ||
-        !Fits(from, field.type->size, after.size()))
-      continue;
-    const auto is_finite = [&](std::string_view bytes) {
-      return bytes.empty() ||
-             std::isfinite(Number(bytes.substr(from, field.type->size)));
-    };
-    if (!is_finite(after) && is_finite(before)) return field.element;
-  }
-  return std::nullopt;
+  std::optional<int64_t> found;
+  ForEachNonFinite(type, start, after, [&](const Field& field, size_t from) {
+    if (before.empty() ||
+        std::isfinite(Number(before.substr(from, field.type->size))))
+      found = field.element;
+    return !found.has_value();
+  });
+  return found;
+}
+
+uint64_t CountNonFinite(const Type& type, int64_t start,
+                        std::string_view bytes) {
+  uint64_t count = 0;
+  ForEachNonFinite(type, start, bytes,
+                   [&](const Field&, size_t) { return ++count > 0; });
+  return count;
 }
 
 DifferenceFinder::DifferenceFinder(std::string name, Shape shape, uint64_t size,
@@ -126,6 +155,14 @@ DifferenceFinder::DifferenceFinder(std::string name, Shape shape, uint64_t size,
 void DifferenceFinder::Compare(uint64_t offset, std::string_view recorded,
                                std::string_view replayed) {
   const int64_t start = static_cast<int64_t>(offset) - shape_.origin;
+  if (const Type* element =
+          shape_.type == nullptr ? nullptr : &ElementOf(*shape_.type);
+      element != nullptr && IsFloat(*element) &&
+      start % static_cast<int64_t>(element->size) == 0) {
+    scale_ = std::max(scale_, element->size == sizeof(float)
+                                  ? LargestFinite<float>(recorded)
+                                  : LargestFinite<double>(recorded));
+  }
   for (size_t at = 0; at < recorded.size(); ++at) {
     if (start + static_cast<int64_t>(at) < counted_until_) continue;
     if (recorded[at] == replayed[at]) {
@@ -151,8 +188,13 @@ void DifferenceFinder::Compare(uint64_t offset, std::string_view recorded,
       from = at;
       size = 1;
     }
+    const size_t other = field.other_part.value_or(0) - start;
+    const bool is_complex = field.other_part.has_value() &&
+                            field.type != nullptr && IsFloat(*field.type) &&
+                            Fits(other, size, recorded.size());
     Count({position, field, recorded.substr(from, size),
-           replayed.substr(from, size), is_padding});
+           replayed.substr(from, size), is_padding,
+           is_complex ? Number(recorded.substr(other, size)) : 0});
   }
 }
 
@@ -172,6 +214,7 @@ void DifferenceFinder::Count(const Value& value) {
   }
   if (!value.is_padding) {
     difference_.set_fingerprint(Fingerprint(value));
+    imbalance_ += Hash64(value.recorded) - Hash64(value.replayed);
   }
   if (difference_.count() == 0) {
     difference_.set_first_index(field.element);
@@ -214,6 +257,8 @@ void DifferenceFinder::Count(const Value& value) {
   const bool is_finite = weight.first != pb::Difference::NAN_BITS &&
                          weight.second != HUGE_VAL && field.type != nullptr &&
                          IsFloat(*field.type);
+  if (!is_finite && !value.is_padding)
+    difference_.set_other_count(difference_.other_count() + 1);
   if (!is_tolerated && !is_finite) spreads_.back().emplace();
   if (weight <= worst_) return;
   worst_ = weight;
@@ -237,13 +282,31 @@ std::pair<Kind, double> DifferenceFinder::WeighFloat(const Value& value,
     return {pb::Difference::NAN_BITS, 0};
   }
   // No tolerance stretches from a number to an infinity or a NaN.
-  if (!std::isfinite(a) || !std::isfinite(b))
+  if (!std::isfinite(a) || !std::isfinite(b)) {
+    difference_.set_non_finite_count(difference_.non_finite_count() + 1);
     return {pb::Difference::GROSS, HUGE_VAL};
+  }
 
-  const uint64_t ulp = *UlpDistance(value.recorded, value.replayed);
+  uint64_t ulp = *UlpDistance(value.recorded, value.replayed);
   const double absolute = std::abs(a - b);
-  const double larger = std::max(std::abs(a), std::abs(b));
+  double larger = std::max(std::abs(a), std::abs(b));
+  // A complex number's error is measured against its modulus.
+  const double other_part =
+      std::isfinite(value.other_part) ? std::abs(value.other_part) : 0;
+  if (other_part > larger) {
+    const int digits =
+        value.recorded.size() == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG;
+    ulp = std::min<long double>(
+        ulp,
+        std::ceil(std::ldexp(absolute, digits - 1 - std::ilogb(other_part))));
+  }
+  if (other_part > 0) larger = std::hypot(larger, other_part);
   const double relative = larger == 0 ? 0 : absolute / larger;
+  const double size = std::max(std::abs(a), other_part);
+  scale_ = std::max(scale_, size);
+  double& error = errors_by_magnitude_[size == 0 ? kMagnitudeOfZero
+                                                 : std::ilogb(size) >> 2];
+  error = std::max(error, absolute);
   difference_.set_max_ulp(std::max(difference_.max_ulp(), ulp));
   difference_.set_max_absolute_error(
       std::max(difference_.max_absolute_error(), absolute));
@@ -298,6 +361,16 @@ uint64_t DifferenceFinder::Fingerprint(const Value& value) const {
 std::optional<pb::Difference> DifferenceFinder::result() const {
   if (difference_.count() == 0) return std::nullopt;
   pb::Difference difference = difference_;
+  if (difference.has_max_ulp()) difference.set_scale(scale_);
+  // Bytes of unknown values could be in another order by chance.
+  difference.set_is_permutation(shape_.type != nullptr &&
+                                difference.has_fingerprint() &&
+                                imbalance_ == 0);
+  for (const auto& [magnitude, absolute] : errors_by_magnitude_) {
+    pb::Difference::Error& error = *difference.add_errors_by_magnitude();
+    error.set_magnitude(magnitude);
+    error.set_absolute(absolute);
+  }
   for (const std::optional<pb::Evidence::Spread>& spread : spreads_) {
     if (!spread.has_value()) continue;
     *difference.add_spreads() = *spread;

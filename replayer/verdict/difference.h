@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -52,6 +53,8 @@ class DifferenceFinder {
     std::string_view recorded;
     std::string_view replayed;
     bool is_padding;
+    // That of the recorded number, if it is complex.
+    double other_part;
   };
 
   void Count(const Value& value);
@@ -71,6 +74,10 @@ class DifferenceFinder {
   int64_t counted_until_ = INT64_MIN;
   std::pair<pb::Difference::Kind, double> worst_ = {pb::Difference::PADDING,
                                                     -1};
+  double scale_ = 0;
+  std::map<int, double> errors_by_magnitude_;
+  // The sum of the recorded values' hashes, less that of the replayed ones.
+  uint64_t imbalance_ = 0;
   pb::Difference difference_;
 };
 
@@ -80,9 +87,15 @@ std::optional<int64_t> FindNewNonFinite(const Type& type, int64_t start,
                                         std::string_view before,
                                         std::string_view after);
 
+uint64_t CountNonFinite(const Type& type, int64_t start,
+                        std::string_view bytes);
+
 // How many representable values apart two floats or doubles are. Absent for a
 // NaN, or another size.
 std::optional<uint64_t> UlpDistance(std::string_view a, std::string_view b);
+
+// The shortest text that reads back as the same number. Empty for other types.
+std::string Decimal(const Type& type, std::string_view bytes);
 
 // In decimal, then in hex: "0.5 (0x3f000000)". Only in hex without a type.
 std::string FormatValue(const Type* type, std::string_view bytes);

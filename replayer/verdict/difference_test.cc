@@ -84,6 +84,53 @@ TEST(DifferenceFinderTest, CountsAValueOnceThoughItStraddlesTwoPieces) {
   EXPECT_EQ(finder.result()->first_offset(), 4);
 }
 
+const Type kDouble = {.kind = Type::Kind::kFloat, .name = "double", .size = 8};
+
+pb::Difference BetweenArrays(const Type& type, std::array<double, 4> recorded,
+                             std::array<double, 4> replayed) {
+  DifferenceFinder finder("x", {&type}, sizeof(recorded));
+  finder.Compare(0, AsBytes(recorded), AsBytes(replayed));
+  return *finder.result();
+}
+
+TEST(DifferenceFinderTest, GivesTheScaleOfTheArray) {
+  const pb::Difference difference =
+      BetweenArrays(kDouble, {0, -3, INFINITY, 1}, {5e-17, -3, INFINITY, 1});
+  EXPECT_EQ(difference.scale(), 3);
+  EXPECT_EQ(difference.errors_by_magnitude(0).absolute(), 5e-17);
+}
+
+TEST(DifferenceFinderTest, CountsNansApartFromDistances) {
+  const pb::Difference difference =
+      BetweenArrays(kDouble, {1, 1, NAN, 1}, {NAN, 1 + 0x1p-52, 1, 1});
+  EXPECT_EQ(difference.non_finite_count(), 2);
+  EXPECT_EQ(difference.max_ulp(), 1);
+  EXPECT_EQ(CountNonFinite(
+                kDouble, 0,
+                AsBytes(std::array<double, 4>{NAN, 1e308, -INFINITY, -NAN})),
+            3);
+}
+
+TEST(DifferenceFinderTest, SeesTheSameValuesInAnotherOrder) {
+  EXPECT_TRUE(
+      BetweenArrays(kDouble, {1, 2, 3, 3}, {3, 1, 2, 3}).is_permutation());
+  EXPECT_FALSE(
+      BetweenArrays(kDouble, {1, 2, 3, 4}, {2, 1, 4, 4}).is_permutation());
+}
+
+TEST(DifferenceFinderTest, JudgesAComplexNumberAsOneValue) {
+  Type complex = {.kind = Type::Kind::kStruct,
+                  .size = 16,
+                  .members = {{"real", 0, &kDouble}, {"imag", 8, &kDouble}}};
+  const auto difference = [&] {
+    return BetweenArrays(complex, {1e-13, 360, 0, 0}, {-1e-14, 360, 0, 0});
+  };
+  EXPECT_EQ(difference().max_ulp(), 2);
+  EXPECT_LT(difference().max_relative_error(), 1e-15);
+  complex.members[0].name = "mass";
+  EXPECT_EQ(difference().kind(), pb::Difference::GROSS);
+}
+
 TEST(DifferenceFinderTest, TellsPaddingFromMembers) {
   const Type byte = {.kind = Type::Kind::kSigned, .name = "char", .size = 1};
   const Type padded = {

@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
+#include "formats/image/kernel_name.h"
 #include "formats/storage/limited_file.h"
 #include "replayer/verdict/policy.pb.h"
 
@@ -72,6 +73,8 @@ std::optional<std::pair<int, std::string>> FindMistake(const pb::Rule& rule) {
     return {{rule.skip() ? Rule::kSkipFieldNumber : Rule::kExpectFieldNumber,
              "add a `reason` to this rule"}};
   }
+  if (rule.has_position() && rule.position() == 0)
+    return {{Rule::kPositionFieldNumber, "a position counts from 1"}};
   if (rule.skip() && rule.has_variable()) {
     return {
         {Rule::kSkipFieldNumber,
@@ -81,6 +84,22 @@ std::optional<std::pair<int, std::string>> FindMistake(const pb::Rule& rule) {
 }
 
 }  // namespace
+
+KernelPosition PositionOf(const std::string& symbol,
+                          const std::vector<std::string>& all) {
+  const KernelName name = KernelName::Of(symbol);
+  KernelPosition position;
+  for (const std::string& other_symbol : all) {
+    const KernelName other = KernelName::Of(other_symbol);
+    if (other_symbol == symbol || other.file_id != name.file_id ||
+        other.function != name.function)
+      continue;
+    ++position.count;
+    position.number += std::pair(other.line, other.ordinal) <
+                       std::pair(name.line, name.ordinal);
+  }
+  return position;
+}
 
 absl::StatusOr<Policy> Policy::Load(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string file, ReadFileWithin(path, kLargestFile));
@@ -141,6 +160,8 @@ absl::StatusOr<Policy> Policy::Parse(std::string_view file,
                        WithContext(place_of(pb::Rule::kDeviceFieldNumber),
                                    DeviceSelector::Parse(text.device())));
     }
+    if (text.has_position()) rule.position = text.position();
+    policy.has_positions_ |= text.has_position();
     if (text.has_variable()) rule.variable = text.variable();
     if (text.has_ulp()) rule.tolerance.ulp = text.ulp();
     if (text.has_absolute()) rule.tolerance.absolute = text.absolute();
@@ -153,19 +174,26 @@ absl::StatusOr<Policy> Policy::Parse(std::string_view file,
   return policy;
 }
 
-bool Policy::Rule::AppliesTo(const Subject& subject, const std::string* name) {
+bool Policy::Applies(Rule& rule, const Subject& subject,
+                     const std::string* name) const {
+  const auto has_position = [&] {
+    const auto position = positions_.find(subject.kernel.symbol());
+    return position != positions_.end() && position->second == rule.position;
+  };
   const bool applies =
-      (!variable.has_value() || (name != nullptr && *name == *variable)) &&
-      (!devices.has_value() || devices->Describes(subject.device)) &&
-      kernels.Matches(subject.kernel);
-  used |= applies;
+      (!rule.variable.has_value() ||
+       (name != nullptr && *name == *rule.variable)) &&
+      (!rule.devices.has_value() || rule.devices->Describes(subject.device)) &&
+      (!rule.position.has_value() || has_position()) &&
+      rule.kernels.Matches(subject.kernel);
+  rule.used |= applies;
   return applies;
 }
 
 std::optional<std::string> Policy::Skips(const Subject& subject) {
   std::optional<std::string> reason;
   for (Rule& rule : rules_) {
-    if (rule.AppliesTo(subject, nullptr) && rule.skip.has_value())
+    if (Applies(rule, subject, nullptr) && rule.skip.has_value())
       reason = *rule.skip ? std::optional(rule.reason) : std::nullopt;
   }
   return reason;
@@ -175,7 +203,7 @@ const Type* Policy::TypeOf(const Subject& subject,
                            const std::string& variable) {
   const Type* type = nullptr;
   for (Rule& rule : rules_) {
-    if (rule.AppliesTo(subject, &variable) && rule.type != nullptr)
+    if (Applies(rule, subject, &variable) && rule.type != nullptr)
       type = rule.type;
   }
   return type;
@@ -185,7 +213,7 @@ Allowance Policy::For(const Subject& subject, const std::string& variable) {
   Allowance allowance;
   bool nans_equal = false;
   for (Rule& rule : rules_) {
-    if (!rule.AppliesTo(subject, &variable)) continue;
+    if (!Applies(rule, subject, &variable)) continue;
     // A value passes within any one limit, so keeping an earlier rule's would
     // undo a tighter one.
     const Tolerance& limits = rule.tolerance;

@@ -64,6 +64,17 @@ TEST_F(PolicyTest, SkipsOnlyWhatItNames) {
             "a");
 }
 
+TEST_F(PolicyTest, APositionCountsTheKernelsOfOneFunction) {
+  Policy policy =
+      Parse("rule { position: 2 ulp: 2 } rule { position: 1 ulp: 1 }");
+  EXPECT_EQ(policy.For(subject_, "y").tolerance.ulp, std::nullopt);
+  policy.Introduce(kernel_, {"__omp_offloading_1_2_solve_l100",
+                             "__omp_offloading_1_2_solve_l9", kernel_.symbol(),
+                             "__omp_offloading_1_2_other_l1",
+                             "__omp_offloading_1_3_solve_l1"});
+  EXPECT_EQ(policy.For(subject_, "y").tolerance.ulp, 2);
+}
+
 TEST_F(PolicyTest, SaysWhereAMistakeIs) {
   EXPECT_THAT(Policy::Parse("rule { absolute: -1 }", "p"),
               FailsWith("p:1:8: a tolerance must be finite"));

@@ -1,0 +1,56 @@
+package(default_visibility = ["//:__pkg__"])
+
+# Clang loads these, and has no sanitizer's runtime.
+UNSANITIZED = ["-fno-sanitize=all"]
+
+VERSIONS = [
+    19,
+    22,
+]
+
+cc_binary(
+    name = "libomprr_explain.so",
+    srcs = ["dispatch.cc"],
+    copts = UNSANITIZED,
+    linkopts = UNSANITIZED,
+    linkshared = True,
+)
+
+# LLVM's symbols come from the Clang that loads it.
+[
+    cc_binary(
+        name = "libomprr_llvm%d.so" % version,
+        srcs = glob(
+            [
+                "*.cc",
+                "*.h",
+            ],
+            exclude = ["dispatch.cc"],
+        ) + ["//replayer/explain/trace:job_proto_sources"],
+        copts = UNSANITIZED + [
+            # It is compiled twice, and LLVM does nearly all of its work.
+            "-O0",
+            "-U_FORTIFY_SOURCE",
+            "-fno-exceptions",
+            "-fvisibility-inlines-hidden",
+            "-isystem/usr/include/llvm-%d" % version,
+            "-isystem/usr/include/llvm-c-%d" % version,
+        ],
+        linkopts = UNSANITIZED,
+        linkshared = True,
+        tags = [] if version == VERSIONS[0] else ["no_tidy"],
+        deps = [
+            "//replayer/explain/trace:protocol",
+            "//third_party:protobuf_lite",
+            "//third_party:zstd",
+        ],
+    )
+    for version in VERSIONS
+]
+
+# Clang is given the first, which finds the others beside it.
+filegroup(
+    name = "plugin",
+    srcs = ["libomprr_explain.so"] + ["libomprr_llvm%d.so" % version for version in VERSIONS],
+    visibility = ["//visibility:public"],
+)
