@@ -2,11 +2,13 @@ cc_library(
     name = "module",
     srcs = [
         "cubin.cc",
+        "cubin_lines.cc",
         "errors.cc",
         "module.cc",
     ],
     hdrs = [
         "cubin.h",
+        "cubin_lines.h",
         "errors.h",
         "module.h",
     ],
@@ -14,6 +16,7 @@ cc_library(
     deps = [
         "//base:status_macros",
         "//sim/core:device_memory",
+        "//sim/core/check:line_table",
         "//sim/cuda/ptx:machine",
         "//third_party:abseil",
         "//third_party:cuda_headers",

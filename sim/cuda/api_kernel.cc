@@ -162,6 +162,7 @@ void RunKernel(Driver& driver, Context& context, const ptx::Launch& launch) {
   context.nanoseconds += outcome.nanoseconds;
   driver.approximate_instructions = absl::StrJoin(outcome.approximate, ",");
   driver.fault_address = outcome.fault_address;
+  driver.fault_place = outcome.fault_place;
   if (!outcome.printed.empty()) {
     std::fwrite(outcome.printed.data(), 1, outcome.printed.size(), stdout);
     std::fflush(stdout);
@@ -315,7 +316,8 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY,
                        .block = {blockDimX, blockDimY, blockDimZ},
                        .dynamic_shared_bytes = sharedMemBytes,
                        .seed = driver.settings.seed,
-                       .variation = driver.variation};
+                       .variation = driver.variation,
+                       .checks = driver.checks};
     RETURN_IF_ERROR(CheckGeometry(*kernel, launch));
     ASSIGN_OR_RETURN(launch.parameters,
                      CopyParameters(*kernel->function, kernelParams, extra));

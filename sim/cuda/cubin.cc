@@ -90,7 +90,7 @@ absl::StatusOr<Cubin> Cubin::Read(const void* image) {
   const std::unique_ptr<Elf, int (*)(Elf*)> elf(
       elf_memory(static_cast<char*>(const_cast<void*>(image)), size), elf_end);
 
-  Cubin cubin;
+  Cubin cubin = {.size = size};
   const int shift = header.e_ident[EI_ABIVERSION] >= kCuda13Abi ? 8 : 0;
   cubin.architecture = header.e_flags >> shift & 0xff;
   Elf_Scn* symbol_table = nullptr;
@@ -110,6 +110,7 @@ absl::StatusOr<Cubin> Cubin::Read(const void* image) {
     } else if (std::string_view(name) == ".nv.info") {
       info = ContentsOf(section);
     } else if (std::string_view(name).starts_with(".nv_debug_ptx_txt")) {
+      cubin.ptx_sections.emplace_back(name);
       std::ranges::replace(cubin.ptx.emplace_back(ContentsOf(section)), '\0',
                            '\n');
     }

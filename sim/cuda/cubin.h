@@ -16,8 +16,10 @@ struct Cubin {
   // Like the driver, this takes the image's length from its ELF header.
   static absl::StatusOr<Cubin> Read(const void* image);
 
-  int architecture = 0;          // 90 for sm_90.
-  std::vector<std::string> ptx;  // One for each translation unit.
+  size_t size = 0;                        // Of the whole file.
+  int architecture = 0;                   // 90 for sm_90.
+  std::vector<std::string> ptx;           // One for each translation unit.
+  std::vector<std::string> ptx_sections;  // The name of each.
   // Units may have local variables of one name. This has the first's size.
   std::map<std::string, uint64_t, std::less<>> sizes_by_variable;
   std::map<std::string, int, std::less<>> registers_by_kernel;

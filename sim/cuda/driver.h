@@ -17,6 +17,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "formats/checks/checks.h"
 #include "sim/core/device_memory.h"
 #include "sim/core/settings.h"
 #include "sim/core/variation.h"
@@ -139,6 +140,8 @@ struct Driver {
   HandleTable<CUmemGenericAllocationHandle, PhysicalMemory> physical{
       "physical allocation", uint64_t{0xc5} << 48};
   Variation variation;
+  checks::Session* checks = nullptr;
+  std::string fault_place;
 
   // Of the last launch to finish.
   std::string approximate_instructions;

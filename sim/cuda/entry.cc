@@ -183,6 +183,18 @@ void omprr_simulated_vary_arithmetic(const char* instructions,
     process.driver->variation = {instructions, away_from_zero};
 }
 
+void omprr_simulated_check(checks::Session* session) {
+  Process& process = SharedProcess();
+  const std::lock_guard lock(process.mutex);
+  if (process.driver) process.driver->checks = session;
+}
+
+const char* omprr_simulated_fault_place() {
+  Process& process = SharedProcess();
+  const std::lock_guard lock(process.mutex);
+  return process.driver ? process.driver->fault_place.c_str() : "";
+}
+
 bool omprr_simulated_fault_address(uint64_t* address) {
   Process& process = SharedProcess();
   const std::lock_guard lock(process.mutex);

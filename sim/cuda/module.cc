@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
+#include "sim/cuda/cubin_lines.h"
 #include "sim/cuda/errors.h"
 
 namespace omprr::sim::cuda {
@@ -56,6 +57,12 @@ absl::StatusOr<std::unique_ptr<Module>> Module::Load(const void* image,
     return Mismatch(CUDA_ERROR_INVALID_PTX, target, architecture);
   }
   if (!module->cubin_) return module;
+  module->program_->set_locator(
+      [lines = std::make_shared<CubinLines>(
+           std::string(static_cast<const char*>(image), module->cubin_->size),
+           module->cubin_->ptx_sections)](size_t unit, uint32_t line) {
+        return lines->PlaceOf(unit, line);
+      });
   for (const auto& [name, registers] : module->cubin_->registers_by_kernel) {
     if (module->program_->FindKernel(name) == nullptr) {
       return Error(CUDA_ERROR_NOT_SUPPORTED,

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "formats/checks/checks.h"
+
 // What the library exports besides the CUDA Driver API.
 extern "C" {
 
@@ -22,6 +24,13 @@ void omprr_simulated_vary_arithmetic(const char* instructions,
 // Whether the most recently finished launch faulted at a global address, which
 // is then stored.
 bool omprr_simulated_fault_address(uint64_t* address);
+
+// The launches that follow are checked, until it is called with null.
+void omprr_simulated_check(omprr::checks::Session* session);
+
+// Where the most recently finished launch faulted, as in "heat.c:12", or "".
+// Valid until another launch finishes.
+const char* omprr_simulated_fault_place();
 }
 
 #endif  // OMPRR_SIM_CUDA_SIMULATOR_H_

@@ -117,7 +117,8 @@ LaunchDescription Describe(const Packet& packet, const LaunchParameters& launch,
 
 absl::StatusOr<std::unique_ptr<Dispatch>> Dispatch::Start(
     const Packet& packet, const Origin& origin, const System& system,
-    const Loader& loader, DeviceMemory& memory, const Variation& variation) {
+    const Loader& loader, DeviceMemory& memory, const Variation& variation,
+    checks::Session* checks) {
   const ExecutableSymbol* symbol =
       loader.FindKernel(origin.agent, packet.kernel_object);
   if (symbol == nullptr) {
@@ -161,7 +162,7 @@ absl::StatusOr<std::unique_ptr<Dispatch>> Dispatch::Start(
       kernel.name,
       Launch(symbol->image->program, parameters,
              GlobalMemory(memory, origin.agent, system.xnack),
-             system.settings.seed, variation),
+             system.settings.seed, variation, checks),
       LaunchLogEntry(system.settings.log_path,
                      Describe(packet, parameters, *symbol, arguments, memory),
                      memory)));

@@ -32,7 +32,7 @@ class Dispatch {
   static absl::StatusOr<std::unique_ptr<Dispatch>> Start(
       const hsa_kernel_dispatch_packet_t& packet, const Origin& origin,
       const System& system, const Loader& loader, DeviceMemory& memory,
-      const Variation& variation);
+      const Variation& variation, checks::Session* checks);
 
   // Logs the launch, even one that was abandoned.
   ~Dispatch();

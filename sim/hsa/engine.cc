@@ -194,6 +194,7 @@ Queue::Step Engine::AdvanceQueue(Queue& queue) {
   if (queue.is_running_a_kernel()) ++steps_since_a_kernel_ended_;
   if (step.approximate) {
     approximate_ = *step.approximate;
+    fault_place_ = step.fault_place;
     steps_since_a_kernel_ended_ = 0;
   }
   if (!step.failure) return step;

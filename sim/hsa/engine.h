@@ -78,6 +78,7 @@ class Engine {
   absl::StatusOr<uint64_t> LoadReadIndex(Lock& lock, const hsa_queue_t* queue);
 
   // Of the launch that ended last.
+  const std::string& fault_place() const { return fault_place_; }
   const std::string& approximate_instructions() const { return approximate_; }
 
  private:
@@ -107,6 +108,7 @@ class Engine {
   bool in_callback_ = false;
   uint64_t steps_since_a_kernel_ended_ = 0;
   std::string approximate_;
+  std::string fault_place_;
   std::condition_variable changed_;
 };
 

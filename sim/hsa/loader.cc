@@ -31,7 +31,8 @@ absl::Status CheckCompatible(const CodeObject& object, const System& system) {
 }
 
 std::shared_ptr<Program> MakeProgram(const CodeObject& object, uint64_t address,
-                                     const std::byte* loaded) {
+                                     const std::byte* loaded,
+                                     std::span<const std::byte> file) {
   uint64_t begin = object.memory_size;
   uint64_t end = 0;
   for (const CodeObject::Segment& segment : object.segments) {
@@ -43,10 +44,14 @@ std::shared_ptr<Program> MakeProgram(const CodeObject& object, uint64_t address,
   for (const CodeObject::Symbol& symbol : object.symbols) {
     if (symbol.is_function) functions[address + symbol.offset] = symbol.name;
   }
-  return std::make_shared<Program>(
+  auto program = std::make_shared<Program>(
       address + begin,
       std::vector(loaded + begin, loaded + std::max(begin, end)),
       std::move(functions));
+  program->KeepLinesOf(
+      std::string(reinterpret_cast<const char*>(file.data()), file.size()),
+      address);
+  return program;
 }
 
 absl::Status Frozen() {
@@ -88,9 +93,9 @@ absl::StatusOr<uint64_t> Loader::Load(uint64_t executable, int agent,
                                     RegionKind::kModule, kPageSize));
   std::byte* loaded = memory_.FindRegion(address)->bytes;
   object.Place(address, loaded);
-  const auto image =
-      std::make_shared<Image>(Image{agent, address, object.memory_size,
-                                    MakeProgram(object, address, loaded)});
+  const auto image = std::make_shared<Image>(
+      Image{agent, address, object.memory_size,
+            MakeProgram(object, address, loaded, file)});
   found->images.push_back(image);
 
   for (const CodeObject::Symbol& symbol : object.symbols) {

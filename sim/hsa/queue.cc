@@ -124,12 +124,12 @@ Queue::Step Queue::Advance() {
     return AdvanceBarrier(reinterpret_cast<hsa_barrier_and_packet_t&>(packet),
                           type == HSA_PACKET_TYPE_BARRIER_AND);
   }
-  auto started =
-      Dispatch::Start(packet,
-                      {options_.agent, reinterpret_cast<uint64_t>(shared_),
-                       shared_->read_dispatch_id},
-                      environment_.system, environment_.loader,
-                      environment_.memory, environment_.variation);
+  auto started = Dispatch::Start(
+      packet,
+      {options_.agent, reinterpret_cast<uint64_t>(shared_),
+       shared_->read_dispatch_id},
+      environment_.system, environment_.loader, environment_.memory,
+      environment_.variation, environment_.checks);
   if (!started.ok()) {
     return Fail(started.status(),
                 reinterpret_cast<uint64_t>(packet.kernarg_address));
@@ -149,6 +149,7 @@ Queue::Step Queue::AdvanceKernel() {
   Step step = launch.fault()
                   ? FailKernel(*launch.fault(), dispatch->kernel_name())
                   : Retire(profiling_ ? std::optional(time) : std::nullopt);
+  if (launch.fault()) step.fault_place = launch.fault()->place;
   step.approximate = absl::StrJoin(launch.uncorrected_instructions(), ",");
   return step;
 }

@@ -30,6 +30,7 @@ class Queue {
     const Loader& loader;
     Signals& signals;
     const Variation& variation;
+    checks::Session* const& checks;
   };
 
   struct Options {
@@ -51,6 +52,7 @@ class Queue {
     bool progressed = false;
     uint64_t awaited_signal = 0;  // What a barrier packet is blocked on.
     std::optional<std::string> approximate;  // Set if a kernel ended.
+    std::string fault_place;
     std::optional<Failure> failure;
   };
 

@@ -151,6 +151,20 @@ const char* omprr_simulated_approximate_instructions() {
   return process.runtime->engine.approximate_instructions().c_str();
 }
 
+void omprr_simulated_check(omprr::checks::Session* session) {
+  Process& process = SharedProcess();
+  const std::lock_guard lock(process.mutex);
+  if (process.runtime != nullptr) process.runtime->checks = session;
+}
+
+const char* omprr_simulated_fault_place() {
+  Process& process = SharedProcess();
+  const std::lock_guard lock(process.mutex);
+  return process.runtime == nullptr
+             ? ""
+             : process.runtime->engine.fault_place().c_str();
+}
+
 void omprr_simulated_vary_arithmetic(const char* instructions,
                                      bool away_from_zero) {
   Process& process = SharedProcess();

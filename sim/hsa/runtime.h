@@ -41,7 +41,8 @@ struct Runtime {
   HandleTable<PhysicalMemory> physical_memory{
       "a memory handle", HSA_STATUS_ERROR_INVALID_ALLOCATION};
   Variation variation;
-  Engine engine{{system, memory, loader, signals, variation}, pools};
+  checks::Session* checks = nullptr;
+  Engine engine{{system, memory, loader, signals, variation, checks}, pools};
 };
 
 // Runs the body of the API call `function` under the one lock, unless the

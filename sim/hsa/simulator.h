@@ -1,6 +1,8 @@
 #ifndef OMPRR_SIM_HSA_SIMULATOR_H_
 #define OMPRR_SIM_HSA_SIMULATOR_H_
 
+#include "formats/checks/checks.h"
+
 // What the simulated runtime exports beyond the HSA API.
 extern "C" {
 
@@ -17,6 +19,13 @@ const char* omprr_simulated_approximate_instructions();
 // "" for none. It has no effect before hsa_init.
 void omprr_simulated_vary_arithmetic(const char* instructions,
                                      bool away_from_zero);
+
+// The launches that follow are checked, until it is called with null.
+void omprr_simulated_check(omprr::checks::Session* session);
+
+// Where the most recently finished launch faulted, as in "heat.c:12", or "".
+// Valid until another launch finishes.
+const char* omprr_simulated_fault_place();
 }
 
 #endif  // OMPRR_SIM_HSA_SIMULATOR_H_

@@ -42,6 +42,7 @@ cc_library(
         "memory_instructions.cc",
         "move_instructions.cc",
         "program.cc",
+        "program_lines.cc",
         "ranking.cc",
         "ranking.h",
         "symbols.h",
@@ -64,6 +65,8 @@ cc_library(
         "//sim/core:launch_log",
         "//sim/core:schedule",
         "//sim/core:variation",
+        "//sim/core/check:checker",
+        "//sim/core/check:line_table",
         "//third_party:abseil",
     ],
 )

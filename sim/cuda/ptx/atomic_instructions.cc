@@ -74,16 +74,19 @@ bool Atomic(Warp& warp, const Instruction& instruction, Mask lanes) {
   const Modifiers& modifiers = instruction.modifiers;
   const Type type = modifiers.type;
   bool changed = false;
+  Lanes addresses;
+  const Mask all = lanes;
   for (; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
-    const uint64_t address = warp[operands[1]][lane] + instruction.offset;
+    const uint64_t address = addresses[lane] =
+        warp[operands[1]][lane] + instruction.offset;
     if (address - kLocalWindow < kWindowSize) {
       return warp.Fail(lanes, absl::OutOfRangeError(
                                   "atomics cannot operate on local memory"));
     }
     std::byte* bytes = warp.Resolve(lane, address, type.bytes(), Access::kWrite,
                                     modifiers.space);
-    if (bytes == nullptr) return false;
+    if (bytes == nullptr) break;
     uint64_t old = 0;
     std::memcpy(&old, bytes, type.bytes());
     old = Extend(old, type);
@@ -96,8 +99,18 @@ bool Atomic(Warp& warp, const Instruction& instruction, Mask lanes) {
     warp[operands[0]][lane] = old;
     changed |= Extend(updated, type) != old;
   }
+  if (warp.checker() != nullptr) {
+    warp.Observe({.instruction = &instruction,
+                  .kind = checks::Access::Kind::kAtomicWrite,
+                  .is_update = true,
+                  .compares_first = modifiers.variant == kCas,
+                  .size = static_cast<uint32_t>(type.bytes()),
+                  .lanes = all,
+                  .addresses = addresses.data()},
+                 /*faulting=*/lanes);
+  }
   warp.NotePoll(/*idle=*/!changed);
-  return true;
+  return lanes == 0;
 }
 
 // The lanes that take part all get the same result.

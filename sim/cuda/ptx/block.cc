@@ -10,6 +10,7 @@ namespace omprr::sim::ptx {
 
 Block::Block(Grid& grid)
     : grid_extent_(grid.launch().grid),
+      checker_(grid.checker()),
       shared_memory_(grid.launch().program->shared_bytes() +
                      grid.launch().dynamic_shared_bytes) {
   for (uint64_t i = 0; i * kWarpSize < Volume(grid.launch().block); ++i) {
@@ -22,6 +23,8 @@ void Block::Start(uint64_t index) {
   position_ = PositionIn(grid_extent_, index);
   live_warps_ = warps_.size();
   barriers_ = {};
+  if (checker_ != nullptr)
+    team_ = std::make_unique<Checker::Team>(checker_->StartTeam(index));
   if (!shared_memory_.empty()) {
     std::memset(shared_memory_.data(), kPoisonByte, shared_memory_.size());
   }
@@ -53,7 +56,8 @@ void Block::Join(int barrier, uint32_t expected_threads, Mask lanes,
   state.true_votes += std::popcount(lanes & votes);
 }
 
-void Block::Arrive(int barrier) {
+void Block::Arrive(int barrier, const Instruction& instruction) {
+  last_barrier_ = &instruction;
   ++barriers_[barrier].warps;
   ReleaseIfComplete(barrier);
 }
@@ -72,6 +76,7 @@ void Block::ReleaseIfComplete(int barrier) {
                                  : state.expected_threads / kWarpSize;
   if (state.warps < expected_warps) return;
   completed_barrier_ = state;
+  if (checker_ != nullptr) checker_->Barrier(*team_, last_barrier_);
   state = {.expected_threads = state.expected_threads};
   for (const std::unique_ptr<Warp>& warp : warps_) warp->LeaveBarrier(barrier);
 }

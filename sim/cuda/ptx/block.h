@@ -37,11 +37,13 @@ class Block {
 
   uint64_t index() const { return index_; }
   const Extent& position() const { return position_; }
+  // Only if the launch is checked.
+  Checker::Team& team() { return *team_; }
   std::span<std::byte> shared_memory() { return shared_memory_; }
 
   // Lanes join a barrier, and once all of a warp's have, the warp arrives.
   void Join(int barrier, uint32_t expected_threads, Mask lanes, Mask votes);
-  void Arrive(int barrier);
+  void Arrive(int barrier, const Instruction& instruction);
   void OnWarpExit();
 
   // The barrier that the warps are leaving, for bar.red.
@@ -51,6 +53,9 @@ class Block {
   void ReleaseIfComplete(int barrier);
 
   Extent grid_extent_;
+  Checker* checker_;
+  std::unique_ptr<Checker::Team> team_;
+  const Instruction* last_barrier_ = nullptr;
   uint64_t index_ = 0;
   Extent position_ = {};
   std::vector<std::byte> shared_memory_;

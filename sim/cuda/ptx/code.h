@@ -80,6 +80,8 @@ struct Modifiers {
   Type source_type;
   ieee::Mode mode;
   bool saturate = false;
+  // Of a load or a store: it is volatile, or has an ordering.
+  bool is_atomic = false;
   Space space = Space::kGeneric;
   uint8_t variant = 0;  // Its meaning depends on the instruction.
 };

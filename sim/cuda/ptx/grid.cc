@@ -30,7 +30,30 @@ Grid::Grid(const Launch& launch)
     : launch_(launch),
       port_(launch.program->memory(), launch.program->device()),
       parameters_(launch.parameters),
-      spare_frames_(launch.program->function_count()) {}
+      spare_frames_(launch.program->function_count()) {
+  if (launch.checks == nullptr) return;
+  checker_ = std::make_unique<Checker>(
+      *launch.checks,
+      Checker::Machine{
+          .teams = Volume(launch.grid),
+          .threads = static_cast<uint32_t>(Volume(launch.block)),
+          .warp_size = kWarpSize,
+          .shared = {kSharedWindow + kFirstSharedAddress,
+                     launch.program->shared_bytes() +
+                         launch.dynamic_shared_bytes},
+          // A kernel's parameters follow, and no thread writes those.
+          .local = {kLocalWindow, kParamWindow + kWindowSize - kLocalWindow},
+          .locate =
+              [program = launch.program](const void* instruction) {
+                return program->PlaceOf(
+                    *static_cast<const Instruction*>(instruction));
+              },
+          .locate_uses =
+              [program = launch.program](const void* instruction) {
+                return program->UsesOf(
+                    *static_cast<const Instruction*>(instruction));
+              }});
+}
 
 Outcome Grid::Run() && {
   const ieee::DefaultEnvironment environment;
@@ -62,6 +85,7 @@ Outcome Grid::Run() && {
       wanted = std::min(2 * wanted, kMaxResidentBlocks);
     }
   } while (!resident.empty() && !failed());
+  if (checker_ != nullptr) checker_->Finish();
   return std::move(outcome_);
 }
 
@@ -94,8 +118,10 @@ Direction Grid::NoteApproximate(std::string_view name) {
   return entry->second;
 }
 
-void Grid::Fail(std::string_view place, const absl::Status& fault) {
+void Grid::Fail(std::string_view place, std::string line,
+                const absl::Status& fault) {
   if (failed()) return;
+  outcome_.fault_place = std::move(line);
   outcome_.fault = {fault.code(),
                     absl::StrCat("kernel ", launch_.kernel->name, ", ", place,
                                  ": ", fault.message())};

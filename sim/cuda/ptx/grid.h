@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -26,6 +27,8 @@ class Grid {
 
   const Launch& launch() const { return launch_; }
   MemoryPort& port() { return port_; }
+  // Null unless the launch is checked.
+  Checker* checker() { return checker_.get(); }
   std::span<std::byte> parameters() { return parameters_; }
 
   uint64_t clock() const { return outcome_.nanoseconds; }
@@ -41,12 +44,14 @@ class Grid {
   void NoteFaultAddress(uint64_t address) {
     if (!failed()) outcome_.fault_address = address;
   }
-  void Fail(std::string_view place, const absl::Status& fault);
+  void Fail(std::string_view place, std::string line,
+            const absl::Status& fault);
   bool failed() const { return !outcome_.fault.ok(); }
 
  private:
   const Launch& launch_;
   MemoryPort port_;
+  std::unique_ptr<Checker> checker_;
   std::vector<std::byte> parameters_;
   std::deque<Frame> frames_;
   std::vector<std::vector<Frame*>> spare_frames_;  // By function.

@@ -39,6 +39,8 @@ struct Launch {
   std::vector<std::byte> parameters;
   uint64_t seed = 0;
   Variation variation;
+  // Null unless the launch is to be checked.
+  checks::Session* checks = nullptr;
 };
 
 struct Outcome {
@@ -54,6 +56,8 @@ struct Outcome {
   absl::Status fault;
   // Of a faulting call, or access outside shared, local and parameter memory.
   std::optional<uint64_t> fault_address;
+  // As in "heat.c:12". Empty if it is not known.
+  std::string fault_place;
   std::string printed;
   ApproximateInstructions approximate;
   uint64_t nanoseconds = 0;  // Simulated: about one per warp instruction.

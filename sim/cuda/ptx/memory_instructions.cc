@@ -2,6 +2,7 @@
 #include <cstring>
 #include <span>
 
+#include "sim/cuda/ptx/block.h"
 #include "sim/cuda/ptx/elementwise.h"
 #include "sim/cuda/ptx/instructions.h"
 
@@ -11,6 +12,43 @@ namespace {
 // Loads and stores have up to four values, then the base address. Their variant
 // is the number of values.
 constexpr int kBase = 4;
+
+// As ForEachAccess, in a launch that is checked.
+template <typename Visit>
+[[gnu::noinline]] bool ForEachCheckedAccess(Warp& warp,
+                                            const Instruction& instruction,
+                                            Mask lanes, uint32_t size,
+                                            Access access, Visit visit) {
+  using Kind = checks::Access::Kind;
+  const Lanes& base = warp[instruction.operands[kBase]];
+  const bool is_atomic = instruction.modifiers.is_atomic;
+  const bool writes = access == Access::kWrite;
+  Lanes addresses;
+  Checker::WarpAccess seen = {
+      .instruction = &instruction,
+      .kind = writes ? (is_atomic ? Kind::kAtomicWrite : Kind::kWrite)
+                     : (is_atomic ? Kind::kAtomicRead : Kind::kRead),
+      .size = size,
+      .lanes = lanes,
+      .addresses = addresses.data()};
+  for (Window window; lanes != 0; lanes &= lanes - 1) {
+    const int lane = std::countr_zero(lanes);
+    const uint64_t address = addresses[lane] = base[lane] + instruction.offset;
+    if (!window.Allows(address, size)) {
+      window = warp.WindowFor(lane, address, size, access,
+                              instruction.modifiers.space);
+      if (window.size == 0) break;
+    }
+    std::byte* bytes = window.At(lane, address);
+    std::byte before[4 * sizeof(uint64_t)];
+    if (writes) std::memcpy(before, bytes, size);
+    visit(lane, bytes);
+    if (writes && std::memcmp(before, bytes, size) != 0)
+      seen.changing_lanes |= uint64_t{1} << lane;
+  }
+  warp.Observe(seen, /*faulting=*/lanes);
+  return lanes == 0;
+}
 
 // Calls visit(lane, bytes) for each lane, until one faults.
 template <typename Visit>
@@ -24,6 +62,8 @@ template <typename Visit>
   if (instruction.flow == Flow::kPoll) {
     warp.NotePollOf(base[std::countr_zero(lanes)] + offset);
   }
+  if (warp.checker() != nullptr && space != Space::kLocal) [[unlikely]]
+    return ForEachCheckedAccess(warp, instruction, lanes, size, access, visit);
   for (Window window; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
     const uint64_t address = base[lane] + offset;
@@ -87,7 +127,13 @@ bool StoreAny(Warp& warp, const Instruction& instruction, Mask lanes) {
 // runtime's are.
 bool LoadOnce(Warp& warp, const Instruction& instruction, Mask lanes) {
   const int first = std::countr_zero(lanes);
-  if (!LoadAny(warp, instruction, Mask{1} << first)) return false;
+  // A second reader is enough for the checker to find any race.
+  const Mask last = warp.checker() != nullptr ? std::bit_floor(lanes) : 0;
+  if (!LoadAny(warp, instruction,
+               instruction.modifiers.is_atomic && last != 0
+                   ? lanes
+                   : Mask{1} << first | last))
+    return false;
   Lanes& out = warp[instruction.operands[0]];
   const uint64_t value = out[first];
   if (lanes == kAllLanes) {
@@ -100,7 +146,8 @@ bool LoadOnce(Warp& warp, const Instruction& instruction, Mask lanes) {
 
 // The last lane's store is the one that stays.
 bool StoreOnce(Warp& warp, const Instruction& instruction, Mask lanes) {
-  return StoreAny(warp, instruction, std::bit_floor(lanes));
+  return StoreAny(warp, instruction,
+                  warp.checker() != nullptr ? lanes : std::bit_floor(lanes));
 }
 
 Handler ChooseLoad(Type type, size_t count, bool uniform) {
@@ -176,7 +223,8 @@ std::vector<Operand> AddressedPieces(Decoder& decoder) {
 void DecodeLoadOrStore(Decoder& decoder, bool is_load) {
   Modifiers& modifiers = decoder.modifiers();
   decoder.TakeSpace();
-  const bool polls = TakeOrdering(decoder) && is_load;
+  modifiers.is_atomic = TakeOrdering(decoder);
+  const bool polls = modifiers.is_atomic && is_load;
   std::vector<Operand> values;
   if (is_load) values = DecodeValues(decoder, is_load);
   if (const auto pieces = AddressedPieces(decoder); !pieces.empty()) {
@@ -235,6 +283,12 @@ bool Alloca(Warp& warp, const Instruction& instruction, Mask lanes) {
   return true;
 }
 
+bool Fence(Warp& warp, const Instruction& /*instruction*/, Mask lanes) {
+  if (Checker* checker = warp.checker())
+    checker->Fence(warp.block().team(), warp.first_thread(), lanes);
+  return true;
+}
+
 bool DoNothing(Warp& /*warp*/, const Instruction& /*instruction*/,
                Mask /*lanes*/) {
   return true;
@@ -275,11 +329,11 @@ Address DecodeAddress(Decoder& decoder) {
 bool TakeOrdering(Decoder& decoder) {
   decoder.TakeOneOf({"cta", "cluster", "gpu", "gl", "sys"});
   decoder.TakeOneOf({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
-  decoder.TakeOneOf({"weak", "nc", "release", "acq_rel", "sc"});
+  decoder.TakeOneOf({"weak", "nc", "acq_rel", "sc"});
   decoder.TakeOneOf({"L1::evict_normal", "L1::evict_unchanged",
                      "L1::evict_first", "L1::evict_last", "L1::no_allocate"});
   decoder.TakeOneOf({"L2::64B", "L2::128B", "L2::256B"});
-  return decoder.TakeOneOf({"volatile", "relaxed", "acquire"}) >= 0;
+  return decoder.TakeOneOf({"volatile", "relaxed", "acquire", "release"}) >= 0;
 }
 
 void DecodeMemory(Decoder& decoder) {
@@ -296,7 +350,7 @@ void DecodeMemory(Decoder& decoder) {
                                                : decoder.Constant(8)});
   } else if (name == "membar" || name == "fence") {
     TakeOrdering(decoder);
-    decoder.Emit(DoNothing, {});
+    decoder.Emit(Fence, {});
   } else if (name == "prefetch" || name == "prefetchu") {
     decoder.TakeSpace();
     decoder.TakeOneOf({"L1", "L2"});

@@ -3,12 +3,15 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "formats/checks/checks.h"
 #include "sim/core/device_memory.h"
 #include "sim/cuda/ptx/code.h"
 #include "sim/cuda/ptx/symbols.h"
@@ -51,10 +54,21 @@ class Program {
   // The part of that which `kernel` can reach, as hardware would count it.
   uint64_t SharedBytesUsedBy(const Function& kernel) const;
 
+  // From a unit and a line of its PTX to a line of the program.
+  using Locator = std::function<checks::Place(size_t, uint32_t)>;
+  void set_locator(Locator locator) { locator_ = std::move(locator); }
+  checks::Place PlaceOf(const Instruction& instruction) const {
+    return instruction.source == nullptr ? checks::Place()
+                                         : PlaceOf(*instruction.source);
+  }
+  // The places that its result first goes to.
+  std::vector<checks::Place> UsesOf(const Instruction& instruction) const;
+
  private:
   Program(DeviceMemory& memory, int device)
       : memory_(memory), device_(device) {}
 
+  checks::Place PlaceOf(const Statement& statement) const;
   UnitSymbols SymbolsOf(size_t unit) const;
   const Definition* Find(std::string_view name) const;
   absl::Status Define(size_t unit, std::string_view name,
@@ -72,6 +86,9 @@ class Program {
   int device_;
   std::vector<std::string> sources_;
   std::vector<Unit> units_;
+  Locator locator_;
+  // Of each source that has been asked about.
+  mutable std::map<size_t, std::vector<size_t>> line_ends_;
   std::deque<Function> functions_;
   std::vector<size_t> unit_of_function_;
   std::vector<Definitions> internal_;  // By unit.

@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "sim/core/check/line_table.h"
 #include "sim/core/host_pages.h"
 #include "sim/cuda/ptx/block.h"
 #include "sim/cuda/ptx/elementwise.h"
@@ -37,6 +39,8 @@ Warp::Warp(Grid& grid, Block& block, int index)
     : grid_(grid),
       block_(block),
       port_(grid.port()),
+      checker_(grid.checker()),
+      first_thread_(index * kWarpSize),
       shared_(block.shared_memory()),
       parameters_(grid.parameters()) {
   banks_[Operand::kSpecial] = special_.data();
@@ -91,9 +95,14 @@ bool Warp::CanRun() const {
 }
 
 Warp::Turn Warp::Run(int64_t instructions) {
+  if (turns_to_miss_ > 0) {
+    --turns_to_miss_;
+    return Turn::kRan;
+  }
   turn_left_ = instructions;
   spun_ = false;
-  for (Path path; turn_left_ > 0 && !spun_ && TakeNextPath(path);) {
+  for (Path path;
+       turn_left_ > 0 && !spun_ && turns_to_miss_ == 0 && TakeNextPath(path);) {
     if (!Follow(path)) return Turn::kFaulted;
   }
   grid_.AdvanceClock(instructions - turn_left_);
@@ -275,6 +284,14 @@ std::byte* Warp::Resolve(int lane, uint64_t address, uint64_t size,
   return window.size != 0 ? window.At(lane, address) : nullptr;
 }
 
+void Warp::Observe(Checker::WarpAccess access, Mask faulting) {
+  access.first_thread = first_thread_;
+  access.lanes &= ~uint64_t{faulting};
+  checker_->Observe(block_.team(), access);
+  access.lanes = faulting;
+  if (faulting != 0) checker_->Fault(block_.team(), access);
+}
+
 void Warp::LeaveFrame(Frame* frame, Mask lanes) {
   frame->lanes &= ~lanes;
   if (frame->lanes == 0) grid_.ReleaseFrame(frame);
@@ -282,6 +299,16 @@ void Warp::LeaveFrame(Frame* frame, Mask lanes) {
 
 bool Warp::CallEach(Path path) {
   if (const Function* callee = function().calls[path.next->target].callee) {
+    // The heap is slow on a card, and LLVM 19's dynamic schedule relies on
+    // that: every warp must read a pointer before the first has changed it.
+    constexpr int kTurnsOfTheHeap = 32;
+    if (callee->builtin != nullptr &&
+        (callee->name == "malloc" || callee->name == "free") &&
+        !std::exchange(path.has_waited_for_heap, true)) {
+      turns_to_miss_ = kTurnsOfTheHeap;
+      Park(path);
+      return true;
+    }
     return Call(path, *callee);
   }
   const Lanes& addresses = (*this)[path.next->operands[0]];
@@ -423,7 +450,7 @@ void Warp::ArriveIfComplete() {
   } else {
     at_barrier_ = true;
   }
-  block_.Arrive(first.awaited);
+  block_.Arrive(first.awaited, *first.next);
 }
 
 void Warp::LeaveBarrier(int barrier) {
@@ -443,6 +470,8 @@ void Warp::Resume(Wait wait, Mask lanes) {
     if (path.next->handler != nullptr) {
       Enter(path.frame);
       path.next->handler(*this, *path.next, path.lanes);
+    } else if (wait == Wait::kWarp && checker_ != nullptr) {
+      checker_->WarpBarrier(block_.team(), first_thread_);
     }
     Park({path.frame, path.next + 1, path.lanes});
   }
@@ -487,11 +516,18 @@ bool Warp::Fail(Mask lanes, const absl::Status& fault) {
   if (frame_->caller != nullptr) {
     absl::StrAppendFormat(&place, ", in %s", function().name);
   }
+  std::string line;
   if (instruction_ != nullptr && instruction_->source != nullptr) {
-    absl::StrAppendFormat(&place, ", at `%s`",
-                          OnOneLine(instruction_->source->text));
+    const Launch& launch = grid_.launch();
+    line = Describe(PlaceOfFault(launch.program->PlaceOf(*instruction_),
+                                 launch.program->UsesOf(*instruction_),
+                                 launch.kernel->name));
+    absl::StrAppend(&place, ", at ",
+                    !line.empty()
+                        ? line
+                        : "`" + OnOneLine(instruction_->source->text) + "`");
   }
-  grid_.Fail(place, fault);
+  grid_.Fail(place, std::move(line), fault);
   return false;
 }
 

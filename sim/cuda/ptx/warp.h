@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "sim/core/check/checker.h"
 #include "sim/core/device_memory.h"
 #include "sim/cuda/ptx/code.h"
 
@@ -99,6 +100,13 @@ class Warp {
   std::byte* Resolve(int lane, uint64_t address, uint64_t size, Access access,
                      Space space);
 
+  // Null unless the launch is checked.
+  Checker* checker() const { return checker_; }
+  uint32_t first_thread() const { return first_thread_; }
+  // Tells the checker of an access, which lacks only its thread. `faulting` has
+  // the lanes that did not come to it.
+  void Observe(Checker::WarpAccess access, Mask faulting);
+
   // Grows the current frame and returns the new part's local address.
   bool GrowFrame(Mask lanes, uint64_t size, uint64_t alignment,
                  uint64_t& address);
@@ -120,6 +128,7 @@ class Warp {
     Wait wait = Wait::kNothing;
     bool gave_way = false;
     uint32_t awaited = 0;  // The member mask, or the barrier's number.
+    bool has_waited_for_heap = false;
   };
 
   Window OnChipWindow(uint64_t address, Access access) {
@@ -158,6 +167,8 @@ class Warp {
   Grid& grid_;
   Block& block_;
   MemoryPort& port_;
+  Checker* checker_;
+  uint32_t first_thread_;
   std::span<std::byte> shared_;
   std::span<std::byte> parameters_;
   Mask existing_lanes_ = 0;
@@ -178,6 +189,7 @@ class Warp {
   int idle_polls_ = 0;
   uint64_t last_polled_address_ = 0;
   bool spun_ = false;
+  int turns_to_miss_ = 0;
 
   Lanes shared_values_ = {};
   Mask sharing_lanes_ = 0;

@@ -5,7 +5,7 @@ set -euo pipefail
 source sim/cuda/tests/checks.sh
 
 others=$(nm -D --defined-only sim/cuda/libcuda.so | awk '$3 !~ /^cu[A-Z]/ { print $3 }')
-extensions=$(printf 'omprr_simulated_%s\n' approximate_instructions driver fault_address vary_arithmetic)
+extensions=$(printf 'omprr_simulated_%s\n' approximate_instructions check driver fault_address fault_place vary_arithmetic)
 [[ $others == "$extensions" ]] || fail "unexpected exports: $others"
 
 expect_output "two copies" probe share

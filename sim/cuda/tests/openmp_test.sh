@@ -12,7 +12,7 @@ done
 expect_output "$printed" env OMPRR_SIM_CUDA_ARCH=sm_86 features_sm_80
 
 expect_failure "Assertion .n < 0. failed.*at .trap.: the kernel trapped" mistakes assert
-expect_failure "kernel __omp_offloading_.*_main_l.*st\..*0 bytes past the end" mistakes overrun
+expect_failure "kernel __omp_offloading_.*_main_l.* at mistakes.c:16: write.*0 bytes past the end" mistakes overrun
 expect_failure "no PTX for kernel __omp_offloading_.*-gline-tables-only" mistakes_without_ptx race
 expect_failure "cuLaunchKernel: failing" env OMPRR_SIM_FAIL=cuLaunchKernel mistakes race
 

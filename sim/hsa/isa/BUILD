@@ -18,17 +18,20 @@ cc_library(
     name = "wave",
     srcs = [
         "global_memory.cc",
+        "watch.cc",
         "wave.cc",
     ],
     hdrs = [
         "fault.h",
         "global_memory.h",
         "instruction.h",
+        "watch.h",
         "wave.h",
     ],
     deps = [
         "//sim/core:device_memory",
         "//sim/core:variation",
+        "//sim/core/check:checker",
     ],
 )
 
@@ -103,6 +106,7 @@ cc_library(
         ":units",
         ":wave",
         "//base:status_macros",
+        "//sim/core/check:line_table",
         "//third_party:abseil",
     ],
 )

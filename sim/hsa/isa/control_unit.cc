@@ -9,6 +9,7 @@
 #include "absl/strings/strip.h"
 #include "sim/hsa/isa/bits.h"
 #include "sim/hsa/isa/units.h"
+#include "sim/hsa/isa/watch.h"
 #include "sim/hsa/isa/wave.h"
 
 namespace omprr::sim::hsa {
@@ -19,13 +20,15 @@ using Kind = Operand::Kind;
 // Memory is sequentially consistent here and results are never late, so waits,
 // cache controls and hints have nothing to do.
 constexpr std::string_view kNoOperations[] = {
-    "s_nop",          "s_waitcnt",          "s_setprio",
-    "s_wakeup",       "s_icache_inv",       "s_dcache_inv",
-    "s_dcache_wb",    "s_dcache_inv_vol",   "s_dcache_wb_vol",
-    "s_incperflevel", "s_decperflevel",     "v_nop",
-    "ds_nop",         "buffer_wbl2",        "buffer_invl2",
-    "buffer_wbinvl1", "buffer_wbinvl1_vol",
+    "s_nop",           "s_waitcnt",      "s_setprio",      "s_wakeup",
+    "s_icache_inv",    "s_dcache_inv",   "s_dcache_wb",    "s_dcache_inv_vol",
+    "s_dcache_wb_vol", "s_incperflevel", "s_decperflevel", "v_nop",
+    "ds_nop",
 };
+
+// Only the checker cares about these, which are what a fence compiles to.
+constexpr std::string_view kFences[] = {"buffer_wbl2", "buffer_invl2",
+                                        "buffer_wbinvl1", "buffer_wbinvl1_vol"};
 
 void Branch(Wave& wave, const Instruction& instruction, bool taken) {
   if (taken) wave.pc += 4 * SignExtend(instruction.sources[0].constant, 16);
@@ -171,6 +174,13 @@ bool DecodeControl(Assembly& assembly, Instruction& instruction) {
   if (std::ranges::count(kNoOperations, assembly.mnemonic()) > 0) {
     assembly.IgnoreRest();
     instruction.execute = [](Wave&, I) {};
+    return true;
+  }
+  if (std::ranges::count(kFences, assembly.mnemonic()) > 0) {
+    assembly.IgnoreRest();
+    instruction.execute = [](Wave& wave, I) {
+      if (wave.watch != nullptr) wave.watch->Fence(wave);
+    };
     return true;
   }
   const Operation* operation =

@@ -20,6 +20,8 @@ struct Fault {
   Kind kind = Kind::kTrap;
   uint64_t address = 0;  // Of the access, if there was one.
   std::string message;
+  // As in "heat.c:12". Empty if it is not known.
+  std::string place;
 };
 
 }  // namespace omprr::sim::hsa

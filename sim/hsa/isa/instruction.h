@@ -139,7 +139,8 @@ struct Instruction {
   Operand base;
   Operand scalar_offset;
   std::array<int32_t, 2> offsets = {};
-  bool indexed = false;  // A buffer address starts with an index.
+  bool bypasses_cache = false;  // As an atomic load does.
+  bool indexed = false;         // A buffer address starts with an index.
 
   LanePermutation permutation;
   std::string text;

@@ -70,13 +70,33 @@ Size LaunchParameters::Workgroups() const {
 
 Launch::Launch(std::shared_ptr<Program> program,
                const LaunchParameters& parameters, const GlobalMemory& memory,
-               uint64_t seed, Variation variation)
+               uint64_t seed, Variation variation, checks::Session* checks)
     : program_(std::move(program)),
       parameters_(parameters),
       memory_(memory),
       schedule_(seed, Volume(parameters.Workgroups())),
       resident_limit_(schedule_.shuffled() ? kResidentWhenShuffled : 1),
-      variation_(std::move(variation)) {}
+      variation_(std::move(variation)) {
+  if (checks == nullptr) return;
+  checker_ = std::make_unique<Checker>(
+      *checks,
+      Checker::Machine{
+          .teams = Volume(parameters.Workgroups()),
+          .threads = static_cast<uint32_t>(Volume(parameters.workgroup)),
+          .warp_size = kLanes,
+          .shared = {kSharedAperture, parameters.group_bytes},
+          .local = {kPrivateAperture, uint64_t{1} << 32},
+          .locate =
+              [program = program_](const void* instruction) {
+                return program->PlaceAt(
+                    static_cast<const Instruction*>(instruction)->pc);
+              },
+          .locate_uses =
+              [program = program_](const void* instruction) {
+                return program->UsesAt(
+                    static_cast<const Instruction*>(instruction)->pc);
+              }});
+}
 
 bool Launch::finished() const {
   return fault_ || (!schedule_.has_blocks_to_start() && resident_.empty());
@@ -107,6 +127,7 @@ void Launch::Run(uint64_t instructions) {
       TakeTurn(round_[next_turn_++]);
     }
   }
+  if (checker_ != nullptr && finished()) checker_->Finish();
 }
 
 void Launch::StartRound() {
@@ -151,6 +172,8 @@ void Launch::StartWorkgroup() {
   workgroup.index = schedule_.StartBlock();
   workgroup.id = Coordinates(workgroup.index, parameters_.Workgroups());
   workgroup.lds.assign(parameters_.group_bytes, std::byte{kPoisonByte});
+  if (checker_ != nullptr)
+    workgroup.watch = std::make_unique<Watch>(*checker_, workgroup.index);
   Size size = parameters_.workgroup;
   for (int axis = 0; axis < 3; ++axis) {  // The last one may be partial.
     size[axis] = std::min(
@@ -171,6 +194,8 @@ void Launch::StartWorkgroup() {
     wave.mode.bits = descriptor.initial_mode();
     wave.memory = &memory_;
     wave.clock = &clock_;
+    wave.watch = workgroup.watch.get();
+    wave.first_item = index * kLanes;
     wave.lds = workgroup.lds;
     wave.scratch.Reset(parameters_.private_bytes);
     SetUpScalarRegisters(workgroup, index, wave);
@@ -260,7 +285,8 @@ void Launch::TakeTurn(const Turn& turn) {
 
   switch (wave.state) {
     case State::kFaulted:
-      wave.fault.message = instruction->text + ": " + wave.fault.message;
+      if (program_->PlaceAt(instruction->pc).line == 0)
+        wave.fault.message = instruction->text + ": " + wave.fault.message;
       return RecordFault(workgroup, wave.fault, instruction->pc);
     case State::kRunning:
     case State::kSleeping:
@@ -268,6 +294,7 @@ void Launch::TakeTurn(const Turn& turn) {
       return;
     case State::kAtBarrier:
       ++workgroup.at_barrier;
+      workgroup.barrier = instruction;
       break;
     case State::kEnded:
       --workgroup.running;
@@ -275,6 +302,8 @@ void Launch::TakeTurn(const Turn& turn) {
   }
   // A barrier does not wait for waves that have ended.
   if (workgroup.at_barrier < workgroup.running) return;
+  if (workgroup.watch != nullptr && workgroup.at_barrier > 0)
+    workgroup.watch->Barrier(*workgroup.barrier);
   workgroup.at_barrier = 0;
   for (const auto& waiting : workgroup.waves) {
     if (waiting->state == State::kAtBarrier) waiting->state = State::kRunning;
@@ -282,9 +311,14 @@ void Launch::TakeTurn(const Turn& turn) {
 }
 
 void Launch::RecordFault(const Workgroup& workgroup, Fault fault, uint64_t pc) {
+  const std::string entry = program_->Locate(parameters_.entry);
+  fault.place =
+      Describe(PlaceOfFault(program_->PlaceAt(pc), program_->UsesAt(pc),
+                            entry.substr(0, entry.rfind('+'))));
   fault.message = absl::StrFormat(
       "workgroup (%d,%d,%d) at %s: %s", workgroup.id[0], workgroup.id[1],
-      workgroup.id[2], program_->Locate(pc), fault.message);
+      workgroup.id[2], fault.place.empty() ? program_->Locate(pc) : fault.place,
+      fault.message);
   fault_ = std::move(fault);
 }
 

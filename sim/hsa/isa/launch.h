@@ -16,6 +16,7 @@
 #include "sim/hsa/isa/global_memory.h"
 #include "sim/hsa/isa/kernel_descriptor.h"
 #include "sim/hsa/isa/program.h"
+#include "sim/hsa/isa/watch.h"
 #include "sim/hsa/isa/wave.h"
 
 namespace omprr::sim::hsa {
@@ -42,7 +43,8 @@ struct LaunchParameters {
 class Launch {
  public:
   Launch(std::shared_ptr<Program> program, const LaunchParameters& parameters,
-         const GlobalMemory& memory, uint64_t seed, Variation variation);
+         const GlobalMemory& memory, uint64_t seed, Variation variation,
+         checks::Session* checks);
 
   // Runs about `instructions` wave instructions. Where a slice ends has no
   // effect on the schedule.
@@ -63,6 +65,8 @@ class Launch {
     std::vector<std::unique_ptr<Wave>> waves;
     int running = 0;  // Waves that have not ended.
     int at_barrier = 0;
+    const Instruction* barrier = nullptr;
+    std::unique_ptr<Watch> watch;  // Null unless the launch is checked.
   };
   struct Approximation {
     Direction direction = Direction::kNone;
@@ -88,6 +92,7 @@ class Launch {
   LaunchParameters parameters_;
   GlobalMemory memory_;
   Schedule schedule_;
+  std::unique_ptr<Checker> checker_;
   Instruction before_entry_;  // Stands for the last one of a new wave.
 
   std::vector<std::unique_ptr<Workgroup>> resident_;

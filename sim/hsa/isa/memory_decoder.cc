@@ -81,7 +81,7 @@ bool DecodeVectorMemory(Addressing addressing, std::string_view name,
   instruction.transfer = *transfer;
   instruction.execute = MemoryHandler(addressing, action);
   instruction.offsets[0] = assembly.TakeNumber("offset").value_or(0);
-  const bool glc = TakeCachePolicy(assembly);
+  const bool glc = instruction.bypasses_cache = TakeCachePolicy(assembly);
   const bool returns =
       action == MemoryAction::kLoad || (action == MemoryAction::kAtomic && glc);
 

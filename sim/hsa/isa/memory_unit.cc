@@ -1,5 +1,6 @@
 #include "sim/hsa/isa/memory_unit.h"
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstring>
@@ -7,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "sim/hsa/isa/bits.h"
 #include "sim/hsa/isa/global_memory.h"
+#include "sim/hsa/isa/watch.h"
 #include "sim/hsa/isa/wave.h"
 
 namespace omprr::sim::hsa {
@@ -17,6 +19,8 @@ namespace {
 struct Addresses {
   uint64_t lanes = 0;  // Those that access memory.
   uint64_t of[kLanes];
+  // In a launch that is checked, the lanes whose stores changed the memory.
+  mutable uint64_t changing_lanes = 0;
 };
 
 constexpr Row kZeros = {};
@@ -201,7 +205,14 @@ void StoreLanes(Wave& wave, const Transfer& transfer,
   ForEachLane(addresses.lanes, [&](int lane) {
     const uint64_t address = addresses.of[lane];
     if (std::byte* bytes = cursor.Find(address, lane)) [[likely]] {
-      return collect(lane, bytes);
+      if (wave.watch == nullptr) [[likely]]
+        return collect(lane, bytes);
+      std::byte before[kBytes];
+      std::memcpy(before, bytes, kBytes);
+      collect(lane, bytes);
+      if (std::memcmp(before, bytes, kBytes) != 0)
+        addresses.changing_lanes |= uint64_t{1} << lane;
+      return;
     }
     std::byte pieces[kBytes];
     collect(lane, pieces);
@@ -292,6 +303,15 @@ void Execute(Wave& wave, const Instruction& instruction) {
       Move<Access::kWrite>(wave, transfer, addresses[i],
                            instruction.sources[i].index);
     }
+    if (wave.watch != nullptr) [[unlikely]] {
+      using enum Watch::Action;
+      wave.watch->Access(wave, instruction,
+                         kAction == MemoryAction::kAtomic ? kUpdate
+                         : kLoads                         ? kLoad
+                                                          : kStore,
+                         addresses[i].lanes, addresses[i].of,
+                         addresses[i].changing_lanes);
+    }
   }
 }
 
@@ -338,6 +358,13 @@ void ExecuteScalarLoad(Wave& wave, const Instruction& instruction) {
     std::memcpy(out, window.BytesAt(address), size);
   } else {
     ReadSlowly(wave, address, out, size, 4);
+  }
+  if (wave.watch != nullptr) [[unlikely]] {
+    // It loads for all the lanes that are active.
+    uint64_t addresses[kLanes];
+    std::ranges::fill(addresses, address);
+    wave.watch->Access(wave, instruction, Watch::Action::kScalarLoad,
+                       wave.exec(), addresses);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "sim/hsa/isa/program.h"
 
+#include <bitset>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -70,6 +71,38 @@ void Program::LookForDivisionGuess(const Instruction& first) {
   if (const std::optional<uint64_t> guess = FindDivisionGuess(first, next)) {
     division_guesses_.insert(*guess);
   }
+}
+
+checks::Place Program::PlaceAt(uint64_t pc) {
+  if (!lines_.has_value()) lines_ = LineTable::Read(std::move(file_));
+  return lines_->PlaceAt(pc - base_);
+}
+
+std::vector<checks::Place> Program::UsesAt(uint64_t pc) {
+  std::bitset<kScalarRegisters + kVectorRegisters> derived;
+  const auto registers = [&](const Operand& operand) {
+    decltype(derived) bits;
+    if (!operand.is_vector() && operand.kind != Operand::Kind::kScalar)
+      return bits;
+    for (int i = 0; i < operand.count; ++i) bits.set(i);
+    return bits << (operand.index + operand.is_vector() * kScalarRegisters);
+  };
+  std::vector<checks::Place> uses;
+  for (int i = 0; i < checks::kFarthestUse && pc - address_ < code_.size();
+       ++i) {
+    const absl::StatusOr<Instruction> next = Decode(pc);
+    if (!next.ok() || next->text.starts_with("s_endpgm") ||
+        next->text.starts_with("s_setpc"))
+      break;
+    auto read = registers(next->address) | registers(next->base);
+    for (const Operand& source : next->sources) read |= registers(source);
+    const bool is_use = (read & derived).any();
+    if (is_use) AddUse(PlaceAt(pc), uses);
+    const auto written = registers(next->destination);
+    derived = is_use || i == 0 ? derived | written : derived & ~written;
+    pc += next->size;
+  }
+  return uses;
 }
 
 std::string Program::Locate(uint64_t pc) const {

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/check/line_table.h"
 #include "sim/hsa/isa/disassembler.h"
 #include "sim/hsa/isa/instruction.h"
 
@@ -33,6 +34,16 @@ class Program {
   // "function+0x1c".
   std::string Locate(uint64_t pc) const;
 
+  // `file` is the code object, which was loaded at `base`. Its lines are read
+  // when they are first needed.
+  void KeepLinesOf(std::string file, uint64_t base) {
+    file_ = std::move(file);
+    base_ = base;
+  }
+  checks::Place PlaceAt(uint64_t pc);
+  // The places that the result of the instruction there first goes to.
+  std::vector<checks::Place> UsesAt(uint64_t pc);
+
  private:
   absl::StatusOr<Instruction> Decode(uint64_t pc);
   void LookForDivisionGuess(const Instruction& first);
@@ -43,6 +54,9 @@ class Program {
   std::vector<std::unique_ptr<Instruction>> decoded_;
   std::set<uint64_t> division_guesses_;  // Their addresses.
   std::optional<Disassembler> disassembler_;
+  std::string file_;
+  uint64_t base_ = 0;
+  std::optional<LineTable> lines_;
 };
 
 }  // namespace omprr::sim::hsa

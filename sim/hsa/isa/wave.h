@@ -16,6 +16,8 @@
 
 namespace omprr::sim::hsa {
 
+class Watch;
+
 // One vector register: a word for each lane.
 struct alignas(64) Row : std::array<uint32_t, kLanes> {};
 
@@ -116,6 +118,8 @@ struct Wave {
   std::array<uint32_t, kScalarRegisters> sgprs;
   GlobalMemory* memory = nullptr;
   const uint64_t* clock = nullptr;
+  Watch* watch = nullptr;   // Null unless the launch is checked.
+  uint32_t first_item = 0;  // Of lane 0, in its workgroup.
   std::span<std::byte> lds;
   Scratch scratch;
   Fault fault;

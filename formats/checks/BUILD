@@ -1,0 +1,5 @@
+cc_library(
+    name = "checks",
+    hdrs = ["checks.h"],
+    visibility = ["//:__subpackages__"],
+)
