@@ -85,6 +85,8 @@ absl::StatusOr<RecorderSettings> RecorderSettings::FromEnvironment() {
                         &settings.all_memory)) {
     return absl::InvalidArgumentError("OMPRR_ALL_MEMORY: write 1 or 0");
   }
+  if (!absl::SimpleAtob(Variable("OMPRR_SANITIZE", "0"), &settings.sanitize))
+    return absl::InvalidArgumentError("OMPRR_SANITIZE: write 1 or 0");
   double seconds = 0;
   if (!absl::SimpleAtod(Variable("OMPRR_PATIENCE", "10"), &seconds) ||
       !(seconds > 0 && seconds < 1e7)) {

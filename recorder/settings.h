@@ -39,6 +39,7 @@ struct RecorderSettings {
   std::optional<DeviceSelector> device;  // OMPRR_DEVICE
   bool all_memory = false;               // OMPRR_ALL_MEMORY
   bool hashes = false;                   // OMPRR_HASHES
+  bool sanitize = false;                 // OMPRR_SANITIZE
   std::chrono::milliseconds patience{};  // OMPRR_PATIENCE
 };
 

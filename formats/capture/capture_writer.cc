@@ -79,6 +79,11 @@ uint32_t CaptureWriter::AddDevice(pb::Device device) {
                 *index_.index().mutable_devices());
 }
 
+uint32_t CaptureWriter::AddDroppedWrite(pb::DroppedWrite write) {
+  return Define(RecordKind::kDroppedWrite, std::move(write),
+                *index_.index().mutable_dropped_writes());
+}
+
 pb::Contents CaptureWriter::AddContents(std::string_view bytes) {
   pb::Contents contents;
   for (size_t at = 0; at < bytes.size(); at += kChunkSize) {

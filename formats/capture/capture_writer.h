@@ -36,6 +36,7 @@ class CaptureWriter {
   uint32_t AddModule(pb::Module module);
   uint32_t AddKernel(pb::Kernel kernel);
   uint32_t AddDevice(pb::Device device);
+  uint32_t AddDroppedWrite(pb::DroppedWrite write);
 
   // Stores at most kChunkSize bytes, unless the file has them already. If
   // `earlier` held nearly the same, only the difference is stored.

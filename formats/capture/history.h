@@ -15,6 +15,10 @@ namespace omprr {
 // addresses.
 inline constexpr uint64_t kLowestDistinctAddress = uint64_t{1} << 40;
 
+// What `record --sanitize` fills new memory with. As a float or as a double, it
+// is a NaN.
+inline constexpr uint32_t kPoisonWord = 0x7ff4dead;
+
 // One launch of a capture or a result.
 struct HistoryEntry {
   pb::Launch launch;

@@ -59,6 +59,7 @@ absl::Status CheckIndex(const pb::Index& index, uint64_t offset) {
   RETURN_IF_ERROR(CheckDefinitions(index.modules(), offset));
   RETURN_IF_ERROR(CheckDefinitions(index.kernels(), offset));
   RETURN_IF_ERROR(CheckDefinitions(index.devices(), offset));
+  RETURN_IF_ERROR(CheckDefinitions(index.dropped_writes(), offset));
   const auto out_of_order = [](const auto& a, const auto& b) {
     return a.offset() >= b.offset() || a.first_index() >= b.first_index();
   };
@@ -115,6 +116,8 @@ class Rebuilder {
         return Define(header, payload, *index.mutable_kernels());
       case RecordKind::kDevice:
         return Define(header, payload, *index.mutable_devices());
+      case RecordKind::kDroppedWrite:
+        return Define(header, payload, *index.mutable_dropped_writes());
       case RecordKind::kLaunch:
         RETURN_IF_ERROR(ParseMessage(payload, header.offset, launch_));
         return builder_.Add(header, launch_) ? absl::OkStatus()
@@ -211,7 +214,7 @@ FoundIndex RebuildIndex(
       found.ends_inside_record = true;
     } else if (!status.ok()) {
       found.last_hole = offset;
-    } else if (header->kind < RecordKind::kIndex) {
+    } else if (!IsClosing(header->kind)) {
       found.history_end = header->end();
     }
   }
@@ -227,7 +230,7 @@ FoundIndex IndexSoFar(int fd, uint64_t file_size) {
        !scanner.done();) {
     const absl::StatusOr<RecordHeader> header = scanner.Next();
     // The recorder takes its index and its end away if another launch comes.
-    if (!header.ok() || header->kind >= RecordKind::kIndex) break;
+    if (!header.ok() || IsClosing(header->kind)) break;
     if (!IsMemory(header->kind)) {
       const absl::StatusOr<std::string_view> payload = scanner.Payload(*header);
       if (!payload.ok() || !rebuilder.Accept(*header, *payload).ok()) break;

@@ -83,3 +83,9 @@ cc_library(
     hdrs = ["type.h"],
     deps = ["//third_party:abseil"],
 )
+
+cc_library(
+    name = "source_path",
+    srcs = ["source_path.cc"],
+    hdrs = ["source_path.h"],
+)

@@ -40,7 +40,7 @@ absl::Status CompareChecksums(uint64_t offset, std::string_view part,
 }
 
 bool IsKnown(uint32_t kind) {
-  return kind >= 1 && kind <= static_cast<uint32_t>(RecordKind::kEnd);
+  return kind >= 1 && kind <= static_cast<uint32_t>(RecordKind::kDroppedWrite);
 }
 
 uint64_t MostPayloadSize(RecordKind kind) {

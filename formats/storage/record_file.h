@@ -33,7 +33,13 @@ enum class RecordKind : uint32_t {
   kPatchChunk = 11,
   kIndex = 12,
   kEnd = 13,
+  kDroppedWrite = 14,
 };
+
+// Whether it comes after the history.
+constexpr bool IsClosing(RecordKind kind) {
+  return kind == RecordKind::kIndex || kind == RecordKind::kEnd;
+}
 
 constexpr bool IsChunk(RecordKind kind) {
   return kind >= RecordKind::kRawChunk && kind <= RecordKind::kPatchChunk;

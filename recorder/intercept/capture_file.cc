@@ -55,7 +55,8 @@ std::vector<std::string> OpenMpEnvironment() {
 
 CaptureWriter* CaptureFile::Open(const OffloadRuntime& runtime) {
   if (!stopped_ && !writer_.has_value()) {
-    const pb::Process process = DescribeProcess(runtime, session_);
+    pb::Process process = DescribeProcess(runtime, session_);
+    if (new_memory_.has_value()) process.set_new_memory(*new_memory_);
     absl::StatusOr<OutputFile> file =
         ClaimOutputFile(ExpandOutputPattern(output_pattern_, process), process);
     Check(file.status());
@@ -124,6 +125,16 @@ void CaptureFile::Finish(const pb::Completion& completion,
   writer_->Reopen();
   Check(writer_->FinishLaunch(completion, inputs, outputs));
   if (exiting_) End();
+}
+
+void CaptureFile::AddDroppedWrite(const pb::DroppedWrite& write) {
+  // They are only warnings, and every reader holds them all.
+  constexpr uint32_t kMostDroppedWrites = 1 << 16;
+  if (stopped_ || write.launch() >= next_index_ ||
+      dropped_writes_ == kMostDroppedWrites)
+    return;
+  writer_->Reopen();
+  dropped_writes_ = writer_->AddDroppedWrite(write) + 1;
 }
 
 void CaptureFile::End() {

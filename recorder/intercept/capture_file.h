@@ -24,9 +24,11 @@ std::vector<std::string> OpenMpEnvironment();
 // once, every call does nothing. Not thread-safe.
 class CaptureFile {
  public:
-  CaptureFile(std::string output_pattern, std::string session)
+  CaptureFile(std::string output_pattern, std::string session,
+              std::optional<pb::Process::NewMemory> new_memory)
       : output_pattern_(std::move(output_pattern)),
-        session_(std::move(session)) {}
+        session_(std::move(session)),
+        new_memory_(new_memory) {}
 
   bool stopped() const { return stopped_; }
   bool has_launches() const { return next_index_ > 0; }
@@ -46,6 +48,8 @@ class CaptureFile {
   void Finish(const pb::Completion& completion, const pb::Inputs* inputs,
               const pb::Outputs* outputs);
 
+  void AddDroppedWrite(const pb::DroppedWrite& write);
+
   // The process is exiting. Any later launch is followed by another end.
   void End();
 
@@ -55,6 +59,7 @@ class CaptureFile {
  private:
   std::string output_pattern_;
   std::string session_;
+  std::optional<pb::Process::NewMemory> new_memory_;
   std::string path_;
   std::optional<CaptureWriter> writer_;
   std::chrono::steady_clock::time_point start_;
@@ -63,6 +68,7 @@ class CaptureFile {
   absl::flat_hash_map<const pb::Kernel*, uint32_t> kernel_ids_;
   absl::flat_hash_map<const pb::Device*, uint32_t> device_ids_;
   uint64_t next_index_ = 0;
+  uint32_t dropped_writes_ = 0;
   bool stopped_ = false;
   bool exiting_ = false;
 };

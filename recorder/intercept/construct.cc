@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "base/bytes.h"
+#include "base/file.h"
 #include "runtime/omp/entries.h"
 
 namespace omprr {
@@ -47,8 +50,12 @@ std::string VariableOf(const omp::MapList& maps, int index) {
       member.substr(0, std::min(member.find('.'), member.find("->"))));
 }
 
-Construct::Construct(int device, const omp::MapList& maps)
-    : device_(device), maps_(maps), outer_(std::exchange(current, this)) {}
+Construct::Construct(const omp::SourceIdent* location, int device,
+                     const omp::MapList& maps)
+    : location_(location),
+      device_(device),
+      maps_(maps),
+      outer_(std::exchange(current, this)) {}
 
 Construct::~Construct() { current = outer_; }
 
@@ -60,16 +67,32 @@ void Construct::AddMapperEntry(const MapEntry& entry) {
   }
 }
 
+void Construct::DescribeClause(int64_t type,
+                               AllocationTable::Details& details) const {
+  constexpr const char* kTypes[] = {"alloc", "to", "from", "tofrom"};
+  details.map_type = kTypes[type & (omp::kMapTo | omp::kMapFrom)];
+  if (location_ == nullptr || location_->text == nullptr) return;
+  // ";file;function;line;column;;"
+  const std::vector<std::string_view> fields =
+      absl::StrSplit(location_->text, ';');
+  if (fields.size() >= 7 &&
+      absl::SimpleAtoi(fields[fields.size() - 4], &details.line))
+    details.file = Basename(fields[1]);
+}
+
 AllocationTable::Details Construct::Describe(uint64_t size,
-                                             uint64_t host_address) {
+                                             uint64_t host_address,
+                                             bool every_clause) {
   AllocationTable::Details details;
-  if (host_address == 0) return details;
+  if (host_address == 0) return {.map_type = ""};
   uint64_t mapped_size = size;
   if (auto variable = current == nullptr ? std::nullopt
                                          : current->VariableAt(host_address)) {
     // Part of a struct is padded at the front, to keep its alignment.
     mapped_size = std::min<uint64_t>(size, variable->entry.size);
     details.name = std::move(variable->name);
+    if (every_clause || !variable->entry.Has(omp::kMapTo))
+      current->DescribeClause(variable->entry.type, details);
     details.origin =
         size - mapped_size + variable->entry.Origin() - host_address;
   }

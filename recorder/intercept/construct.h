@@ -44,7 +44,8 @@ std::string VariableOf(const omp::MapList& maps, int index);
 // address alone, and this gives them their names.
 class Construct {
  public:
-  Construct(int device, const omp::MapList& maps);
+  Construct(const omp::SourceIdent* location, int device,
+            const omp::MapList& maps);
   Construct(const Construct&) = delete;
   ~Construct();
 
@@ -55,9 +56,10 @@ class Construct {
   void AddMapperEntry(const MapEntry& entry);
 
   // What the current construct, if there is one, knows about a new allocation.
-  // `host_address` is 0 for omp_target_alloc.
-  static AllocationTable::Details Describe(uint64_t size,
-                                           uint64_t host_address);
+  // `host_address` is 0 for omp_target_alloc. A clause that copies the variable
+  // in is described only with `every_clause`.
+  static AllocationTable::Details Describe(uint64_t size, uint64_t host_address,
+                                           bool every_clause);
 
  private:
   struct Variable {
@@ -67,6 +69,9 @@ class Construct {
 
   std::optional<Variable> VariableAt(uint64_t host_address) const;
 
+  void DescribeClause(int64_t type, AllocationTable::Details& details) const;
+
+  const omp::SourceIdent* location_;
   int device_;
   omp::MapList maps_;
   absl::flat_hash_map<uint64_t, MapEntry> mapper_entries_;

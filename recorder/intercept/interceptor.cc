@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "base/bytes.h"
 #include "base/text.h"
+#include "formats/capture/history.h"
 #include "recorder/intercept/device_description.h"
 #include "recorder/notes.h"
 #include "recorder/output_file.h"
@@ -39,6 +40,15 @@ void AddOverlapCaveat(Caveats& caveats) {
 // With it, a copy needs a lock that a thread holds while it allocates.
 bool RuntimeLogsCopies() { return std::getenv("LIBOMPTARGET_INFO") != nullptr; }
 
+std::optional<pb::Process::NewMemory> NewMemoryFor(
+    const RecorderSettings& settings) {
+  if (RuntimeLogsCopies()) return std::nullopt;
+  if (settings.sanitize) return pb::Process::POISONED;
+  // What was there before would make two runs' hashes differ.
+  if (settings.hashes) return pb::Process::CLEARED;
+  return std::nullopt;
+}
+
 // Times the kernel, and notes a fallback to the host.
 template <typename Run>
 int RunInto(pb::Completion& completion, const NoCancellation& no_cancellation,
@@ -67,10 +77,11 @@ Interceptor::Interceptor(const Guest& guest, RecorderSettings settings)
     : guest_(guest),
       settings_(std::move(settings)),
       session_(JoinSession()),
-      // What was there before would make two runs' hashes differ.
-      clears_allocations_(settings_.hashes && !RuntimeLogsCopies()),
+      new_memory_(NewMemoryFor(settings_)),
+      watches_mappings_(new_memory_ == pb::Process::POISONED &&
+                        !settings_.hashes),
       gate_(new Gate(settings_.patience)),
-      file_(std::in_place, settings_.output, session_) {}
+      file_(std::in_place, settings_.output, session_, new_memory_) {}
 
 void Interceptor::WarnOnce(const std::string& message) {
   const std::lock_guard lock(mutex_);
@@ -96,6 +107,9 @@ void Interceptor::Register(omp::BinaryDescriptor* descriptor) {
                           "run unrecorded; use a newer omprr."));
     return guest_.real->register_lib(descriptor);
   }
+  if (settings_.sanitize && !new_memory_.has_value())
+    WarnOnce(
+        "--sanitize has no effect while LIBOMPTARGET_INFO is set; unset that");
   StartJitBackEnds(**module, runtime_->library());
   bool has_fragile_entries = false;
   {
@@ -107,6 +121,9 @@ void Interceptor::Register(omp::BinaryDescriptor* descriptor) {
     descriptor = edited.descriptor();
     has_fragile_entries = edited.has_fragile_entries();
     for (const omp::Entry& entry : (*module)->table.entries) {
+      if (watches_mappings_ && entry.kind == omp::Entry::Kind::kVariable)
+        initial_values_[entry.address].assign(
+            static_cast<const char*>(PointerTo(entry.address)), entry.size);
       if (entry.kind != omp::Entry::Kind::kKernel) continue;
       KernelState& kernel = kernel_storage_.emplace_back(KernelState{*module});
       kernel.description.set_symbol(std::string(entry.name));
@@ -297,7 +314,7 @@ int Interceptor::Launch(const omp::SourceIdent* location, int64_t device,
   std::optional<Plan> plan = PlanLaunch(call);
   if (!plan.has_value()) return pass_through();
 
-  const Construct construct(call.device, call.arguments.maps());
+  const Construct construct(location, call.device, call.arguments.maps());
   if (plan->images.empty()) return RunSeen(call, *plan, no_cancellation);
   if (operation_depth > 0 || !gate_->EnterAlone()) {
     AddOverlapCaveat(*plan->entry.mutable_caveats());
@@ -340,7 +357,7 @@ SnapshotSource Interceptor::SourceFor(const Plan& plan,
       .first_serial = table.next_serial(),
       .uncaptured_launches = uncaptured_launches_,
       .all_memory = settings_.all_memory && !settings_.hashes,
-      .allocations_are_cleared = clears_allocations_,
+      .allocations_are_cleared = new_memory_.has_value(),
       .table_is_complete = plan.silenced_by.empty()};
   for (const std::shared_ptr<LoadedImage>& image : plan.images) {
     source.images.push_back(image->Locate(memory, settings_.hashes));
@@ -378,6 +395,7 @@ int Interceptor::RunCaptured(const KernelCall& call, Plan& plan,
   with_writer([&](CaptureWriter& writer) {
     return snapshot->TakeBefore(writer, plan.entry);
   });
+  if (watches_mappings_) plan.device->mappings.AddStaleValues(source, *inputs);
   pb::Completion completion;
   completion.set_index(BeginEntry(plan, inputs));
 
@@ -393,13 +411,20 @@ int Interceptor::RunCaptured(const KernelCall& call, Plan& plan,
     });
   }
   FinishEntry(plan, completion, inputs, snapshot->outputs());
+  if (watches_mappings_ && snapshot->outputs() != nullptr) {
+    const std::lock_guard lock(mutex_);
+    plan.device->mappings.Launched(completion.index(), *inputs,
+                                   *snapshot->outputs(), uncaptured_launches_);
+  }
   launch.Unmap();
+  SettleCopies();
   return result;
 }
 
 uint64_t Interceptor::BeginEntry(Plan& plan, const pb::Inputs* inputs) {
   const std::lock_guard lock(file_mutex_);
   if (file_->Open(*runtime_) == nullptr) return 0;
+  WriteDroppedWrites();
   pb::Launch& entry = plan.entry;
   entry.set_kernel_id(
       file_->KernelId(plan.kernel->module, plan.kernel->description));
@@ -443,10 +468,25 @@ void Interceptor::FinishEntry(const Plan& plan, pb::Completion& completion,
   }
 }
 
+void Interceptor::WriteDroppedWrites() {
+  if (!watches_mappings_) return;
+  const std::lock_guard lock(mutex_);
+  for (DeviceState& device : device_storage_) {
+    for (const pb::DroppedWrite& write : device.mappings.TakeDroppedWrites())
+      file_->AddDroppedWrite(write);
+  }
+}
+
+void Interceptor::SettleCopies() {
+  if (!watches_mappings_) return;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [number, device] : devices_) device->mappings.Settle();
+}
+
 void Interceptor::BeginData(const omp::SourceIdent* location, int64_t device,
                             const omp::MapList& maps) {
-  const Construct construct(runtime_.has_value() ? DeviceNumber(device) : -1,
-                            maps);
+  const Construct construct(
+      location, runtime_.has_value() ? DeviceNumber(device) : -1, maps);
   NoteAttachments(construct.device(), maps);
   guest_.real->data_begin(location, device, maps.count, maps.bases, maps.begins,
                           maps.sizes, maps.types, maps.names, maps.mappers);
@@ -511,6 +551,14 @@ void Interceptor::AtExit() {
   } else if (!lock.try_lock()) {
     return;
   }
+  if (watches_mappings_ && operation_depth == 0) {
+    {
+      const std::lock_guard state_lock(mutex_);
+      for (DeviceState& device : device_storage_)
+        device.mappings.Ended(uncaptured_launches_);
+    }
+    WriteDroppedWrites();
+  }
   file_->End();
   if (file_->has_launches() || file_->stopped() || is_fork_) return;
   if (warnings_.empty()) {
@@ -532,7 +580,9 @@ void Interceptor::AfterFork(bool in_child) {
     // that were inside the old gate.
     is_fork_ = true;
     if (operation_depth == 0) gate_ = new Gate(settings_.patience);
-    if (!stopped_) file_.emplace(settings_.output, session_);
+    if (!stopped_) file_.emplace(settings_.output, session_, new_memory_);
+    // Their launches are the parent's.
+    for (DeviceState& device : device_storage_) device.mappings = {};
     for (KernelState& kernel : kernel_storage_) kernel.launches = 0;
   }
   mutex_.unlock();
@@ -572,6 +622,11 @@ void Interceptor::ImageLoaded(int device, const char* image) {
             !may_use_unified_memory_ && !may_use_zero_copy_.value_or(true));
         state->images.push_back(
             std::make_shared<LoadedImage>(edited.module(), i));
+        for (const omp::Entry& entry : edited.module()->table.entries) {
+          if (const auto initial = initial_values_.find(entry.address);
+              initial != initial_values_.end())
+            state->mappings.AddGlobal(entry.address, initial->second);
+        }
       }
     }
   }
@@ -582,33 +637,54 @@ void Interceptor::OperationBegins() {
 }
 
 void Interceptor::OperationEnded() {
-  if (--operation_depth == 0) gate_->Leave();
+  if (--operation_depth != 0) return;
+  SettleCopies();
+  gate_->Leave();
 }
 
 void Interceptor::Allocated(int device, uint64_t address, uint64_t size,
                             uint64_t host_address) {
   // Nobody else has the memory yet.
-  if (clears_allocations_ && address != 0) {
-    runtime_->Clear(device, address, size)
-        .IgnoreError();  // At worst they differ.
+  const bool poisons = new_memory_ == pb::Process::POISONED;
+  if (new_memory_.has_value() && address != 0) {
+    runtime_->Fill(device, address, size, poisons ? kPoisonWord : 0)
+        .IgnoreError();  // At worst hashes differ, or a read is missed.
   }
-  AllocationTable::Details details = Construct::Describe(size, host_address);
+  AllocationTable::Details details =
+      Construct::Describe(size, host_address, /*every_clause=*/poisons);
   details.uncaptured_launches = uncaptured_launches_;
-  const std::lock_guard lock(mutex_);
-  if (DeviceState* state = FindDevice(device)) {
-    state->memory.Allocated(address, size, std::move(details));
+  if (new_memory_ == pb::Process::CLEARED && details.map_type != nullptr) {
+    WarnOnce(
+        "--hashes fills new device memory with zeros, so a kernel that reads "
+        "it before it is written gives no sign of that. Add --sanitize to fill "
+        "it with NaNs.");
   }
+  const std::lock_guard lock(mutex_);
+  DeviceState* state = FindDevice(device);
+  if (state == nullptr) return;
+  if (watches_mappings_ && address != 0 && !details.host_ranges.empty()) {
+    const Extent host = details.host_ranges[0];
+    state->mappings.Mapped(address, address + size - host.size, host);
+  }
+  state->memory.Allocated(address, size, std::move(details));
 }
 
 void Interceptor::Freed(int device, uint64_t address) {
   const std::lock_guard lock(mutex_);
-  if (DeviceState* state = FindDevice(device)) state->memory.Freed(address);
+  DeviceState* state = FindDevice(device);
+  if (state == nullptr) return;
+  state->memory.Freed(address);
+  if (watches_mappings_) state->mappings.Freed(address, uncaptured_launches_);
 }
 
 void Interceptor::Copied(int device, uint64_t to, uint64_t size,
                          uint64_t from) {
   const bool by_construct = Construct::Current() != nullptr;
   const std::lock_guard lock(mutex_);
+  if (watches_mappings_) {
+    for (const auto& [number, state] : devices_)
+      state->mappings.Copied(to, from, size);
+  }
   DeviceState* named = FindDevice(device);
   if (named == nullptr || named->memory.Copied(to, from, by_construct)) return;
   // No two devices of one process share an address.

@@ -23,6 +23,7 @@
 #include "recorder/preload/hooks.h"
 #include "recorder/settings.h"
 #include "recorder/snapshot/allocation_table.h"
+#include "recorder/snapshot/mapping_watch.h"
 #include "runtime/omp/geometry.h"
 
 namespace omprr {
@@ -87,6 +88,7 @@ class Interceptor final : public DeviceEvents {
     std::once_flag described;
     int earlier_of_its_architecture = 0;
     AllocationTable memory;
+    MappingWatch mappings;
     std::vector<std::shared_ptr<LoadedImage>> images;
   };
 
@@ -119,6 +121,9 @@ class Interceptor final : public DeviceEvents {
   void FinishEntry(const Plan& plan, pb::Completion& completion,
                    const pb::Inputs* inputs, const pb::Outputs* outputs);
   void NoteAttachments(int device, const omp::MapList& maps);
+  // Call it with file_mutex_ held.
+  void WriteDroppedWrites();
+  void SettleCopies();
   void ChooseDefaultDevice();
   void FindOutAboutZeroCopy();
   void Describe(DeviceState& device);
@@ -132,7 +137,8 @@ class Interceptor final : public DeviceEvents {
   const Guest guest_;
   const RecorderSettings settings_;
   const std::string session_;
-  const bool clears_allocations_;
+  const std::optional<pb::Process::NewMemory> new_memory_;
+  const bool watches_mappings_;
   std::once_flag runtime_found_;
   std::optional<OffloadRuntime> runtime_;
   omp::Settings offload_settings_;
@@ -144,6 +150,8 @@ class Interceptor final : public DeviceEvents {
   // Guards what follows. Never held in a call to libomptarget.
   std::mutex mutex_;
   std::map<const omp::BinaryDescriptor*, EditedDescriptor> descriptors_;
+  // What the host's `declare target` variables held at first, by address.
+  std::map<uint64_t, std::string> initial_values_;
   std::deque<KernelState> kernel_storage_;
   absl::flat_hash_map<uint64_t, KernelState*> kernels_;
   std::deque<DeviceState> device_storage_;

@@ -110,13 +110,15 @@ absl::Status OffloadRuntime::Write(int device, uint64_t address,
       address, bytes.size());
 }
 
-absl::Status OffloadRuntime::Clear(int device, uint64_t address,
-                                   uint64_t size) const {
+absl::Status OffloadRuntime::Fill(int device, uint64_t address, uint64_t size,
+                                  uint32_t word) const {
   const OwnWork own_work;
-  const std::string zeros(std::min<uint64_t>(size, 1 << 20), '\0');
-  for (uint64_t at = 0; at < size; at += zeros.size()) {
-    RETURN_IF_ERROR(Write(device, address + at,
-                          std::string_view(zeros).substr(0, size - at)));
+  const std::vector<uint32_t> words(
+      std::min<uint64_t>(size / sizeof(word) + 1, 1 << 18), word);
+  const std::string_view bytes(reinterpret_cast<const char*>(words.data()),
+                               words.size() * sizeof(word));
+  for (uint64_t at = 0; at < size; at += bytes.size()) {
+    RETURN_IF_ERROR(Write(device, address + at, bytes.substr(0, size - at)));
   }
   return absl::OkStatus();
 }

@@ -59,7 +59,8 @@ class OffloadRuntime {
   void Free(int device, uint64_t address) const;
   absl::Status Write(int device, uint64_t address,
                      std::string_view bytes) const;
-  absl::Status Clear(int device, uint64_t address, uint64_t size) const;
+  absl::Status Fill(int device, uint64_t address, uint64_t size,
+                    uint32_t word) const;
   absl::Status Read(int device, uint64_t address, std::span<char> bytes) const;
 
  private:

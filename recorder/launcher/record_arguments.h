@@ -16,6 +16,7 @@ struct RecordArguments {
   std::optional<std::string> ranks;
   bool all_memory = false;
   bool hashes = false;
+  bool sanitize = false;
   bool simulate = false;
   std::vector<std::string> command;
 };

@@ -7,6 +7,7 @@ cc_library(
         "allocation_table.cc",
         "caveats.cc",
         "host_mappings.cc",
+        "mapping_watch.cc",
     ],
     hdrs = [
         "address_filter.h",
@@ -14,6 +15,7 @@ cc_library(
         "caveats.h",
         "extent_set.h",
         "host_mappings.h",
+        "mapping_watch.h",
         "source.h",
     ],
     deps = [
@@ -85,6 +87,7 @@ cc_test(
         "allocation_table_test.cc",
         "fake_device.h",
         "hashed_snapshot_test.cc",
+        "mapping_watch_test.cc",
         "stored_snapshot_test.cc",
     ],
     deps = [

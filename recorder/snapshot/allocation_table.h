@@ -24,6 +24,11 @@ class AllocationTable {
     std::vector<Extent> host_ranges;
     // Element 0 of the variable, from the start of the allocation.
     int64_t origin = 0;
+    // As in pb::Region::Clause. Null if it is not to be recorded, and empty for
+    // omp_target_alloc.
+    const char* map_type = nullptr;
+    std::string file;
+    uint32_t line = 0;
     // Rises with each allocation.
     uint64_t serial = 0;
     // How many uncaptured launches the process had finished when it was made.

@@ -188,6 +188,14 @@ uint32_t ReachableMemory::AddAllocation(uint64_t address, Holder holder) {
       details.uncaptured_launches == source_.uncaptured_launches) {
     record.set_never_written(true);
   }
+  if (details.map_type != nullptr) {
+    pb::Region::Clause& clause = *record.mutable_clause();
+    if (*details.map_type != '\0') clause.set_type(details.map_type);
+    if (details.line != 0) {
+      clause.set_file(details.file);
+      clause.set_line(details.line);
+    }
+  }
   if (!details.name.empty()) {
     record.set_name(details.name);
   } else if (!holder.has_value()) {
