@@ -18,6 +18,9 @@ constexpr char kExitStatuses[] =
 
 constexpr char kDeviceHelp[] =
     "Devices to use, such as host, cuda:0 or '*:gpu'";
+constexpr char kSanitizeHelp[] =
+    "Look for races, uninitialised reads, bad accesses and wrong map clauses";
+constexpr char kSarifHelp[] = "Write the findings as SARIF, for a pull request";
 constexpr char kPolicyHelp[] = "Types, tolerances and expected differences";
 constexpr char kKernelHelp[] =
     "Only kernels whose name matches, as for grep -E";
@@ -196,6 +199,9 @@ class CommandLine {
     command.add_flag(
         "--all-memory", record_.all_memory,
         "Capture every allocation, not only what the kernel can reach");
+    command.add_flag(
+        "--sanitize", record_.sanitize,
+        "Keep what `replay --sanitize` needs to check the map clauses");
     command.add_flag("--hashes", record_.hashes,
                      "Keep only a hash of each variable, for every launch; see "
                      "compare --runs");
@@ -246,6 +252,10 @@ class CommandLine {
         .add_flag("--in-process", replay_.in_process,
                   "Run one launch without forking, for a debugger or profiler")
         ->excludes("--timeout");
+    command.add_flag("--sanitize", replay_.sanitize, kSanitizeHelp)
+        ->excludes("--in-process");
+    AddValue(command, "--sarif", replay_.sarif, "FILE", kSarifHelp)
+        ->needs("--sanitize");
     AddValue(command, "-o,--output", replay_.output, "RESULT",
              "Write the replay's own outputs, as a capture");
     AddValue(command, "--shard", replay_.shard, "I/N",
@@ -273,6 +283,7 @@ class CommandLine {
     AddSessionOptions(command, explain_.session);
     AddCount(command, "--repetitions", explain_.repetitions,
              "Run each launch this often, to see whether it varies (3)");
+    command.add_flag("--sanitize", explain_.sanitize, kSanitizeHelp);
     AddValue(command, "--write-policy", explain_.written_policy, "FILE",
              "Write rules that allow what was shown to be rounding");
     AddValue(command, "--html", explain_.html, "FILE",
@@ -304,6 +315,8 @@ class CommandLine {
     command.add_flag("--require-hardware", compare_.require_hardware,
                      "Fail if anything was simulated");
     AddValue(command, "--policy", compare_.policy, "FILE", kPolicyHelp)
+        ->excludes(runs);
+    AddValue(command, "--sarif", compare_.sarif, "FILE", kSarifHelp)
         ->excludes(runs);
     AddJson(command, compare_.json);
     AddValue(command, "--junit", compare_.junit, "FILE", "Also write JUnit XML")

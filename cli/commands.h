@@ -47,6 +47,8 @@ struct ReplayArguments {
   int repetitions = 1;
   bool relocate = false;
   bool in_process = false;
+  bool sanitize = false;
+  std::string sarif;
   std::string shard = "0/1";
   std::string output;
   bool json = false;
@@ -60,6 +62,7 @@ struct ExplainArguments {
   std::string kernel;
   // An order that varies needs several runs to show.
   int repetitions = 3;
+  bool sanitize = false;
   std::string written_policy;
   std::string html;
   bool json = false;
@@ -104,6 +107,7 @@ struct CompareArguments {
   std::string policy;
   bool json = false;
   std::string junit;
+  std::string sarif;
   std::string html;
 };
 int Compare(const CompareArguments& arguments);

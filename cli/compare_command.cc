@@ -32,7 +32,8 @@ absl::StatusOr<CompareOptions> ParseOptions(const CompareArguments& arguments) {
   }
   std::vector<std::string> inputs = arguments.files;
   inputs.push_back(arguments.policy);
-  RETURN_IF_ERROR(CheckReports({arguments.junit, arguments.html}, inputs));
+  RETURN_IF_ERROR(
+      CheckReports({arguments.junit, arguments.html, arguments.sarif}, inputs));
   return options;
 }
 
@@ -46,6 +47,7 @@ absl::StatusOr<int> CompareFiles(const CompareArguments& arguments) {
               arguments.json ? ReportForm::kJson : ReportForm::kText);
   if (!arguments.runs) {
     RETURN_IF_ERROR(WriteReportFiles(report, arguments.junit, arguments.html));
+    RETURN_IF_ERROR(WriteSarif(report, arguments.sarif));
   }
   return report.exit_status();
 }

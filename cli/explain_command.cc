@@ -19,6 +19,7 @@ absl::StatusOr<int> ExplainCapture(const ExplainArguments& arguments) {
                            .policy_path = arguments.written_policy};
   ASSIGN_OR_RETURN(options.session,
                    ParseSessionOptions(arguments.session, policy));
+  options.session.sanitize = arguments.sanitize;
   ASSIGN_OR_RETURN(options.kernels, KernelFilter::Parse(arguments.kernel));
   ASSIGN_OR_RETURN(const auto capture, CaptureReader::Open(arguments.capture));
   const pb::Report report = omprr::Replay(*capture, options);

@@ -23,6 +23,10 @@ absl::StatusOr<ReplayOptions> ParseOptions(const ReplayArguments& arguments,
   ASSIGN_OR_RETURN(options.session,
                    ParseSessionOptions(arguments.session, policy));
   options.session.in_process = arguments.in_process;
+  options.session.sanitize = arguments.sanitize;
+  RETURN_IF_ERROR(CheckReports({arguments.sarif},
+                               {arguments.capture, arguments.session.image,
+                                arguments.session.policy, arguments.output}));
   if (IsSameFile(arguments.output, arguments.session.policy)) {
     return absl::InvalidArgumentError(absl::StrCat(
         arguments.output,
@@ -54,7 +58,8 @@ int Replay(const ReplayArguments& arguments) {
   const pb::Report report = omprr::Replay(**opened, *options);
   PrintReport(Printer::Standard(), report,
               arguments.json ? ReportForm::kJson : ReportForm::kText);
-  return report.exit_status();
+  const absl::Status written = WriteSarif(report, arguments.sarif);
+  return written.ok() ? report.exit_status() : Fail(written, kExitBadInput);
 }
 
 }  // namespace omprr::cli

@@ -24,6 +24,7 @@ cc_library(
         "//replayer/explain:hints",
         "//replayer/explain:reruns",
         "//replayer/explain/causes",
+        "//replayer/explain/checks",
         "//replayer/plan:launch_selection",
         "//replayer/plan:planner",
         "//replayer/report",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
@@ -9,6 +10,7 @@
 #include "replayer/explain/causes/finder.h"
 #include "replayer/explain/causes/non_finite.h"
 #include "replayer/explain/causes/rounding_runs.h"
+#include "replayer/verdict/findings.h"
 #include "replayer/verdict/judge.h"
 #include "runtime/backends.h"
 
@@ -218,6 +220,7 @@ class Inquiry {
     const char* text =
         "each side gives the same outputs on one thread as on many";
     if (SameValues(first, last)) {
+      explanation_.set_needs_threads(true);
       text =
           "the difference goes when both sides run on one thread, so it comes "
           "from the order or the number of threads";
@@ -274,6 +277,40 @@ class Inquiry {
   std::vector<std::unique_ptr<TracedSide>> sides_;
 };
 
+// A mistake in the program is never rounding, however small its effect.
+void AddMistakes(const std::vector<pb::Finding>& findings,
+                 pb::Explanation& explanation) {
+  bool has_race = false;
+  for (const pb::Finding& finding : findings) {
+    pb::Cause::Kind kind = pb::Cause::UNKNOWN;
+    if (!Fails(finding) ||
+        !pb::Cause::Kind_Parse(absl::AsciiStrToUpper(finding.kind()), &kind))
+      continue;
+    pb::Cause cause = CauseWithoutLine(kind, finding.text());
+    cause.set_remedy(finding.remedy());
+    if (finding.has_line()) {
+      cause.set_file(finding.file());
+      cause.set_line(finding.line());
+    }
+    cause.set_confirmed(kind == pb::Cause::RACE ? explanation.needs_threads()
+                                                : finding.confirmed());
+    AddCause(std::move(cause), explanation);
+    has_race |= kind == pb::Cause::RACE;
+    explanation.clear_variables();
+    explanation.set_within_rounding(false);
+  }
+  if (!has_race || !explanation.needs_threads()) return;
+  auto& causes = *explanation.mutable_causes();
+  causes.erase(std::remove_if(causes.begin(), causes.end(),
+                              [](const pb::Cause& cause) {
+                                return cause.kind() == pb::Cause::UNKNOWN &&
+                                       !cause.has_line();
+                              }),
+               causes.end());
+  if (explanation.has_accounts_for_all())
+    explanation.set_accounts_for_all(true);
+}
+
 void AddSourceLine(const Sources& sources, pb::Cause& cause) {
   const auto source = sources.find(cause.file());
   if (source == sources.end() || !source->second.has_text()) return;
@@ -300,14 +337,22 @@ void Explainer::Explain(const Session::Outcome& outcome,
       judgement.reason_code() != pb::READS_UNWRITTEN;
   const bool replayed_non_finite = std::ranges::any_of(
       judgement.differences(), &pb::Difference::has_first_non_finite_index);
-  if (!outcome.found.attempt.is_clean() || (!differs && !recorded_non_finite))
+  const bool can_run = outcome.found.attempt.is_clean();
+  if (!HasErrors(judgement) && (!can_run || (!differs && !recorded_non_finite)))
     return;
 
   pb::Explanation& explanation = *summary.mutable_explanation();
   Inquiry inquiry(session_, builds_, outcome, judgement, explanation);
-  if (differs) inquiry.ExplainDifference();
-  if (recorded_non_finite || replayed_non_finite)
+  if (can_run && differs) inquiry.ExplainDifference();
+  if (can_run && (recorded_non_finite || replayed_non_finite))
     inquiry.ExplainNonFinite(!replayed_non_finite);
+  // A race can pass for an order of addition, so every difference is checked.
+  if (differs && outcome.device.simulated() && judgement.findings().empty()) {
+    AddMistakes(session_.FindMistakes(outcome), explanation);
+  } else {
+    AddMistakes({judgement.findings().begin(), judgement.findings().end()},
+                explanation);
+  }
   session_.ReleaseWorkers();
 
   std::ranges::sort(explanation.mutable_causes()->pointer_begin(),

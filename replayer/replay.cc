@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "base/progress.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "replayer/explain/checks/sanitize.h"
 #include "replayer/explain/headlines.h"
 #include "replayer/explainer.h"
 #include "replayer/plan/launch_selection.h"
@@ -55,6 +57,26 @@ void Summarise(const Session::Outcome& outcome, pb::Report::Outcome& summary) {
     *summary.mutable_geometry() = attempt.run->geometry();
   *summary.mutable_approximate_instructions() =
       attempt.run->approximate_instructions();
+}
+
+// What a reader might take to have been checked.
+void AddRemarks(const CaptureReader& capture, const ReplayOptions& options,
+                pb::Report& report) {
+  std::set<std::string> remarks;
+  for (const pb::Report::Row& row : report.launches()) {
+    const pb::Report::Outcome& outcome = row.outcomes(0);
+    if (options.session.sanitize) {
+      for (std::string& sentence : ChecksLeftOut(capture, outcome.device()))
+        remarks.insert(std::move(sentence));
+    } else if (outcome.device().simulated() && options.run.repetitions == 1 &&
+               IsVerified(outcome.judgement())) {
+      remarks.insert(
+          "only one schedule of the threads was simulated, so a race can go "
+          "unseen; --sanitize looks for races");
+    }
+  }
+  report.mutable_remarks()->Assign(remarks.begin(), remarks.end());
+  report.set_was_sanitized(options.session.sanitize);
 }
 
 absl::Status ReplayLaunches(CaptureReader& capture,
@@ -125,6 +147,7 @@ absl::Status ReplayLaunches(CaptureReader& capture,
     }
   }
   headlines.AddTo(report);
+  AddRemarks(capture, options, report);
   for (const std::string& difference : session->differences_in_setup())
     report.add_differences_in_setup(difference);
   return absl::OkStatus();

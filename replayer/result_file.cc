@@ -39,6 +39,8 @@ absl::StatusOr<std::unique_ptr<ResultFile>> ResultFile::Create(
   for (const pb::Kernel& kernel : capture.kernels()) {
     result->writer_.AddKernel(kernel);
   }
+  for (const pb::DroppedWrite& write : capture.index().index.dropped_writes())
+    result->writer_.AddDroppedWrite(write);
   return result;
 }
 
@@ -115,6 +117,7 @@ absl::Status ResultFile::Add(const Session::Outcome& outcome,
   if (judgement.has_reason_code())
     completion.set_reason_code(ReasonCode(judgement.reason_code()));
   *completion.mutable_evidence() = judgement.evidence();
+  *completion.mutable_findings() = judgement.findings();
   if (outcome.entry->completion.has_value())
     *completion.mutable_caveats() = outcome.entry->completion->caveats();
 

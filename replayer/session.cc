@@ -6,9 +6,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/status_macros.h"
+#include "replayer/explain/checks/sanitize.h"
 #include "replayer/explain/hints.h"
 #include "replayer/verdict/exit_status.h"
 #include "replayer/verdict/judge.h"
+#include "runtime/backends.h"
 
 namespace omprr {
 
@@ -27,6 +29,20 @@ const pb::Device& Session::RecordedDevice(const HistoryEntry& entry) const {
 }
 
 absl::StatusOr<pb::Device> Session::DeviceFor(const HistoryEntry& entry) {
+  // Only there can every check run.
+  if (options_.sanitize && options_.plugins.simulate &&
+      !options_.device.has_value() && IsCpu(RecordedDevice(entry).backend())) {
+    for (const pb::Image& image :
+         capture_.modules()[KernelOf(entry).module_id()].images()) {
+      if (!IsVendorGpu(image.backend())) continue;
+      const auto& devices = machine_.devices().Of(image.backend());
+      if (devices.ok() &&
+          image.architecture().starts_with(
+              devices->front().architecture().substr(
+                  0, devices->front().architecture().find(':'))))
+        return devices->front();
+    }
+  }
   return options_.device.has_value()
              ? machine_.devices().Select(*options_.device,
                                          RecordedDevice(entry))
@@ -132,10 +148,20 @@ absl::Status Session::Investigate(const RunOptions& run, Outcome& outcome) {
   reruns.request.set_count_threads(run.count_threads);
   reruns.request.set_stay_warm(run.stay_warm);
   outcome.found = omprr::Investigate(subject, reruns);
+  if (options_.sanitize)
+    Sanitize(capture_, launch, *outcome.rig, outcome.found.attempt, dossier);
   CompareSetup(launch, *outcome.rig);
   NoteUnchanged(run, outcome);
   if (dossier.differences.has_value()) AddHints(*dossier.differences);
   return absl::OkStatus();
+}
+
+std::vector<pb::Finding> Session::FindMistakes(const Outcome& outcome) {
+  Dossier dossier = outcome.found.dossier;
+  if (!options_.sanitize)
+    Sanitize(capture_, *outcome.launch, *outcome.rig, outcome.found.attempt,
+             dossier);
+  return std::move(dossier.findings);
 }
 
 absl::StatusOr<Rig> Session::SetUp(const RecordedLaunch& launch,

@@ -29,6 +29,8 @@ struct SessionOptions {
   std::optional<double> timeout_seconds;
   // Start no child, and launch no kernel that was not asked for.
   bool in_process = false;
+  // Look for mistakes in the program too.
+  bool sanitize = false;
 };
 
 // How one launch runs.
@@ -84,6 +86,8 @@ class Session {
   // the most like the recorded device.
   std::vector<pb::Device> DevicesLikeRecorded(const RecordedLaunch& launch,
                                               const pb::Device& device);
+  // What --sanitize would have added to the outcome's dossier.
+  std::vector<pb::Finding> FindMistakes(const Outcome& outcome);
   void ReleaseWorkers() { machine_.ReleaseWorkers(); }
 
   // How the compiler, the libraries or the device differ from the recorded

@@ -19,6 +19,9 @@
 #include "formats/capture/capture.pb.h"
 
 namespace omprr {
+namespace checks {
+struct Session;
+}  // namespace checks
 
 // Device memory, released on destruction.
 class Buffer {
@@ -115,6 +118,12 @@ class Device {
 
   // After a launch that faulted, the address of the access, if the driver says.
   virtual std::optional<uint64_t> FaultAddress() { return std::nullopt; }
+  // And its line, as in "heat.c:12", or "". Only a simulator knows that.
+  virtual std::string FaultPlace() { return ""; }
+
+  // A simulator checks the launches that follow, until it is given null. Any
+  // other device leaves the session as it is.
+  virtual void Check(checks::Session* /*session*/) {}
 };
 
 // One vendor's driver.

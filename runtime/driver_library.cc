@@ -52,6 +52,16 @@ absl::Status DriverLibrary::VaryArithmetic(
   return absl::OkStatus();
 }
 
+std::string DriverLibrary::FaultPlace() const {
+  const char* (*place)() = nullptr;
+  return Find("omprr_simulated_fault_place", place) ? place() : "";
+}
+
+void DriverLibrary::Check(checks::Session* session) const {
+  void (*check)(checks::Session*) = nullptr;
+  if (Find("omprr_simulated_check", check)) check(session);
+}
+
 std::optional<uint64_t> DriverLibrary::FaultAddress() const {
   bool (*find)(uint64_t*) = nullptr;
   uint64_t address = 0;

@@ -35,6 +35,8 @@ class DriverLibrary {
   std::string ApproximateInstructions() const;
   absl::Status VaryArithmetic(const ArithmeticVariation& variation) const;
   std::optional<uint64_t> FaultAddress() const;
+  std::string FaultPlace() const;
+  void Check(checks::Session* session) const;
 
  private:
   DriverLibrary(std::string name, void* handle)

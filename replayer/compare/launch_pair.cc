@@ -8,6 +8,7 @@
 #include "base/status_macros.h"
 #include "replayer/explain/hints.h"
 #include "replayer/plan/uncaptured.h"
+#include "replayer/verdict/findings.h"
 #include "replayer/verdict/judge.h"
 #include "runtime/plugin_loader.h"
 
@@ -183,8 +184,12 @@ absl::StatusOr<Dossier> CompareLaunch(const Located& reference,
   };
   const Dossier own = OwnEvidence(other, "");
   std::ranges::for_each(own.evidence(), add);
-  if (IsVoid(dossier)) return dossier;
   const Dossier standard = OwnEvidence(reference, "in the reference: ");
+  dossier.findings = own.findings;
+  dossier.findings.insert(dossier.findings.end(), standard.findings.begin(),
+                          standard.findings.end());
+  GroupFindings(dossier.findings);
+  if (IsVoid(dossier)) return dossier;
   if (IsVoid(standard)) {
     dossier.Add(
         pb::REFERENCE_UNUSABLE,

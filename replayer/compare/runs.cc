@@ -277,7 +277,27 @@ absl::StatusOr<pb::Report> CompareRuns(const std::vector<std::string>& paths,
       column.add_files(path);
     }
   }
+  const auto is_poisoned = [&](int index) {
+    return files[index].reader->process().new_memory() == pb::Process::POISONED;
+  };
+  if (is_poisoned(0) != is_poisoned(1)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        paths[is_poisoned(1)],
+        ": only this run was recorded with --sanitize, so their new "
+        "memory differs; record both with it, or neither"));
+  }
   RunComparison(files, report, tally).Run();
+  // A kernel that wrote outside its variables shows in no hash.
+  const auto signal = [&](int index) {
+    return files[index].reader->end().value_or(pb::End()).signal();
+  };
+  if (report.launches().empty() && signal(0) != signal(1)) {
+    const int killed = signal(1) != 0;
+    report.add_problems(absl::StrCat(
+        paths[killed], ": the program died of signal ", signal(killed),
+        ", and the other run did not; a replay of its last launches may tell "
+        "why"));
+  }
   CheckRequirements(uses, options, report);
   if (!report.problems().empty()) tally.AddProblem();
   report.set_exit_status(tally.exit_status());

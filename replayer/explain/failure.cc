@@ -127,6 +127,11 @@ std::optional<uint64_t> UndivertedAccess(const RecordedLaunch& launch,
              : std::nullopt;
 }
 
+std::string PlaceOfFault(const Attempt& attempt) {
+  return attempt.fault_place.empty() ? ""
+                                     : "; the line is " + attempt.fault_place;
+}
+
 // For a driver that does not say what the kernel touched.
 std::optional<Evidence> SuspectedPointer(const RecordedLaunch& launch,
                                          const Attempt& attempt) {
@@ -187,16 +192,19 @@ std::optional<Evidence> MissingMemory(const RecordedLaunch& launch,
   const std::string access =
       absl::StrCat(who, " follows a pointer in ", pointer.holder(), " to ",
                    HexAddress(*address), ", in ");
+  const std::string place = PlaceOfFault(attempt);
   if (pointer.nearby_begin() <= *address && *address < pointer.nearby_end()) {
     return Evidence{
         pb::UNCAPTURED_ALLOCATION,
         access +
             "a device allocation that the pointer itself lies outside of, as a "
-            "1-based one does; record with --all-memory"};
+            "1-based one does; record with --all-memory" +
+            place};
   }
   const auto lacks = [&](pb::Reason reason, std::string_view memory) {
     return Evidence{
-        reason, absl::StrCat(access, memory, "; a capture does not hold that")};
+        reason,
+        absl::StrCat(access, memory, "; a capture does not hold that", place)};
   };
   if (launch.has_unified_memory)
     return lacks(pb::HOST_POINTER_FOLLOWED,
@@ -248,6 +256,7 @@ Evidence DescribeFailure(const Subject& subject, const Attempt& attempt,
             ? absl::StrCat(attempt.death->Describe(), " at ", place)
             : absl::StrCat(status.message(), "; the access was at ", place);
   }
+  evidence.text += PlaceOfFault(attempt);
   if (!subject.launch.entry->completion.has_value())
     evidence.text += "; the recorded launch did not finish either";
   return evidence;

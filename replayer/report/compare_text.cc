@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/text.h"
+#include "replayer/report/finding_list.h"
 #include "replayer/report/judgement_text.h"
 #include "replayer/report/kernel_summary.h"
 #include "replayer/report/names.h"
@@ -20,7 +21,8 @@ namespace {
 
 Colour ColourOf(const pb::Judgement& judgement) {
   if (Passes(judgement)) return Colour::kGreen;
-  return Diverges(judgement) ? Colour::kRed : Colour::kYellow;
+  return Diverges(judgement) || HasErrors(judgement) ? Colour::kRed
+                                                     : Colour::kYellow;
 }
 
 void PrintMatrix(const Printer& out, const pb::Report& report,
@@ -56,9 +58,15 @@ void PrintMismatches(const Printer& out, const pb::Report& report,
   for (const KernelSummary& kernel : kernels) {
     for (int column = 0; column < report.columns_size(); ++column) {
       for (const auto& [standing, group] : kernel.cells[column].groups) {
-        if (standing.verdict == pb::IDENTICAL) continue;
+        if (standing.verdict == pb::IDENTICAL && !standing.has_errors) continue;
         mismatches[{group.first->index(), column}] = group.first;
       }
+    }
+  }
+  for (const ListedFinding& listed : ListFindings(report)) {
+    for (int column = 0; column < listed.row->outcomes_size(); ++column) {
+      if (!JudgementAt(*listed.row, column).findings().empty())
+        mismatches[{listed.row->index(), column}] = listed.row;
     }
   }
   for (const auto& [place, row] : mismatches) {
@@ -92,6 +100,8 @@ void PrintCompareText(const Printer& out, const pb::Report& report) {
   }
   out.Line("");
   out.Line(VerifiedOn(report, Counted(report.columns_size(), "device")));
+  if (const std::string found = FindingsSummary(report); !found.empty())
+    out.Line(found);
 }
 
 void PrintRunsText(const Printer& out, const pb::Report& report) {

@@ -8,6 +8,7 @@
 #include "replayer/report/judgement_text.h"
 #include "replayer/report/replay_text.h"
 #include "replayer/report/wording.h"
+#include "replayer/verdict/findings.h"
 #include "replayer/verdict/judge.h"
 
 namespace omprr {
@@ -23,7 +24,9 @@ class ExplanationPrinter {
   void PrintLaunch(const pb::Report::Row& row) {
     const pb::Report::Outcome& outcome = row.outcomes(0);
     const pb::Judgement& judgement = outcome.judgement();
-    if (Passes(judgement) && !outcome.has_explanation()) return;
+    if (Passes(judgement) && !outcome.has_explanation() &&
+        judgement.findings().empty())
+      return;
     out_.Line(LaunchHeading(row));
     if (!outcome.has_explanation())
       return PrintExplanation(out_, judgement, "recorded", "replayed");
@@ -39,6 +42,10 @@ class ExplanationPrinter {
       out_.Line(absl::StrCat("  control flow first parts at ",
                              PlaceOf(explanation.first_branch())));
       PrintDetails(explanation.first_branch());
+    }
+    // The others are among the causes.
+    for (const pb::Finding& finding : judgement.findings()) {
+      if (!Fails(finding)) PrintFinding(out_, finding);
     }
     for (const std::string& sentence : Conclusions(explanation))
       out_.Line("  " + sentence);
@@ -96,9 +103,7 @@ void PrintExplainText(const Printer& out, const pb::Report& report) {
   if (report.launches().empty()) return;
   ExplanationPrinter printer(out);
   for (const pb::Report::Row& row : report.launches()) printer.PrintLaunch(row);
-  for (const std::string& difference : report.differences_in_setup())
-    out.Line("note: " + difference);
-  out.Line(ReplaySummary(report));
+  PrintReplayEnding(out, report);
   out.Line(ExplainSummary(report));
 }
 

@@ -113,7 +113,8 @@ std::string ExplainSummary(const pb::Report& report) {
   bool has_explanation = false;
   for (const pb::Report::Row& row : report.launches()) {
     const pb::Report::Outcome& outcome = row.outcomes(0);
-    const bool fails = !Passes(outcome.judgement());
+    const bool fails =
+        !Passes(outcome.judgement()) && !IsVerified(outcome.judgement());
     has_explanation |= outcome.has_explanation();
     differing += fails && outcome.has_explanation();
     doubted += fails && !outcome.has_explanation();

@@ -9,6 +9,7 @@
 #include "replayer/report/json.h"
 #include "replayer/report/junit.h"
 #include "replayer/report/replay_text.h"
+#include "replayer/report/sarif.h"
 #include "replayer/report/tune_text.h"
 
 namespace omprr {
@@ -61,6 +62,10 @@ absl::Status WriteWholeFile(const std::string& path, std::string_view text) {
   RETURN_IF_ERROR(
       WithContext(path, WriteAt(file.TakeDescriptor().get(), 0, text)));
   return file.Commit();
+}
+
+absl::Status WriteSarif(const pb::Report& report, const std::string& path) {
+  return WriteForm(path, SarifReport, report);
 }
 
 absl::Status WriteReportFiles(const pb::Report& report,

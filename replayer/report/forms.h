@@ -23,6 +23,8 @@ absl::Status WriteWholeFile(const std::string& path, std::string_view text);
 absl::Status WriteReportFiles(const pb::Report& report,
                               const std::string& junit_path,
                               const std::string& html_path);
+// It too does nothing if the path is empty.
+absl::Status WriteSarif(const pb::Report& report, const std::string& path);
 
 }  // namespace omprr
 

@@ -165,7 +165,7 @@ TEST(ReplayForms, JsonHasCodesAndEvidence) {
       JsonAt(report, "/launches/0"),
       AllOf(
           HasSubstr(
-              R"("reason":null,"reason_code":null,"evidence":[],"differences":[],"notes":[],)"),
+              R"("reason":null,"reason_code":null,"evidence":[],"differences":[],"findings":[],"notes":[],)"),
           EndsWith(R"("seconds":0.5})")));
   EXPECT_EQ(JsonAt(report, "/launches/1/reason_code"), R"("stray_write")");
   EXPECT_EQ(JsonAt(report, "/launches/1/evidence"),
@@ -226,7 +226,7 @@ TEST(CompareForms, JsonLeadsWithTheWorstColumn) {
       JsonAt(TwoColumns(), "/launches/0/results/0"),
       R"({"title":"cuda:0","verdict":"identical","expected":false,)"
       R"("reason":null,"reason_code":null,"evidence":[],"differences":[],)"
-      R"("notes":["harmless"]})");
+      R"("findings":[],"notes":["harmless"]})");
 }
 
 TEST(CompareForms, AnExpectedVerdictHidesNoFailure) {

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/text.h"
+#include "replayer/report/finding_list.h"
 #include "replayer/report/history_table.h"
 #include "replayer/report/html_parts.h"
 #include "replayer/report/kernel_summary.h"
@@ -19,6 +20,7 @@ namespace omprr {
 namespace {
 
 constexpr size_t kMaxKernels = 500;
+constexpr size_t kMaxFindings = 200;
 
 // The reference comes first.
 std::vector<const pb::Report::Column*> AllColumns(const pb::Report& report) {
@@ -125,6 +127,29 @@ std::string Matrix(const pb::Report& report,
                       LeftOut(kernels.size() - shown, "kernel"));
 }
 
+std::string Findings(const pb::Report& report) {
+  const std::vector<ListedFinding> findings = ListFindings(report);
+  if (findings.empty()) return "";
+  const size_t shown = std::min(findings.size(), kMaxFindings);
+  std::string rows;
+  for (const ListedFinding& listed : std::span(findings).first(shown)) {
+    const pb::Finding& finding = *listed.finding;
+    absl::StrAppend(
+        &rows, "<tr><td><span class=\"badge ",
+        Fails(finding) ? "bad" : "caution", "\">", SeverityName(finding),
+        "</span></td><td>", KernelHeading(listed.row->kernel()), "<br><small>",
+        Counted(listed.launches, "launch", "launches"), " from ",
+        listed.row->index(), "</small></td><td class=\"lines\">",
+        Escaped(FindingLine(finding)),
+        "<small>Remedy: ", Escaped(finding.remedy()), "</small></td></tr>\n");
+  }
+  return absl::StrCat(
+      "<h2>Findings</h2>\n",
+      Table("findings", "<th>Severity</th><th>Kernel</th><th>Finding</th>",
+            rows),
+      LeftOut(findings.size() - shown, "finding"));
+}
+
 std::string Devices(const pb::Report& report) {
   std::string rows;
   for (const pb::Report::Column* column : AllColumns(report)) {
@@ -161,8 +186,9 @@ std::string HtmlReport(const pb::Report& report) {
                    Notices("bad", "<b>Problem:</b> ", report.problems()),
                    Notices("neutral", "<b>Note:</b> ", report.notes()),
                    Coverage(report, kernels.size()),
-                   Matrix(report, kernels, mismatches), mismatches.Html(),
-                   Devices(report), HistoryTable(report, mismatches)));
+                   Matrix(report, kernels, mismatches), Findings(report),
+                   mismatches.Html(), Devices(report),
+                   HistoryTable(report, mismatches)));
 }
 
 }  // namespace omprr

@@ -42,6 +42,7 @@ std::string VerdictBadge(const pb::Judgement& judgement) {
     return absl::StrCat("<span class=\"badge ", style, "\">", symbol, " ",
                         StandingWords(Standing::Of(judgement)), "</span>");
   };
+  if (HasErrors(judgement)) return badge("bad", "✗");
   if (judgement.verdict() == pb::INCOMPLETE && !Passes(judgement))
     return badge("unknown", "?");
   if (const pb::Difference* worst = WorstDifference(judgement);

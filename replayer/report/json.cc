@@ -8,6 +8,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
 #include "formats/image/kernel_name.h"
+#include "replayer/report/finding_list.h"
 #include "replayer/report/kernel_totals.h"
 #include "replayer/report/names.h"
 #include "replayer/report/tune_text.h"
@@ -183,6 +184,45 @@ Json DifferenceJson(const pb::Difference& difference) {
       {"is_permutation", difference.is_permutation()}};
 }
 
+Json AccessJson(const pb::Finding::Access& access) {
+  return {{"kind", access.writes() ? "write" : "read"},
+          {"atomic", access.is_atomic()},
+          {"team", access.team()},
+          {"thread", access.thread()},
+          {"file", IfPresent(access.has_file(), access.file())},
+          {"line", IfPresent(access.has_line(), access.line())}};
+}
+
+Json FindingJson(const pb::Finding& finding) {
+  return {
+      {"kind", finding.kind()},
+      {"severity", SeverityName(finding)},
+      {"variable", IfPresent(finding.has_variable(), finding.variable())},
+      {"element", IfPresent(finding.has_element(), finding.element())},
+      {"file", IfPresent(finding.has_file(), finding.file())},
+      {"line", IfPresent(finding.has_line(), finding.line())},
+      {"line_is_exact", IfPresent(finding.has_line(), !finding.is_near())},
+      {"text", finding.text()},
+      {"remedy", finding.remedy()},
+      {"count", IfPresent(finding.has_count(), finding.count())},
+      {"accesses", ArrayOf(finding.accesses(), AccessJson)},
+      {"distance", IfPresent(finding.has_distance(), finding.distance())},
+      {"device_value",
+       IfPresent(finding.has_device_value(), finding.device_value())},
+      {"host_value", IfPresent(finding.has_host_value(), finding.host_value())},
+      {"expected_because",
+       IfPresent(finding.has_expected_because(), finding.expected_because())}};
+}
+
+Json FindingsJson(const pb::Report& report) {
+  return ArrayOf(ListFindings(report), [](const ListedFinding& listed) {
+    Json json = FindingJson(*listed.finding);
+    json["launch"] = listed.row->index();
+    json["launches"] = listed.launches;
+    return json;
+  });
+}
+
 void AddReason(const pb::Judgement& judgement, Json& json) {
   json["reason"] = IfPresent(!judgement.reason().empty(), judgement.reason());
   json["reason_code"] = IfPresent(judgement.has_reason_code(),
@@ -195,6 +235,7 @@ void AddJudgement(const pb::Judgement& judgement, Json& json) {
   json["expected"] = judgement.expected();
   AddReason(judgement, json);
   json["differences"] = ArrayOf(judgement.differences(), DifferenceJson);
+  json["findings"] = ArrayOf(judgement.findings(), FindingJson);
   json["notes"] = judgement.notes();
 }
 
@@ -223,6 +264,8 @@ Json ReplayJson(const pb::Report& report) {
           {"headlines", report.headlines()},
           {"verified", report.verified()},
           {"total", report.total()},
+          {"findings", FindingsJson(report)},
+          {"remarks", report.remarks()},
           {"differences_in_setup", report.differences_in_setup()},
           {"error", IfPresent(report.has_error(), report.error())}};
 }
@@ -359,6 +402,7 @@ Json CompareJson(const pb::Report& report) {
   return {{"headlines", report.headlines()},
           {"reference", ColumnJson(report.reference())},
           {"columns", ArrayOf(report.columns(), ColumnJson)},
+          {"findings", FindingsJson(report)},
           {"launches", std::move(launches)},
           {"verified", report.verified()},
           {"total", report.total()},

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
 #include "replayer/report/excerpt.h"
+#include "replayer/report/finding_list.h"
 #include "replayer/report/wording.h"
 
 namespace omprr {
@@ -72,6 +73,12 @@ void PrintDifferences(const Printer& out, const pb::Judgement& judgement,
   }
 }
 
+void PrintFinding(const Printer& out, const pb::Finding& finding) {
+  out.Line("  " + FindingLine(finding));
+  if (!finding.has_expected_because())
+    out.Line("    remedy: " + finding.remedy());
+}
+
 void PrintNotes(const Printer& out,
                 const google::protobuf::RepeatedPtrField<std::string>& notes,
                 std::string_view indent) {
@@ -88,6 +95,8 @@ void PrintExplanation(const Printer& out, const pb::Judgement& judgement,
                       std::string_view reference, std::string_view other) {
   if (!judgement.reason().empty()) out.Line("  " + judgement.reason());
   PrintDifferences(out, judgement, reference, other);
+  for (const pb::Finding& finding : judgement.findings())
+    PrintFinding(out, finding);
   PrintNotes(out, judgement.notes(), "  ");
 }
 

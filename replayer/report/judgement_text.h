@@ -18,6 +18,8 @@ void PrintDifferences(const Printer& out, const pb::Judgement& judgement,
                       std::string_view reference, std::string_view other);
 
 // The first few.
+void PrintFinding(const Printer& out, const pb::Finding& finding);
+
 void PrintNotes(const Printer& out,
                 const google::protobuf::RepeatedPtrField<std::string>& notes,
                 std::string_view indent);

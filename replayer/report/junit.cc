@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "replayer/report/excerpt.h"
+#include "replayer/report/finding_list.h"
 #include "replayer/report/kernel_summary.h"
 #include "replayer/report/markup.h"
 #include "replayer/report/names.h"
@@ -76,7 +77,10 @@ void AddLaunch(const pb::Report::Column& column, const pb::Report::Row& row,
   const std::string message =
       standing +
       (judgement.reason().empty() ? "" : ": " + Escaped(judgement.reason()));
-  const std::string details = DifferenceLines(judgement) + NoteLines(judgement);
+  std::string details = DifferenceLines(judgement);
+  for (const pb::Finding& finding : judgement.findings())
+    absl::StrAppend(&details, Escaped(FindingLine(finding)), "\n");
+  details += NoteLines(judgement);
   const std::string output =
       absl::StrCat("<system-out>", message, "\n", details, "</system-out>");
   std::string content;
@@ -85,7 +89,7 @@ void AddLaunch(const pb::Report::Column& column, const pb::Report::Row& row,
     content = absl::StrFormat(R"(<skipped message="%s"/>)", message);
     if (!details.empty()) content += output;
   } else if (!Passes(judgement)) {
-    const bool is_failure = Diverges(judgement);
+    const bool is_failure = Diverges(judgement) || HasErrors(judgement);
     ++(is_failure ? suite.failures : suite.errors);
     content = absl::StrFormat(R"(<%1$s type="%2$s" message="%3$s">%4$s</%1$s>)",
                               is_failure ? "failure" : "error", standing,

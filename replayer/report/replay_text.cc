@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "formats/capture/history.h"
+#include "replayer/report/finding_list.h"
 #include "replayer/report/judgement_text.h"
 #include "replayer/report/names.h"
 #include "replayer/report/wording.h"
@@ -17,10 +18,22 @@
 namespace omprr {
 namespace {
 
-void PrintLaunch(const Printer& out, const pb::Report::Row& row) {
+// `firsts` has the findings that no earlier launch had.
+void PrintLaunch(const Printer& out, const pb::Report::Row& row,
+                 const std::set<const pb::Finding*>& firsts) {
   const pb::Report::Outcome& outcome = row.outcomes(0);
   out.Line(LaunchHeading(row));
-  PrintExplanation(out, outcome.judgement(), "recorded", "replayed");
+  pb::Judgement judgement = outcome.judgement();
+  judgement.clear_findings();
+  for (const pb::Finding& finding : outcome.judgement().findings()) {
+    if (firsts.contains(&finding)) *judgement.add_findings() = finding;
+  }
+  PrintExplanation(out, judgement, "recorded", "replayed");
+  if (const int again =
+          outcome.judgement().findings_size() - judgement.findings_size();
+      again > 0)
+    out.Line(absl::StrCat("  ", Counted(again, "finding"),
+                          " as in an earlier launch"));
   if (outcome.guessed_pointers() > 0) {
     out.Line(absl::StrCat("  note: moved ",
                           Counted(outcome.guessed_pointers(), "word"),
@@ -70,11 +83,22 @@ std::string ReplaySummary(const pb::Report& report) {
 void PrintReplayText(const Printer& out, const pb::Report& report) {
   if (report.launches().empty()) return;
   for (const std::string& headline : report.headlines()) out.Line(headline);
-  for (const pb::Report::Row& row : report.launches()) PrintLaunch(out, row);
-  for (const std::string& difference : report.differences_in_setup()) {
+  std::set<const pb::Finding*> firsts;
+  for (const ListedFinding& listed : ListFindings(report))
+    firsts.insert(listed.finding);
+  for (const pb::Report::Row& row : report.launches())
+    PrintLaunch(out, row, firsts);
+  PrintReplayEnding(out, report);
+}
+
+void PrintReplayEnding(const Printer& out, const pb::Report& report) {
+  for (const std::string& difference : report.differences_in_setup())
     out.Line("note: " + difference);
-  }
+  for (const std::string& remark : report.remarks())
+    out.Line("note: " + remark);
   out.Line(ReplaySummary(report));
+  if (const std::string found = FindingsSummary(report); !found.empty())
+    out.Line(found);
 }
 
 }  // namespace omprr

@@ -10,6 +10,9 @@ namespace omprr {
 std::string LaunchHeading(const pb::Report::Row& row);
 std::string ReplaySummary(const pb::Report& report);
 
+// The notes on the whole replay, and its summary.
+void PrintReplayEnding(const Printer& out, const pb::Report& report);
+
 void PrintReplayText(const Printer& out, const pb::Report& report);
 
 }  // namespace omprr

@@ -3,20 +3,21 @@
 
 #include <compare>
 
-#include "replayer/verdict/judgement.pb.h"
+#include "replayer/verdict/findings.h"
 
 namespace omprr {
 
 // What launches are counted and grouped by.
 struct Standing {
   static Standing Of(const pb::Judgement& judgement) {
-    return {judgement.verdict(), judgement.expected()};
+    return {judgement.verdict(), judgement.expected(), HasErrors(judgement)};
   }
 
   auto operator<=>(const Standing&) const = default;
 
   pb::Verdict verdict;
   bool expected;
+  bool has_errors = false;
 };
 
 }  // namespace omprr

@@ -44,12 +44,14 @@ std::string Count(const pb::Difference& difference) {
 
 std::string StandingName(Standing standing) {
   return absl::StrCat(VerdictName(standing.verdict),
-                      standing.expected ? ", as expected" : "");
+                      standing.expected ? ", as expected" : "",
+                      standing.has_errors ? ", with errors" : "");
 }
 
 std::string StandingWords(Standing standing) {
   return Spaced(VerdictName(standing.verdict)) +
-         (standing.expected ? " (expected)" : "");
+         (standing.expected ? " (expected)" : "") +
+         (standing.has_errors ? ", with errors" : "");
 }
 
 std::string AndMore(uint64_t count, std::string_view singular) {

@@ -41,7 +41,8 @@ class ChildWorker : public Worker {
 
     // The worker's own memory may lie at the recorded addresses.
     job.set_needs_addresses(is_cpu() && child.process == nullptr &&
-                            !request.relocate() && !request.tight());
+                            !request.relocate() && !request.tight() &&
+                            !request.spread());
     Attempt attempt = {.request = request};
     absl::Status status =
         Converse(child, schedule, plan, order, timeout, store, attempt);

@@ -4,8 +4,10 @@
 
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
+#include "replayer/run/launch_checks.h"
 #include "replayer/run/restore.h"
 #include "replayer/run/surroundings.h"
+#include "replayer/run/suspect_bytes.h"
 #include "replayer/run/thread_count.h"
 #include "replayer/run/trace_buffer.h"
 #include "replayer/run/verify.h"
@@ -40,13 +42,14 @@ absl::Status Launch(const StagedLaunch& launch, std::vector<uint64_t> arguments,
   return launch.device.VaryArithmetic({});
 }
 
-pb::Event FailureOf(const absl::Status& status,
-                    std::optional<uint64_t> address) {
+pb::Event FailureOf(const absl::Status& status, Device& device) {
   pb::Event event;
   pb::Failure& failure = *event.mutable_failure();
   failure.set_code(status.raw_code());
   failure.set_message(std::string(status.message()));
-  if (address.has_value()) failure.set_address(*address);
+  if (const std::optional<uint64_t> address = device.FaultAddress())
+    failure.set_address(*address);
+  failure.set_place(device.FaultPlace());
   return event;
 }
 
@@ -104,15 +107,20 @@ absl::StatusOr<pb::Event> DeviceRunner::Run(
                    Surroundings::Prepare(launch));
   ASSIGN_OR_RETURN(const std::unique_ptr<Buffer> trace, PrepareTrace(launch));
   ASSIGN_OR_RETURN(Restored restored, Restore(launch));
+  RETURN_IF_ERROR(Substitute(launch));
+  ASSIGN_OR_RETURN(const std::unique_ptr<LaunchChecks> checks,
+                   LaunchChecks::Start(launch));
   *event.mutable_starting() = std::move(restored.placement);
   RETURN_IF_ERROR(listener(event));
 
   pb::Run run;
-  if (const absl::Status launched =
-          Launch(launch, std::move(restored.arguments), run);
-      !launched.ok()) {
-    return FailureOf(launched, device_.FaultAddress());
+  const absl::Status launched =
+      Launch(launch, std::move(restored.arguments), run);
+  if (checks != nullptr) {
+    ASSIGN_OR_RETURN(*event.mutable_checks(), checks->Results());
+    RETURN_IF_ERROR(listener(event));
   }
+  if (!launched.ok()) return FailureOf(launched, device_);
   event.set_returned(true);
   RETURN_IF_ERROR(listener(event));
 
@@ -120,6 +128,7 @@ absl::StatusOr<pb::Event> DeviceRunner::Run(
     run.mutable_trace()->resize(request.trace().returned_bytes());
     RETURN_IF_ERROR(device_.Read(trace->address(), *run.mutable_trace()));
   }
+  RETURN_IF_ERROR(UndoSubstitution(launch));
   RETURN_IF_ERROR(surroundings.Check(run));
   const auto send = [&](std::string_view chunk) {
     if (!request.send_chunks()) return absl::OkStatus();

@@ -30,8 +30,9 @@ absl::Status LaunchAddresses::PlaceAllocations(const pb::Request& request,
     allocations_.push_back(i);
   }
   ASSIGN_OR_RETURN(memory_,
-                   request.tight()
-                       ? Placement::CreateTight(device, ranges)
+                   request.tight() ? Placement::CreateTight(device, ranges)
+                   : request.spread()
+                       ? Placement::CreateSpread(device, ranges)
                        : Placement::Create(device, ranges, request.relocate()));
   for (size_t i = 0; i < ranges.size(); ++i) {
     const uint64_t address = regions_[allocations_[i]] = memory_->address(i);

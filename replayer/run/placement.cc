@@ -73,6 +73,33 @@ absl::StatusOr<Placement> Placement::CreateTight(
   return placement;
 }
 
+absl::StatusOr<Placement> Placement::CreateSpread(
+    Device& device, std::span<const Range> recorded) {
+  // Clear of the programs' and the simulators' own addresses.
+  constexpr uint64_t kFirstAddress = 0x3000'0000'0000;
+  constexpr uint64_t kStride = uint64_t{1} << 36;
+  constexpr uint64_t kSlack = 64 << 10;
+  // Each takes at least a granule.
+  constexpr size_t kMostSpread = 256;
+  Placement placement(device, recorded);
+  for (size_t i = 0; i < recorded.size(); ++i) {
+    const uint64_t size =
+        RoundUp(recorded[i].size + 2 * kSlack + kPageSize, device.granule());
+    absl::StatusOr<std::unique_ptr<Buffer>> buffer = absl::UnavailableError("");
+    if (recorded.size() <= kMostSpread && size < kStride / 2)
+      buffer = device.AllocateAt(kFirstAddress + i * kStride, size);
+    if (absl::IsUnavailable(buffer.status())) {
+      placement.buffers_.clear();
+      return Create(device, recorded, /*relocate=*/true);
+    }
+    RETURN_IF_ERROR(buffer.status());
+    placement.Adopt(
+        {{RoundDown(recorded[i].address, kPageSize) - kSlack, size}, {i}},
+        *std::move(buffer));
+  }
+  return placement;
+}
+
 std::vector<Placement::Cluster> Placement::Group(
     const std::vector<size_t>& members, uint64_t unit) const {
   std::vector<Cluster> clusters;

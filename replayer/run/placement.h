@@ -37,6 +37,10 @@ class Placement {
   static absl::StatusOr<Placement> CreateTight(Device& device,
                                                std::span<const Range> recorded);
 
+  // Each far from all the others, if the device grants that.
+  static absl::StatusOr<Placement> CreateSpread(
+      Device& device, std::span<const Range> recorded);
+
   // Where recorded[index] is now.
   uint64_t address(size_t index) const { return addresses_[index]; }
 
@@ -44,6 +48,7 @@ class Placement {
   // writes there has written something that the capture does not hold.
   absl::Status FillGaps(const Filler& filler);
   absl::StatusOr<std::optional<uint64_t>> FindWriteInGaps(const Filler& filler);
+  const RangeMap<size_t>& gaps() const { return gaps_; }
   bool IsInGap(uint64_t address) const {
     return gaps_.Containing(address) != nullptr;
   }

@@ -13,6 +13,7 @@ namespace {
 
 // The recorder names every holder of a foreign pointer, up to this many.
 constexpr int kCompleteSample = 256;
+constexpr int kMostDivertedListed = 1 << 16;
 
 pb::Certainty CertaintyOf(uint64_t word, const Type* type) {
   const bool is_distinct = word >= kLowestDistinctAddress;
@@ -84,8 +85,9 @@ class Restorer {
            addresses_.diversion().Divert(word).has_value();
   }
 
-  uint64_t Translate(uint64_t word, pb::Certainty certainty,
-                     const std::string& holder) {
+  uint64_t Translate(
+      uint64_t word, pb::Certainty certainty, const std::string& holder,
+      std::optional<std::pair<int, uint64_t>> slot = std::nullopt) {
     pb::Placement& placement = restored_.placement;
     if (const auto moved = addresses_.map().Forward(word)) {
       if (moved->address == word) return word;
@@ -103,6 +105,16 @@ class Restorer {
     if (!diverted.has_value()) return word;
     if (launch_.request.divert()) {
       placement.set_diverted_words(placement.diverted_words() + 1);
+      if (launch_.request.has_check() &&
+          placement.diverted_size() < kMostDivertedListed) {
+        pb::Placement::Diverted& listed = *placement.add_diverted();
+        listed.set_value(word);
+        listed.set_holder(holder);
+        if (slot.has_value()) {
+          listed.set_region(slot->first);
+          listed.set_offset(slot->second);
+        }
+      }
       return *diverted;
     }
     // Next to the launch's own memory, the filler shows what the kernel does.
@@ -164,7 +176,8 @@ class Restorer {
             if (!MayBePointer(word)) return;
             Store(&buffer_[at],
                   Translate(word, CertaintyOf(word, shape.TypeAt(offset + at)),
-                            launch_.plan.variables(index).name()));
+                            launch_.plan.variables(index).name(),
+                            std::pair(index, offset + at)));
           });
     }
     launch_.ForEachPartFromImage(index, offset, buffer_.size(),

@@ -39,6 +39,9 @@ struct Attempt {
   std::optional<Death> death;
   // Of a fault or a stray write, where it is known.
   std::optional<uint64_t> bad_address;
+  // Of a fault, as in "heat.c:12", or "".
+  std::string fault_place;
+  pb::Checks checks;
 };
 
 // Runs plans on one device.

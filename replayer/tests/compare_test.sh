@@ -41,6 +41,13 @@ test_the_matrix_leads_with_the_first_divergence() {
   expect_status 0 omprr compare cuda.omprr hsa.omprr
 }
 
+test_a_run_that_died_does_not_match_one_that_lived() {
+  expect_status 0 omprr record --hashes -o lived.omprr -- "$program"
+  ABORT=1 expect_status 134 omprr record --hashes -o died.omprr -- "$program"
+  expect_status 3 omprr compare --runs lived.omprr died.omprr
+  expect_stderr 'died.omprr: the program died of signal 6'
+}
+
 test_colour_is_for_terminals() {
   record_and_replay
   local command='omprr compare run.omprr cuda.omprr'

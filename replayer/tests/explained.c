@@ -62,5 +62,6 @@ int main(int argc, char** argv) {
   fused();
   nan_bits();
   overflows();
+  if (getenv("ABORT") != NULL) abort();
   return 0;
 }

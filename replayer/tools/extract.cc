@@ -29,6 +29,7 @@ pb::Process Anonymous(const pb::Process& recorded) {
   process.set_stack_limit(recorded.stack_limit());
   process.set_is_result(recorded.is_result());
   process.set_is_extract(true);
+  if (recorded.has_new_memory()) process.set_new_memory(recorded.new_memory());
   return process;
 }
 
@@ -62,6 +63,10 @@ class Extractor {
       RETURN_IF_ERROR(WithContext(
           path_, writer_.FinishLaunch(*entry.completion, &inputs,
                                       outputs ? &*outputs : nullptr)));
+    }
+    for (const pb::DroppedWrite& write :
+         capture_.index().index.dropped_writes()) {
+      if (write.launch() == launch.index()) writer_.AddDroppedWrite(write);
     }
     RETURN_IF_ERROR(WithContext(path_, writer_.End()));
     return std::move(extract_);

@@ -52,12 +52,14 @@ cc_library(
     srcs = [
         "evidence.cc",
         "exit_status.cc",
+        "findings.cc",
         "judge.cc",
     ],
     hdrs = [
         "allowance.h",
         "evidence.h",
         "exit_status.h",
+        "findings.h",
         "judge.h",
     ],
     deps = [

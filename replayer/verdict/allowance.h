@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -23,6 +24,8 @@ struct Allowance {
   std::optional<std::string> expected_because;
   // It may also differ from one run to the next.
   bool may_vary = false;
+  // The policy's reason for each kind of finding that it expects.
+  std::map<std::string, std::string> expected_findings;
 };
 
 // By the variable's name. Null allows nothing.

@@ -94,6 +94,8 @@ void Dossier::AddStored(const pb::Completion& result,
     evidence.text.insert(0, prefix);
     Add(std::move(evidence));
   };
+  findings.insert(findings.end(), result.findings().begin(),
+                  result.findings().end());
   for (const pb::Evidence& stored : result.evidence()) {
     pb::Reason reason = pb::DOUBTED_IN_REPLAY;
     pb::Reason_Parse(absl::AsciiStrToUpper(stored.code()), &reason);

@@ -49,6 +49,8 @@ class Dossier {
   // Absent until the outputs have been compared.
   std::optional<std::vector<pb::Difference>> differences;
 
+  std::vector<pb::Finding> findings;
+
  private:
   std::vector<Evidence> evidence_;
 };

@@ -1,5 +1,6 @@
 #include "replayer/verdict/exit_status.h"
 
+#include "replayer/verdict/findings.h"
 #include "replayer/verdict/judge.h"
 
 namespace omprr {
@@ -7,7 +8,7 @@ namespace omprr {
 void Tally::Add(const pb::Judgement& judgement) {
   is_damaged_ |= judgement.has_reason_code() &&
                  judgement.reason_code() == pb::DAMAGED_FILE;
-  diverges_ |= Diverges(judgement);
+  diverges_ |= Diverges(judgement) || HasErrors(judgement);
   falls_short_ |= !Passes(judgement);
   has_result_ |= IsVerified(judgement) || judgement.expected();
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "replayer/verdict/findings.h"
+
 namespace omprr {
 namespace {
 
@@ -90,6 +92,7 @@ Force ForceOf(pb::Reason reason) {
     case pb::LOST_VARIABLE:
     case pb::INITIALISER_UNCHECKED:
     case pb::UNWRITTEN_UNCHECKED:
+    case pb::NOT_CHECKED:
       return Force::kDoubtsMatch;
     case pb::APPROXIMATE_INSTRUCTION:
       return Force::kBlurs;
@@ -133,6 +136,7 @@ class Trial {
       *judgement_.add_evidence() = Stored(evidence);
       if (&evidence != decisive_) judgement_.add_notes(evidence.text);
     }
+    if (judgement_.verdict() != pb::SKIPPED) AddFindings();
     return std::move(judgement_);
   }
 
@@ -187,6 +191,17 @@ class Trial {
     const bool is_exact =
         !Differs() && FirstWith(dossier_, Force::kBlurs) == nullptr;
     judgement_.set_verdict(is_exact ? pb::IDENTICAL : pb::WITHIN_TOLERANCE);
+  }
+
+  void AddFindings() {
+    for (const pb::Finding& found : dossier_.findings) {
+      pb::Finding& finding = *judgement_.add_findings() = found;
+      finding.clear_expected_because();
+      const Allowance allowance = AllowanceFor(finding.variable());
+      if (const auto reason = allowance.expected_findings.find(finding.kind());
+          reason != allowance.expected_findings.end())
+        finding.set_expected_because(reason->second);
+    }
   }
 
   bool Differs() const { return !judgement_.differences().empty(); }
@@ -288,8 +303,9 @@ bool IsVerified(const pb::Judgement& judgement) {
 }
 
 bool Passes(const pb::Judgement& judgement) {
-  return IsVerified(judgement) || judgement.expected() ||
-         judgement.verdict() == pb::SKIPPED;
+  return !HasErrors(judgement) &&
+         (IsVerified(judgement) || judgement.expected() ||
+          judgement.verdict() == pb::SKIPPED);
 }
 
 bool Diverges(const pb::Judgement& judgement) {
@@ -298,6 +314,7 @@ bool Diverges(const pb::Judgement& judgement) {
 }
 
 int Severity(const pb::Judgement& judgement) {
+  if (HasErrors(judgement)) return 6;
   if (judgement.expected()) return 3;
   switch (judgement.verdict()) {
     case pb::SKIPPED:

@@ -18,14 +18,14 @@ bool IsVoid(const Dossier& dossier);
 // The outputs were shown to match, within any tolerance.
 bool IsVerified(const pb::Judgement& judgement);
 
-// It is verified, or the policy expects or skips it.
+// It is verified, or the policy expects or skips it, and no error was found.
 bool Passes(const pb::Judgement& judgement);
 
 // It is different or nondeterministic, and the policy does not expect that.
 bool Diverges(const pb::Judgement& judgement);
 
-// Higher is worse. What passes comes first, then what proves too little, and
-// then what diverges.
+// Higher is worse. What passes comes first, then what proves too little, then
+// what diverges, and last what has an error.
 int Severity(const pb::Judgement& judgement);
 
 }  // namespace omprr

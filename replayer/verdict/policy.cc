@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "formats/image/kernel_name.h"
 #include "formats/storage/limited_file.h"
+#include "replayer/verdict/findings.h"
 #include "replayer/verdict/policy.pb.h"
 
 namespace omprr {
@@ -73,6 +74,14 @@ std::optional<std::pair<int, std::string>> FindMistake(const pb::Rule& rule) {
     return {{rule.skip() ? Rule::kSkipFieldNumber : Rule::kExpectFieldNumber,
              "add a `reason` to this rule"}};
   }
+  if (rule.has_finding() &&
+      std::ranges::count(kFindingKinds, rule.finding()) == 0) {
+    return {{Rule::kFindingFieldNumber,
+             "unknown finding; use race, uninitialised_read, out_of_bounds, "
+             "unmapped_pointer, stale_on_device or never_copied_back"}};
+  }
+  if (rule.has_finding() && rule.reason().empty())
+    return {{Rule::kFindingFieldNumber, "add a `reason` to this rule"}};
   if (rule.has_position() && rule.position() == 0)
     return {{Rule::kPositionFieldNumber, "a position counts from 1"}};
   if (rule.skip() && rule.has_variable()) {
@@ -151,6 +160,7 @@ absl::StatusOr<Policy> Policy::Parse(std::string_view file,
     Rule& rule = policy.rules_.emplace_back(
         Rule{.place = Place(path, start.line, start.column),
              .type = NamedType(text.type()),
+             .finding = text.finding(),
              .reason = text.reason()});
     ASSIGN_OR_RETURN(rule.kernels,
                      WithContext(place_of(pb::Rule::kKernelFieldNumber),
@@ -220,6 +230,8 @@ Allowance Policy::For(const Subject& subject, const std::string& variable) {
     if (limits.ulp || limits.absolute || limits.relative)
       allowance.tolerance = limits;
     nans_equal = rule.nans_equal.value_or(nans_equal);
+    if (!rule.finding.empty())
+      allowance.expected_findings[rule.finding] = rule.reason;
     if (rule.may_vary.has_value()) {
       allowance.expected_because = rule.reason;
       allowance.may_vary = *rule.may_vary;

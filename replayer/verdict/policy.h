@@ -80,6 +80,7 @@ class Policy {
     std::optional<bool> skip;
     // Present if it expects a difference.
     std::optional<bool> may_vary;
+    std::string finding;
     std::string reason;
     bool used = false;
   };

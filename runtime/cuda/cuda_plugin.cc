@@ -226,6 +226,11 @@ class CudaDevice : public Device {
     return driver_.library.ApproximateInstructions();
   }
 
+  std::string FaultPlace() override { return driver_.library.FaultPlace(); }
+  void Check(checks::Session* session) override {
+    driver_.library.Check(session);
+  }
+
   absl::Status VaryArithmetic(const ArithmeticVariation& variation) override {
     return driver_.library.VaryArithmetic(variation);
   }

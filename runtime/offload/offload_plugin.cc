@@ -77,6 +77,11 @@ class OffloadDevice : public Device {
     return gpu_.vendor.driver.ApproximateInstructions();
   }
 
+  std::string FaultPlace() override { return gpu_.vendor.driver.FaultPlace(); }
+  void Check(checks::Session* session) override {
+    gpu_.vendor.driver.Check(session);
+  }
+
   absl::Status VaryArithmetic(const ArithmeticVariation& variation) override {
     return gpu_.vendor.driver.VaryArithmetic(variation);
   }

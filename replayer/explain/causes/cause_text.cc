@@ -47,6 +47,11 @@ const char* RemedyFor(pb::Cause::Kind kind) {
       return "set ulp: 0 in a policy, or add 0.0 to the result";
     case pb::Cause::CHANGED_CODE:
     case pb::Cause::NON_FINITE:
+    case pb::Cause::RACE:
+    case pb::Cause::UNINITIALISED_READ:
+    case pb::Cause::OUT_OF_BOUNDS:
+    case pb::Cause::UNMAPPED_POINTER:
+    case pb::Cause::STALE_ON_DEVICE:
     case pb::Cause::UNKNOWN:
       break;
   }

@@ -391,6 +391,7 @@ class Finder {
   void NameSerialCauses() {
     std::vector<pb::Cause> suspects = SerialSuspects();
     if (suspects.empty()) {
+      explanation_.set_needs_threads(true);
       return Add(
           CauseWithoutLine(pb::Cause::UNKNOWN,
                            "the difference goes when both sides run on one "
