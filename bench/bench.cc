@@ -235,6 +235,32 @@ class Bench {
     return absl::OkStatus();
   }
 
+  absl::Status Sanitize() {
+    for (const char* workload : {"stencil", "forces", "histogram"}) {
+      for (const char* device : {"cuda", "hsa"}) {
+        const uint64_t size = Scaled(200'000);
+        ASSIGN_OR_RETURN(const auto small, Sanitized(workload, device, size));
+        ASSIGN_OR_RETURN(const auto large,
+                         Sanitized(workload, device, 10 * size));
+        const auto extra = [](const std::vector<Cost>& costs) {
+          return costs[1].peak_bytes - costs[0].peak_bytes;
+        };
+        const double bytes = 10 * size * 2 * sizeof(double);
+        Report(absl::StrCat("check ", workload, " on ", device),
+               large[1].seconds / large[0].seconds, "%.1fx", 4,
+               absl::StrCat(Time(large[1].seconds), ", replay ",
+                            Time(large[0].seconds)));
+        Report("  its extra memory", extra(large) / bytes, "%.1fx", 10,
+               absl::StrCat(Size(extra(large)), ", launch ", Size(bytes)));
+        Report(
+            "  time at 10x the size", large[1].seconds / small[1].seconds,
+            "%.1fx", 15,
+            absl::StrFormat("extra memory %.1fx", extra(large) / extra(small)));
+      }
+    }
+    return absl::OkStatus();
+  }
+
   int misses() const { return misses_; }
 
  private:
@@ -285,6 +311,20 @@ class Bench {
       command.exit_status = 1;
     }
     return Run(commands, 1);
+  }
+
+  // The costs of a plain replay and of a checked one.
+  absl::StatusOr<std::vector<Cost>> Sanitized(const char* workload,
+                                              const char* device,
+                                              uint64_t size) const {
+    const Command record =
+        Omprr({"record", "-o", kCapture, "--sanitize", "--simulate", "--device",
+               device, "--", programs_ / "numerics", workload,
+               absl::StrCat(size), "1"});
+    RETURN_IF_ERROR(Run({record}, 1).status());
+    return Run({Omprr({"replay", kCapture, "--simulate"}),
+                Omprr({"replay", kCapture, "--simulate", "--sanitize"})},
+               2);
   }
 
   static double SecondsCompiling(const Cost& cost) {
@@ -364,7 +404,7 @@ constexpr std::pair<std::string_view, absl::Status (Bench::*)()> kParts[] = {
     {"fresh", &Bench::Fresh},     {"llvm", &Bench::Llvm},
     {"replay", &Bench::Replay},   {"memory", &Bench::Memory},
     {"million", &Bench::Million}, {"growth", &Bench::Growth},
-    {"explain", &Bench::Explain}};
+    {"explain", &Bench::Explain}, {"sanitize", &Bench::Sanitize}};
 
 absl::Status RunParts(Words names) {
   const bool is_small = std::erase(names, "--small") > 0;

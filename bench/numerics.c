@@ -1,4 +1,4 @@
-// Kernels whose results differ between devices, for `omprr explain`.
+// Kernels for `omprr explain` and `omprr replay --sanitize`.
 // Usage: numerics NAME SIZE ROUNDS
 #include <math.h>
 #include <stdlib.h>
@@ -41,12 +41,25 @@ static void forces(const double* x, double* y, long size, long rounds) {
   }
 }
 
+// Atomic additions to scattered counts, from an array of bytes.
+static void histogram(const double* x, double* y, long size, long rounds) {
+  const unsigned char* pixels = (const unsigned char*)x;
+  int* counts = (int*)y;
+#pragma omp target teams distribute parallel for map( \
+        to : pixels[0 : size * 8]) map(counts[0 : size * 2])
+  for (long i = 0; i < size * 8; ++i) {
+#pragma omp atomic
+    counts[i / 512 * 128 % (size * 2 - 128) + pixels[i] / 2] += (int)rounds;
+  }
+}
+
 int main(int argc, char** argv) {
   if (argc != 4) return 2;
   const long size = atol(argv[2]);
   double* x = malloc(2 * size * sizeof(double));
   for (long i = 0; i < 2 * size; ++i) x[i] = drand48();
-  (strcmp(argv[1], "stencil") == 0 ? stencil
+  (strcmp(argv[1], "stencil") == 0     ? stencil
+   : strcmp(argv[1], "histogram") == 0 ? histogram
    : strcmp(argv[1], "spectrum") == 0
        ? spectrum
        : forces)(x, x + size, size, atol(argv[3]));

@@ -222,6 +222,11 @@ corpus_program(
 )
 
 corpus_program(
+    name = "synchronisation",
+    src = "synchronisation.c",
+)
+
+corpus_program(
     name = "virtual_calls",
     src = "virtual_calls.cc",
 )

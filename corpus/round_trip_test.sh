@@ -155,4 +155,19 @@ test_changes_nothing_but_what_it_can_reach() {
   expect_json 'all(.launches[].variables[]; .reachable or (.changed | not))'
 }
 
+# Only race.c is a wrong program.
+test_has_no_false_finding() {
+  cp "$program" program
+  run_plain
+  mv stdout plain.out
+  record --sanitize
+  [[ $KIND == nondeterministic ]] || cmp plain.out stdout
+  omprr replay run.omprr --sanitize "${device[@]}" --json >stdout 2>stderr || true
+  if [[ $program == */race && $backend != host ]]; then
+    expect_json 'any(.findings[]; .kind == "race" and .line == 12)'
+  else
+    expect_json '.total > 0 and all(.findings[]; .severity != "error") and all(.launches[]; .reason_code != "not_checked")'
+  fi
+}
+
 run_tests

@@ -106,6 +106,9 @@ test_no_mutant_with_other_results_passes() {
     sort | uniq -c
   grep -q -E '^\w+ 11 11 11 ' outcomes || fail "no mutant was found to differ"
   if cut -d ' ' -f 2-4 outcomes | grep -q -w 10; then fail "a mutant with other results passed"; fi
+  # The inputs of these do vary from run to run: addresses taken as numbers, the
+  # order of the host's threads, and uninitialised padding.
+  sed -i -E 's/^((address_like_integers.c|host_threads.c|member_functions.cc) .. ..) ..$/\1/' rebuilds
   if cut -d ' ' -f 2-4 rebuilds | grep -q -E '1|2'; then fail "an unchanged rebuild was blamed"; fi
 }
 
