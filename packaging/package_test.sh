@@ -178,7 +178,7 @@ test_completion() {
 
 test_the_licences_are_there() {
   local notice
-  for notice in 'Apache License' Abseil CLI11 'JSON for Modern C++' xxHash RE2 libiberty 'Protocol Buffers' 'Advanced Micro Devices' NVIDIA; do
+  for notice in 'Apache License' Abseil CLI11 'JSON for Modern C++' xxHash RE2 LLVM libiberty 'Protocol Buffers' 'Advanced Micro Devices' NVIDIA; do
     grep -q -F "$notice" "$from_deb/share/doc/omprr/copyright" || fail "no notice for $notice"
   done
 }
