@@ -106,7 +106,7 @@ cc_binary(
         (
             "many_planted",
             "250",
-            "large",
+            "enormous",
             ["manual"],
         ),
     ]
