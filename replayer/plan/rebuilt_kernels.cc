@@ -76,7 +76,7 @@ absl::StatusOr<KernelMatch> RebuiltKernels::Find(const RecordedLaunch& launch,
   if (const auto named = named_.find(kernel.id()); named != named_.end())
     return named->second;
   ASSIGN_OR_RETURN(
-      const KernelMatch match,
+      KernelMatch match,
       MatchKernel({kernel.symbol(), kernel.file()},
                   CandidatesOf(*launch.code, launch.code->Kernels()),
                   CandidatesOf(*code_, symbols)));

@@ -43,7 +43,7 @@ class Bench {
   Treatment Untreated() const;
   Outcome Run(const Treatment& treatment);
   // The second side takes its results from the table in `led`.
-  Observation RunOne(int side, const Treatment& treatment, const Outcome& led);
+  Observation RunOne(int index, const Treatment& treatment, const Outcome& led);
 
   // So that the table need not grow run by run.
   void ExpectEntries(uint64_t count);
@@ -53,7 +53,7 @@ class Bench {
   int IndexOn(int side, int pair) const {
     return side == 0 ? pairs_[pair].first : pairs_[pair].second;
   }
-  Experiment ExperimentFor(int side, const Treatment& treatment) const;
+  Experiment ExperimentFor(int index, const Treatment& treatment) const;
 
   std::array<Side*, 2> sides_;
   std::vector<Pair> pairs_;

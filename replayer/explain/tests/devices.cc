@@ -1,4 +1,5 @@
 // Kernels that give other results on a GPU than on the CPU.
+// NOLINTBEGIN(modernize-loop-convert): kernels index their arrays.
 #include <omp.h>
 
 #include <cmath>
@@ -149,3 +150,4 @@ int main() {
     kernel();
   }
 }
+// NOLINTEND(modernize-loop-convert)
