@@ -71,6 +71,41 @@ void ShiftInPlace() {
   for (int i = 0; i < kCount; ++i) out[i] = cells[i + 1];  // error: race out[
 }
 
+// The reduction orders hundreds of teams, but not what they did before it.
+void BesideAReduction() {
+  constexpr int kLong = 1 << 15;
+  static int pairs[kLong];
+  long sum = 0;
+#pragma omp target teams distribute parallel for map(pairs) reduction(+ : sum)
+  for (int i = 0; i < kLong; ++i) {
+    sum += i;
+    if (i < kLong - 1000) continue;
+#ifdef FIXED
+#pragma omp atomic
+#endif
+    pairs[i % 300] += i;  // error: race pairs[
+  }
+}
+
+// Nor do atomic additions to thousands of places hide a race.
+void BesideAHistogram() {
+  constexpr int kLong = 1 << 15;
+  static int counts[kLong];
+  int latest[1] = {0};
+#pragma omp target teams distribute parallel for num_teams(8) \
+    map(counts, latest)
+  for (int i = 0; i < kLong; ++i) {
+#pragma omp atomic
+    ++counts[i * 7 % 4096];
+#ifdef FIXED
+    if (i != kLong - 1) continue;
+#else
+    if (i != kLong - 1 && i != kLong - 300) continue;
+#endif
+    latest[0] += i;  // error: race latest[0]
+  }
+}
+
 void SetFlag() {
   int found[1] = {0};
 #pragma omp target teams distribute parallel for map(found)
@@ -90,5 +125,7 @@ int main() {
   Fold();
   LostReduction();
   ShiftInPlace();
+  BesideAReduction();
+  BesideAHistogram();
   SetFlag();
 }

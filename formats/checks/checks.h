@@ -87,6 +87,9 @@ struct Sighting {
   // For a race, the access that came before.
   Access other;
   uint64_t count = 0;
+  // For a race with a read: those lines among its uses on which only the
+  // writing thread touched memory.
+  std::vector<uint32_t> writers_own_lines;
 };
 
 struct Session {

@@ -95,6 +95,8 @@ absl::StatusOr<pb::Checks> LaunchChecks::Results() const {
     if (sighting.variable >= 0) message.set_region(sighting.variable);
     message.set_address(sighting.address);
     message.set_count(sighting.count);
+    message.mutable_writers_own_lines()->Assign(
+        sighting.writers_own_lines.begin(), sighting.writers_own_lines.end());
     if (session_.is_done) Convert(sighting.access, *message.add_accesses());
     if (sighting.kind == Kind::kRace || sighting.kind == Kind::kSameValueRace)
       Convert(sighting.other, *message.add_accesses());

@@ -225,8 +225,18 @@ class Inspector {
            });
   }
 
+  // A compiler may load a value for every thread, though only one runs its
+  // line.
+  static bool IsSpeculative(const Sighting& sighting) {
+    return std::ranges::any_of(sighting.accesses(), [&](const auto& access) {
+      return !access.writes() &&
+             std::ranges::count(sighting.writers_own_lines(), access.line()) >
+                 0;
+    });
+  }
+
   void AddRace(const Sighting& sighting, pb::Finding finding) {
-    if (IsRuntimeRace(sighting)) return;
+    if (IsRuntimeRace(sighting) || IsSpeculative(sighting)) return;
     const auto has = [first = AtomicityOf(sighting.accesses(0)),
                       second =
                           AtomicityOf(sighting.accesses(1))](Atomicity kind) {

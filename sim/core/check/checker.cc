@@ -92,6 +92,14 @@ void Checker::Observe(Team& team, const WarpAccess& access) {
     return;
   Site& site = SiteOf(access.instruction);
   site.may_be_atomic = access.may_be_atomic;
+  if (!site.has_several_threads) {
+    const uint32_t thread =
+        team.order.Now(access.first_thread + std::countr_zero(access.lanes))
+            .thread;
+    site.has_several_threads = !std::has_single_bit(access.lanes) ||
+                               site.thread.value_or(thread) != thread;
+    site.thread = thread;
+  }
   for (uint64_t lanes = LanesThatMatter(access); lanes != 0;
        lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
@@ -133,7 +141,9 @@ void Checker::Synchronise(Team& team, const WarpAccess& access) {
     const uint32_t thread = access.first_thread + lane;
     uint64_t location = access.addresses[lane];
     // Every team has its memory at the same addresses.
-    if (Holds(machine_.shared, location)) location += (team.index + 1) << 24;
+    if (Holds(machine_.shared, location))
+      location = Ordering::kTeamsOwn | team.index << 24 |
+                 (location - machine_.shared.address);
     if (access.is_update || !Writes(access.kind))
       Ordering::AtomicRead(team.order, thread, location);
     if (access.kind == AccessKind::kAtomicWrite)
@@ -346,6 +356,26 @@ checks::Access Checker::Describe(Stamp stamp, bool writes) const {
   return access;
 }
 
+std::vector<uint32_t> Checker::LinesOfOnly(uint32_t thread,
+                                           const checks::Access& read) const {
+  const auto is_own = [&](const Site& site) {
+    return site.thread == thread && !site.has_several_threads;
+  };
+  if (read.uses.empty() || std::ranges::none_of(sites_, is_own)) return {};
+  std::map<uint32_t, bool> own_by_line;
+  for (const Site& site : sites_) {
+    if (site.instruction == nullptr) continue;
+    const checks::Place place = machine_.locate(site.instruction);
+    if (!place.is_near)
+      own_by_line.try_emplace(place.line, true).first->second &= is_own(site);
+  }
+  std::vector<uint32_t> lines;
+  for (const checks::Place& use : read.uses) {
+    if (own_by_line[use.line]) lines.push_back(use.line);
+  }
+  return lines;
+}
+
 // OpenMP's runtime keeps its state in the team's memory. Its code has the lines
 // of the directives, and those are the lines that have barriers.
 bool Checker::IsRuntimeRace(const checks::Sighting& race) const {
@@ -375,6 +405,9 @@ void Checker::Finish() {
       if ((IsAtomic(sighting.access.kind) && IsAtomic(sighting.other.kind)) ||
           IsRuntimeRace(sighting))
         continue;
+      sighting.writers_own_lines =
+          seen.writes ? LinesOfOnly(seen.stamp.thread, sighting.other)
+                      : LinesOfOnly(seen.other.thread, sighting.access);
     }
     session_.sightings.push_back(std::move(sighting));
   }

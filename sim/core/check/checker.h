@@ -8,6 +8,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <tuple>
 #include <vector>
@@ -111,6 +112,9 @@ class Checker {
     bool may_be_atomic = false;
     // It is the plain load with which a compiler starts an atomic update.
     bool starts_update = false;
+    // The first thread to run it, and whether any other did.
+    std::optional<uint32_t> thread;
+    bool has_several_threads = false;
     // Its last access to a variable.
     Variable* variable = nullptr;
     uint64_t address = 0;
@@ -161,6 +165,8 @@ class Checker {
 
   void Note(Kind kind, int variable, const Seen& seen);
   checks::Access Describe(Stamp stamp, bool writes) const;
+  std::vector<uint32_t> LinesOfOnly(uint32_t thread,
+                                    const checks::Access& read) const;
   bool IsRuntimeRace(const checks::Sighting& race) const;
 
   checks::Session& session_;

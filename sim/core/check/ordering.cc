@@ -7,6 +7,8 @@ namespace {
 
 constexpr uint32_t kLastTime = (1 << Ordering::kTimeBits) - 1;
 constexpr size_t kMostLocationsKnown = 64;
+// Every addition to a histogram would be one.
+constexpr int kMostWeakSignalsKnown = 4;
 constexpr uint64_t kMostReleases = 1 << 20;
 constexpr int kMostReleasesSearched = 64;
 // After one fence or barrier. A histogram's later additions release nothing.
@@ -14,27 +16,42 @@ constexpr int kMostReleasesInARow = 4;
 
 }  // namespace
 
-bool Ordering::Knowledge::Has(uint64_t location, uint64_t serial) const {
+bool Ordering::Knowledge::Has(const Signal& signal) const {
   return is_everything_ ||
-         std::ranges::any_of(releases_, [&](const auto& release) {
-           return release.first == location && release.second >= serial;
+         std::ranges::any_of(signals_, [&](const Signal& known) {
+           return known.location == signal.location &&
+                  known.serial >= signal.serial;
          });
 }
 
-void Ordering::Knowledge::Add(uint64_t location, uint64_t serial) {
-  for (auto& [known, latest] : releases_) {
-    if (known != location) continue;
-    latest = std::max(latest, serial);
+void Ordering::Knowledge::Add(const Signal& signal) {
+  for (Signal& known : signals_) {
+    if (known.location != signal.location) continue;
+    known.serial = std::max(known.serial, signal.serial);
+    known.is_weak &= signal.is_weak;
     return;
   }
-  if (releases_.size() == kMostLocationsKnown) is_everything_ = true;
-  if (is_everything_) return releases_.clear();
-  releases_.emplace_back(location, serial);
+  if (signal.is_weak && std::ranges::count(signals_, true, &Signal::is_weak) ==
+                            kMostWeakSignalsKnown) {
+    Signal& oldest = *std::ranges::min_element(
+        signals_, {},
+        [](const Signal& s) { return std::pair(!s.is_weak, s.serial); });
+    if (oldest.serial < signal.serial) oldest = signal;
+    return;
+  }
+  if (signals_.size() == kMostLocationsKnown) is_everything_ = true;
+  if (is_everything_) return signals_.clear();
+  signals_.push_back(signal);
 }
 
 void Ordering::Knowledge::Add(const Knowledge& other) {
   is_everything_ |= other.is_everything_;
-  for (const auto& [location, serial] : other.releases_) Add(location, serial);
+  for (const Signal& signal : other.signals_) Add(signal);
+}
+
+void Ordering::Knowledge::ForgetTeamsOwn() {
+  std::erase_if(signals_,
+                [](const Signal& s) { return s.location >= kTeamsOwn; });
 }
 
 uint32_t Ordering::Tick(Team& team) {
@@ -50,6 +67,8 @@ void Ordering::Barrier(Team& team) {
   team.released_.clear();
   for (Team::Thread& thread : team.threads_) {
     Acquire(team, thread);
+    // The barrier says more, and thousands of teams would pass theirs on.
+    thread.known.ForgetTeamsOwn();
     if (!thread.known.empty()) team.known_.Add(std::exchange(thread.known, {}));
   }
   is_past_limits_ |= team.known_.is_everything();
@@ -86,11 +105,13 @@ void Ordering::AtomicWrite(Team& team, uint32_t thread, uint64_t location) {
   state.last_written = location;
   state.written_at = team.warps_[thread / team.warp_size_].accesses;
   if (state.releases_left > 0) return ReleaseIfFenced(team, thread, location);
-  if (team.synced_until_ == 0 || team.released_.size() == kMostReleasesInARow ||
+  if (team.synced_until_ == 0 || location >= kTeamsOwn ||
+      team.released_.size() == kMostReleasesInARow ||
       std::ranges::count(team.released_, location) > 0)
     return;
   team.released_.push_back(location);
-  Publish(team, thread, location);
+  if (serial_ < kMostReleases / 8)
+    Publish(team, thread, location, /*is_weak=*/true);
 }
 
 void Ordering::ReleaseIfFenced(Team& team, uint32_t thread, uint64_t location) {
@@ -100,18 +121,20 @@ void Ordering::ReleaseIfFenced(Team& team, uint32_t thread, uint64_t location) {
   Publish(team, thread, location);
 }
 
-void Ordering::Publish(Team& team, uint32_t thread, uint64_t location) {
+void Ordering::Publish(Team& team, uint32_t thread, uint64_t location,
+                       bool is_weak) {
   is_past_limits_ |= serial_ == kMostReleases;
   if (serial_ == kMostReleases) return;
   const Team::Thread& state = team.thread(thread);
   Knowledge& taught = locations_[location];
   taught.Add(state.known);
   taught.Add(team.known_);
-  taught.Add(location, ++serial_);
+  const Signal signal = {location, ++serial_, is_weak};
+  taught.Add(signal);
   const auto add = [&](std::vector<Release>& releases, uint32_t until) {
     if (releases.empty() || releases.back().until != until ||
-        releases.back().location != location)
-      releases.push_back({until, location, serial_});
+        releases.back().signal.location != location)
+      releases.push_back({until, signal});
   };
   if (state.fenced_until > team.synced_until_)
     add(of_threads_[team.first_thread_ + thread], state.fenced_until);
@@ -131,9 +154,9 @@ bool Ordering::IsKnown(Moment earlier, const Team& team,
     auto release = std::ranges::lower_bound(found->second, earlier.time, {},
                                             &Release::until);
     for (int i = 0; release != found->second.end(); ++release) {
-      if (++i > kMostReleasesSearched ||
-          own.Has(release->location, release->serial) ||
-          team.known_.Has(release->location, release->serial))
+      i += !release->signal.is_weak;
+      if (i > kMostReleasesSearched || own.Has(release->signal) ||
+          team.known_.Has(release->signal))
         return true;
     }
     return false;

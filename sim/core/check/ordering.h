@@ -25,18 +25,30 @@ class Ordering {
  public:
   static constexpr int kThreadBits = 27;
   static constexpr int kTimeBits = 22;
+  // Set in a location that only one team can reach.
+  static constexpr uint64_t kTeamsOwn = uint64_t{1} << 63;
 
-  // For each atomic variable, the serial number of the last release acquired.
+  // A write to an atomic variable, which tells of what came before it.
+  struct Signal {
+    uint64_t location;
+    uint64_t serial;
+    // It had only a barrier before it, and no fence. GPU code does rely on
+    // that, but the memory model does not, so it may be forgotten.
+    bool is_weak;
+  };
+
+  // For each atomic variable, the last signal acquired.
   class Knowledge {
    public:
-    bool empty() const { return releases_.empty() && !is_everything_; }
+    bool empty() const { return signals_.empty() && !is_everything_; }
     bool is_everything() const { return is_everything_; }
-    bool Has(uint64_t location, uint64_t serial) const;
-    void Add(uint64_t location, uint64_t serial);
+    bool Has(const Signal& signal) const;
+    void Add(const Signal& signal);
     void Add(const Knowledge& other);
+    void ForgetTeamsOwn();
 
    private:
-    std::vector<std::pair<uint64_t, uint64_t>> releases_;
+    std::vector<Signal> signals_;
     bool is_everything_ = false;
   };
 
@@ -129,15 +141,15 @@ class Ordering {
   struct Release {
     // The time up to which it covers accesses.
     uint32_t until;
-    uint64_t location;
-    uint64_t serial;
+    Signal signal;
   };
   using Releases = absl::flat_hash_map<uint32_t, std::vector<Release>>;
 
   // Returns the time up to which all the team's accesses were made.
   uint32_t Tick(Team& team);
   void Acquire(Team& team, Team::Thread& thread);
-  void Publish(Team& team, uint32_t thread, uint64_t location);
+  void Publish(Team& team, uint32_t thread, uint64_t location,
+               bool is_weak = false);
   bool IsKnown(Moment earlier, const Team& team, uint32_t thread) const;
 
   // What acquiring each variable teaches.
