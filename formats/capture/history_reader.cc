@@ -52,10 +52,10 @@ class HistoryReader::PageReader {
     }
     for (const uint64_t offset : page_.late_completions()) {
       pb::Completion completion;
-      const absl::Status status = ReadMessage(
-          reader_.fd(), offset, RecordKind::kCompletion, completion);
-      reader_.losses_.AddDamage(
-          status.ok() ? Complete(std::move(completion), offset) : status);
+      absl::Status status = ReadMessage(reader_.fd(), offset,
+                                        RecordKind::kCompletion, completion);
+      if (status.ok()) status = Complete(std::move(completion), offset);
+      reader_.losses_.AddDamage(status);
     }
     for (HistoryEntry& entry : entries_) {
       if (entry.completion.has_value()) continue;
