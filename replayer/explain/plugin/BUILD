@@ -3,6 +3,9 @@ package(default_visibility = ["//:__pkg__"])
 # Clang loads these, and has no sanitizer's runtime.
 UNSANITIZED = ["-fno-sanitize=all"]
 
+# A configuration's --linkopt comes last, so it would undo the option above.
+NO_RUNTIME = ["-fno-sanitize-link-runtime"]
+
 VERSIONS = [
     19,
     22,
@@ -12,7 +15,7 @@ cc_binary(
     name = "libomprr_explain.so",
     srcs = ["dispatch.cc"],
     copts = UNSANITIZED,
-    linkopts = UNSANITIZED,
+    linkopts = NO_RUNTIME,
     linkshared = True,
 )
 
@@ -36,7 +39,7 @@ cc_binary(
             "-isystem/usr/include/llvm-%d" % version,
             "-isystem/usr/include/llvm-c-%d" % version,
         ],
-        linkopts = UNSANITIZED,
+        linkopts = NO_RUNTIME,
         linkshared = True,
         tags = [] if version == VERSIONS[0] else ["no_tidy"],
         deps = [
