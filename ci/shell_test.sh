@@ -12,7 +12,8 @@ export PATH="$prefix/bin:$PATH"
 export OMP_TARGET_OFFLOAD=mandatory
 ulimit -c 0
 
-# These tools fail or crawl with a sanitizer's runtime preloaded.
+# These tools fail, hang or crawl with a sanitizer's runtime preloaded.
+cmake() { LD_PRELOAD='' command cmake "$@"; }
 dd() { LD_PRELOAD='' command dd "$@"; }
 jq() { LD_PRELOAD='' command jq "$@"; }
 
