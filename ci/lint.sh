@@ -31,6 +31,9 @@ fi
 
 echo "clang-format: ${#c_files[@]} files"
 clang-format-19 --dry-run --Werror "${c_files[@]}"
+echo "type names"
+mapfile -t headers < <(sources '*.h')
+awk -f ci/unique_types.awk "${headers[@]}"
 echo "buildifier: ${#bazel_files[@]} files"
 "${buildifier[@]}" --mode=check --lint=warn "${bazel_files[@]}"
 echo "shellcheck: ${#shell_files[@]} files"

@@ -15,7 +15,7 @@ namespace omprr {
 namespace {
 
 // Empty if every file that should have the launch has it whole.
-std::string Loss(uint64_t index, const Side& side) {
+std::string Loss(uint64_t index, const ComparedSide& side) {
   for (const ComparedFile* file : side.files) {
     if (file->reader->losses().HasLaunch(index)) {
       return absl::StrCat("it is damaged in ", file->reader->path());
@@ -24,23 +24,23 @@ std::string Loss(uint64_t index, const Side& side) {
   return "";
 }
 
-const Located* Find(uint64_t index, const Side& side) {
+const Located* Find(uint64_t index, const ComparedSide& side) {
   const auto found = side.launches.find(index);
   return found == side.launches.end() ? nullptr : &found->second;
 }
 
 absl::StatusOr<Dossier> CompareCell(const pb::Report::Row& row,
-                                    const Side& reference, const Side& other,
-                                    Policy& policy) {
+                                    const ComparedSide& reference,
+                                    const ComparedSide& other, Policy& policy) {
   Dossier dossier;
   if (const auto reason = policy.Skips({row.kernel(), other.column.device()}))
     dossier.Add(pb::SKIPPED_BY_POLICY, *reason);
-  for (const Side* side : {&other, &reference}) {
+  for (const ComparedSide* side : {&other, &reference}) {
     if (!dossier.evidence().empty()) break;
     if (const std::string loss = Loss(row.index(), *side); !loss.empty())
       dossier.Add(pb::DAMAGED_FILE, loss);
   }
-  for (const Side* side : {&other, &reference}) {
+  for (const ComparedSide* side : {&other, &reference}) {
     if (dossier.evidence().empty() && Find(row.index(), *side) == nullptr)
       dossier.Add(pb::MISSING_LAUNCH,
                   "it is missing from " + side->column.files(0));
@@ -50,11 +50,11 @@ absl::StatusOr<Dossier> CompareCell(const pb::Report::Row& row,
                        policy);
 }
 
-absl::Status CompareRow(uint64_t index, const std::vector<Side>& sides,
+absl::Status CompareRow(uint64_t index, const std::vector<ComparedSide>& sides,
                         Policy& policy, Headlines& headlines,
                         pb::Report& report) {
   const Located& any =
-      *Find(index, *std::ranges::find_if(sides, [&](const Side& side) {
+      *Find(index, *std::ranges::find_if(sides, [&](const ComparedSide& side) {
               return Find(index, side) != nullptr;
             }));
   pb::Report::Row& row = AddRow(any.reader(), any.entry().launch, report);
@@ -89,13 +89,15 @@ absl::Status CompareRow(uint64_t index, const std::vector<Side>& sides,
 }
 
 // What an extract leaves out is not missing, unless another column has it.
-std::set<uint64_t> IndexesOf(const std::vector<Side>& sides) {
+std::set<uint64_t> IndexesOf(const std::vector<ComparedSide>& sides) {
   std::set<uint64_t> indexes;
-  for (const Side& side : sides) {
+  for (const ComparedSide& side : sides) {
     for (const auto& [index, launch] : side.launches) indexes.insert(index);
   }
   std::erase_if(indexes, [&](uint64_t index) {
-    const auto leaves_out = [&](const Side& s) { return s.LeavesOut(index); };
+    const auto leaves_out = [&](const ComparedSide& s) {
+      return s.LeavesOut(index);
+    };
     return leaves_out(sides[0]) ||
            (sides.size() > 1 &&
             std::all_of(sides.begin() + 1, sides.end(), leaves_out));
@@ -103,9 +105,9 @@ std::set<uint64_t> IndexesOf(const std::vector<Side>& sides) {
   return indexes;
 }
 
-std::vector<DeviceUse> DevicesOf(const std::vector<Side>& sides) {
+std::vector<DeviceUse> DevicesOf(const std::vector<ComparedSide>& sides) {
   std::map<const pb::Device*, DeviceUse> devices;
-  for (const Side& side : sides) {
+  for (const ComparedSide& side : sides) {
     for (const auto& [index, launch] : side.launches) {
       const pb::Device* device = &launch.device();
       devices.try_emplace(device, DeviceUse{launch.reader().path(), device})
@@ -151,7 +153,7 @@ absl::StatusOr<pb::Report> Compare(const std::vector<std::string>& paths,
       RETURN_IF_ERROR(AddFile(path, files, report, tally));
     }
   }
-  const std::vector<Side> sides = Arrange(files);
+  const std::vector<ComparedSide> sides = Arrange(files);
   *report.mutable_reference() = sides[0].column;
   for (size_t i = 1; i < sides.size(); ++i)
     *report.add_columns() = sides[i].column;

@@ -9,9 +9,10 @@
 namespace omprr {
 namespace {
 
-Side SideOf(ComparedFile& file) {
+ComparedSide SideOf(ComparedFile& file) {
   const CaptureReader& reader = *file.reader;
-  Side side = {.files = {&file}, .is_extract = reader.process().is_extract()};
+  ComparedSide side = {.files = {&file},
+                       .is_extract = reader.process().is_extract()};
   side.column.add_files(reader.path());
   for (const HistoryEntry& entry : reader.launches()) {
     if (entry.launch.has_device_id() &&
@@ -53,16 +54,17 @@ absl::Status AddFile(const std::string& path, std::deque<ComparedFile>& files,
   return absl::OkStatus();
 }
 
-std::vector<Side> Arrange(std::deque<ComparedFile>& files) {
-  std::vector<Side> sides;
+std::vector<ComparedSide> Arrange(std::deque<ComparedFile>& files) {
+  std::vector<ComparedSide> sides;
   for (ComparedFile& file : files) {
-    Side side = SideOf(file);
-    const auto same = std::ranges::find_if(sides, [&](const Side& other) {
-      return !side.origin.empty() && side.origin == other.origin &&
-             std::ranges::none_of(side.launches, [&](const auto& launch) {
-               return other.launches.contains(launch.first);
-             });
-    });
+    ComparedSide side = SideOf(file);
+    const auto same =
+        std::ranges::find_if(sides, [&](const ComparedSide& other) {
+          return !side.origin.empty() && side.origin == other.origin &&
+                 std::ranges::none_of(side.launches, [&](const auto& launch) {
+                   return other.launches.contains(launch.first);
+                 });
+        });
     if (same == sides.end()) {
       sides.push_back(std::move(side));
     } else {
@@ -71,10 +73,10 @@ std::vector<Side> Arrange(std::deque<ComparedFile>& files) {
       same->column.add_files(side.column.files(0));
     }
   }
-  const auto capture = std::ranges::find(sides, "", &Side::origin);
+  const auto capture = std::ranges::find(sides, "", &ComparedSide::origin);
   if (capture != sides.end()) std::rotate(sides.begin(), capture, capture + 1);
   std::map<std::string, int> uses;
-  for (Side& side : sides) {
+  for (ComparedSide& side : sides) {
     const std::string label = DeviceLabel(side.column.device());
     const int use = &side == sides.data() ? 1 : ++uses[label];
     side.column.set_title(use == 1 ? label : absl::StrCat(label, " #", use));

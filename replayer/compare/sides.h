@@ -50,7 +50,7 @@ struct Located {
 };
 
 // A column, before it is compared.
-struct Side {
+struct ComparedSide {
   pb::Report::Column column;
   // What shards of one replay have in common. Empty for a capture.
   std::string origin;
@@ -64,7 +64,7 @@ struct Side {
 };
 
 // Joins shards, and puts the reference first.
-std::vector<Side> Arrange(std::deque<ComparedFile>& files);
+std::vector<ComparedSide> Arrange(std::deque<ComparedFile>& files);
 
 }  // namespace omprr
 
