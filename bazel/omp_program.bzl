@@ -24,6 +24,19 @@ _TOOLCHAINS = {
     ),
 }
 
+# Now and then Clang 19 emits the kernel that runs NVIDIA's constructors or
+# destructors as a plain function, which no driver can launch.
+_COMPILE = """
+output=$1
+shift
+for _ in 1 2 3 4 5; do
+  "$@" || exit
+  grep -q -a -E '[.]func nvptx[$]device[$](init|fini)' "$output" || exit 0
+done
+echo "$output: Clang made no kernel for the constructors or destructors in five tries" >&2
+exit 1
+"""
+
 def _offload_flags(targets):
     triples = []
     flags = []
@@ -60,6 +73,8 @@ def _omp_program_impl(ctx):
     output = ctx.actions.declare_file(ctx.label.name)
 
     args = ctx.actions.args()
+    args.add(output)
+    args.add("%s/bin/%s" % (toolchain.root, "clang++" if is_cxx else "clang"))
 
     # Another workspace chooses its own warnings.
     is_ours = ctx.label.workspace_name == Label("//:omprr").workspace_name
@@ -79,8 +94,8 @@ def _omp_program_impl(ctx):
         args.add("-Wl,-rpath,$ORIGIN/" + "../" * depth + folder)
     args.add_all(toolchain.link_flags + ctx.attr.linkopts + ["-lm", "-o", output])
 
-    ctx.actions.run(
-        executable = "%s/bin/%s" % (toolchain.root, "clang++" if is_cxx else "clang"),
+    ctx.actions.run_shell(
+        command = _COMPILE,
         arguments = [args],
         inputs = ctx.files.srcs + ctx.files.hdrs + ctx.files.libraries + ctx.files.plugin,
         outputs = [output],
