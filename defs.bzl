@@ -21,7 +21,7 @@ def _on_hardware(backend, gpu_pools, kwargs):
         "tags": kwargs.get("tags", []) + ["manual", "hardware", "requires-gpu-" + backend],
     }
 
-def omprr_program(name, srcs, targets = _BACKENDS, reproducible = True, explain = False, **kwargs):
+def omprr_program(name, srcs, targets = _BACKENDS, reproducible = True, explain = False, bitwise = False, **kwargs):
     """Builds C or C++ sources with Clang, with an image for each offload target.
 
     Args:
@@ -31,6 +31,7 @@ def omprr_program(name, srcs, targets = _BACKENDS, reproducible = True, explain 
         architectures in the flag --@omprr//corpus:gpus.
       reproducible: Whether to use the flags of `omprr flags --reproducible`.
       explain: Whether to add what `omprr explain` needs to name lines.
+      bitwise: Whether to use the flags of `omprr flags --bitwise`.
       **kwargs: hdrs, copts, linkopts, libraries (shared ones), and the common attributes.
     """
     omp_program(
@@ -39,6 +40,7 @@ def omprr_program(name, srcs, targets = _BACKENDS, reproducible = True, explain 
         targets = targets,
         reproducible = reproducible,
         plugin = Label("//replayer/explain/plugin") if explain else None,
+        bitwise = Label("//bitwise") if bitwise else None,
         **kwargs
     )
 

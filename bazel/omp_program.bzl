@@ -83,7 +83,8 @@ def _omp_program_impl(ctx):
     args.add_all(["-std=c++20"] if is_cxx else [])
     args.add_all(ctx.files.hdrs, map_each = _include_flag, uniquify = True)
     args.add_all(_offload_flags(_targets(ctx)) + toolchain.flags)
-    args.add_all(_REPRODUCIBLE_FLAGS if ctx.attr.reproducible else [])
+    args.add_all(_REPRODUCIBLE_FLAGS if ctx.attr.reproducible or ctx.attr.bitwise else [])
+    args.add_all([file for file in ctx.files.bitwise if file.extension == "cfg"], format_each = "--config=%s")
     args.add_all(ctx.files.plugin[:1], format_each = "-fpass-plugin=%s")
     args.add_all([ctx.attr.debug_info] + ctx.attr.copts)
     args.add_all(ctx.files.srcs)
@@ -97,7 +98,7 @@ def _omp_program_impl(ctx):
     ctx.actions.run_shell(
         command = _COMPILE,
         arguments = [args],
-        inputs = ctx.files.srcs + ctx.files.hdrs + ctx.files.libraries + ctx.files.plugin,
+        inputs = ctx.files.srcs + ctx.files.hdrs + ctx.files.libraries + ctx.files.plugin + ctx.files.bitwise,
         outputs = [output],
         env = {"PATH": toolchain.root + "/bin:/usr/bin:/bin"},
         mnemonic = "OmpProgram",
@@ -117,6 +118,7 @@ omp_program = rule(
     implementation = _omp_program_impl,
     executable = True,
     attrs = {
+        "bitwise": attr.label(doc = "//bitwise, for what `omprr flags --bitwise` does."),
         "copts": attr.string_list(),
         "debug_info": attr.string(default = "-g", values = ["-g", "-gline-tables-only", "-g0"]),
         "hdrs": attr.label_list(allow_files = True),

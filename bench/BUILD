@@ -81,3 +81,25 @@ sh_test(
     # It measures time and memory, which a sanitizer distorts.
     tags = ["no_sanitizer"],
 )
+
+[
+    omp_program(
+        name = "maths_" + library,
+        srcs = ["maths.c"],
+        hdrs = ["//bitwise:include/omprr_sum.h"],
+        bitwise = bitwise,
+    )
+    for library, bitwise in [
+        ("glibc", None),
+        ("bitwise", "//bitwise"),
+    ]
+]
+
+sh_binary(
+    name = "maths",
+    srcs = ["maths.sh"],
+    data = [
+        ":maths_bitwise",
+        ":maths_glibc",
+    ],
+)

@@ -38,6 +38,7 @@ cc_library(
         "//recorder/launcher:run_program",
         "//replayer",
         "//replayer/compare",
+        "//replayer/compare/runs",
         "//replayer/plan:launch_selection",
         "//replayer/report",
         "//replayer/report:printer",

@@ -309,21 +309,19 @@ class CommandLine {
         ->required();
     CLI::Option* runs = command.add_flag(
         "--runs", compare_.runs,
-        "Find where two runs, recorded with --hashes, first part");
+        "Find where two runs or MPI jobs, recorded with --hashes, first part");
     AddValue(command, "--require", compare_.required, "BACKENDS",
              "Fail unless each of these ran, as in cuda,hsa");
     command.add_flag("--require-hardware", compare_.require_hardware,
                      "Fail if anything was simulated");
-    AddValue(command, "--policy", compare_.policy, "FILE", kPolicyHelp)
-        ->excludes(runs);
+    AddValue(command, "--policy", compare_.policy, "FILE", kPolicyHelp);
     AddValue(command, "--sarif", compare_.sarif, "FILE", kSarifHelp)
         ->excludes(runs);
     AddJson(command, compare_.json);
-    AddValue(command, "--junit", compare_.junit, "FILE", "Also write JUnit XML")
-        ->excludes(runs);
+    AddValue(command, "--junit", compare_.junit, "FILE",
+             "Also write JUnit XML");
     AddValue(command, "--html", compare_.html, "FILE",
-             "Also write a self-contained report")
-        ->excludes(runs);
+             "Also write a self-contained report");
   }
 
   void AddDump() {
@@ -429,6 +427,9 @@ class CommandLine {
     command.add_flag(
         "--reproducible", flags_.reproducible,
         "Add those under which IEEE arithmetic agrees on all targets");
+    command.add_flag("--bitwise", flags_.bitwise,
+                     "Add --reproducible, one maths library for all targets, "
+                     "and omprr_sum.h");
     command.add_flag(
         "--explain", flags_.explain,
         "Add what `omprr explain` needs to name lines. No result changes");

@@ -135,6 +135,7 @@ struct FlagsArguments {
   std::string targets = "host";
   bool reproducible = false;
   bool explain = false;
+  bool bitwise = false;
 };
 int Flags(const FlagsArguments& arguments);
 

@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "replayer/compare/compare.h"
-#include "replayer/compare/runs.h"
+#include "replayer/compare/runs/runs.h"
 #include "replayer/report/forms.h"
 #include "runtime/backends.h"
 
@@ -41,14 +41,12 @@ absl::StatusOr<int> CompareFiles(const CompareArguments& arguments) {
   ASSIGN_OR_RETURN(CompareOptions options, ParseOptions(arguments));
   ASSIGN_OR_RETURN(const pb::Report report,
                    arguments.runs
-                       ? CompareRuns(arguments.files, options)
+                       ? CompareRuns(arguments.files, std::move(options))
                        : omprr::Compare(arguments.files, std::move(options)));
   PrintReport(Printer::Standard(), report,
               arguments.json ? ReportForm::kJson : ReportForm::kText);
-  if (!arguments.runs) {
-    RETURN_IF_ERROR(WriteReportFiles(report, arguments.junit, arguments.html));
-    RETURN_IF_ERROR(WriteSarif(report, arguments.sarif));
-  }
+  RETURN_IF_ERROR(WriteReportFiles(report, arguments.junit, arguments.html));
+  RETURN_IF_ERROR(WriteSarif(report, arguments.sarif));
   return report.exit_status();
 }
 

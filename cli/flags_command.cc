@@ -12,7 +12,10 @@ int Flags(const FlagsArguments& arguments) {
        .explain_plugin =
            arguments.explain
                ? LibraryDirectory() + "/omprr/explain/libomprr_explain.so"
-               : ""},
+               : "",
+       .bitwise_config = arguments.bitwise
+                             ? LibraryDirectory() + "/omprr/bitwise/clang.cfg"
+                             : ""},
       ToolchainFolders::Find());
   if (!flags.ok()) return Fail(flags.status(), kExitBadInput);
   PrintLine(absl::StrJoin(*flags, " "));

@@ -65,6 +65,7 @@ cc_library(
         "//formats/recordings:import",
         "//recorder:setup",
         "//replayer/compare",
+        "//replayer/compare/runs",
         "//replayer/plan:kernel_match",
         "//replayer/tools:dump",
         "//replayer/tools:extract",

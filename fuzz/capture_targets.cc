@@ -13,7 +13,7 @@
 #include "fuzz/scratch.h"
 #include "fuzz/target.h"
 #include "replayer/compare/compare.h"
-#include "replayer/compare/runs.h"
+#include "replayer/compare/runs/runs.h"
 #include "replayer/plan/recorded_launch.h"
 #include "replayer/tools/dump.h"
 #include "replayer/tools/extract.h"

@@ -1,8 +1,11 @@
+load("@omprr_sdk//:paths.bzl", "SDK")
+
 package(default_visibility = ["//:__pkg__"])
 
 exports_files([
     "copy_tree.sh",
     "omprr-config.cmake",
+    "omprr-replay-test.cmake",
 ])
 
 cc_binary(
@@ -72,6 +75,7 @@ sh_test(
     name = "package_test",
     size = "medium",
     srcs = ["package_test.sh"],
+    args = [SDK],
     data = [
         ":deb",
         ":packing",

@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # Uses the .deb and the tarball as their users would, away from the build.
+# Usage: package_test.sh SDK
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
 deb=$data/packaging/omprr.deb
 tarball=$data/packaging/omprr.tar.gz
+export OMPRR_SDK=$1
 read -r _ version _ < <(omprr --version)
 
 dpkg -x "$deb" "$TEST_TMPDIR/deb"
@@ -113,6 +115,50 @@ END
   expect_stderr "version: $version"
 }
 
+test_ctest_replays_a_bitwise_program() {
+  cat >app.c <<'END'
+#include <math.h>
+#include <omprr_sum.h>
+int main(int argc, char** argv) {
+  omprr_sum sum = {0};
+#pragma omp target teams distribute parallel for reduction(omprr_add : sum)
+  for (int i = 0; i < 100; ++i) omprr_sum_add(&sum, sin(i * STEP));
+  return argc != 2 || argv[1][1] != ' ';
+}
+END
+  echo 'rule { variable: "sum" expect: DIFFERENT reason: "a new step" }' >'a policy'
+  cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.16)
+project(app C)
+enable_testing()
+find_package(omprr REQUIRED)
+link_libraries(m)
+add_executable(app app.c)
+add_executable(edited app.c)
+target_compile_definitions(app PRIVATE STEP=0.1)
+target_compile_definitions(edited PRIVATE STEP=0.2)
+omprr_add_replay_test(same PROGRAM app ARGS "a b" SHARDS 2)
+omprr_add_replay_test(changed PROGRAM app ARGS "a b" BACKENDS host IMAGE edited)
+omprr_add_replay_test(excused CAPTURE "${CMAKE_BINARY_DIR}/omprr/same/capture.omprr" BACKENDS host
+  IMAGE edited POLICY "a policy")
+omprr_add_replay_test(crashes PROGRAM app BACKENDS host)
+omprr_add_replay_test(card PROGRAM app ARGS "a b" BACKENDS cuda HARDWARE)
+END
+  CC=clang-19 CFLAGS=$("$from_tarball/bin/omprr" flags --bitwise --targets host,sm_90,gfx90a) \
+    expect_status 0 cmake -B 'the build' -D CMAKE_PREFIX_PATH="$from_tarball"
+  expect_status 0 cmake --build 'the build'
+  cd 'the build'
+  LD_PRELOAD='' expect_status 0 ctest -R same_
+  expect_stdout 'same_hsa_simulated_1 .*Passed'
+  expect_stdout 'out of 7'
+  LD_PRELOAD='' expect_status 0 ctest -R excused --no-tests=error
+  LD_PRELOAD='' expect_status 8 ctest -R 'changed_host|crashes_host'
+  expect_stdout 'changed_host .*Failed'
+  expect_stdout 'crashes_host .*Not Run'
+  LD_PRELOAD='' CUDA_VISIBLE_DEVICES='' expect_status 8 ctest -L hardware --output-on-failure
+  expect_stdout 'no real cuda device'
+}
+
 test_pkg_config_links_the_recorder() {
   write_program
   local root flags
@@ -178,7 +224,7 @@ test_completion() {
 
 test_the_licences_are_there() {
   local notice
-  for notice in 'Apache License' Abseil CLI11 'JSON for Modern C++' xxHash RE2 LLVM libiberty 'Protocol Buffers' 'Advanced Micro Devices' NVIDIA; do
+  for notice in 'Apache License' Abseil CLI11 'JSON for Modern C++' xxHash RE2 LLVM libiberty newlib 'Protocol Buffers' 'Advanced Micro Devices' NVIDIA; do
     grep -q -F "$notice" "$from_deb/share/doc/omprr/copyright" || fail "no notice for $notice"
   done
 }

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -89,19 +90,26 @@ absl::StatusOr<OutputFile> ClaimOutputFile(const std::string& path,
 }
 
 absl::Status SealCapture(const std::string& path, std::string_view session,
-                         int signal) {
+                         int64_t pid, int wait_status) {
   Descriptor file(open(path.c_str(), O_RDWR | O_CLOEXEC));
   if (!file.valid()) return ErrnoStatus(path);
   if (IsLocked(file.get()) || !BelongsTo(file.get(), session)) {
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const auto reader, HistoryReader::Open(path));
-  if (reader->end().has_value()) return absl::OkStatus();
+  // A process can still crash after it has closed its file.
+  const bool is_own = reader->process().pid() == pid;
+  if (reader->end().has_value() && (!is_own || !reader->damage().ok()))
+    return absl::OkStatus();
   // A kill can tear the last record. Any other damage is not ours to hide.
   const FoundIndex& found = reader->index();
   if (found.last_hole != 0) return reader->damage();
   pb::End end;
-  if (signal != 0) end.set_signal(signal);
+  if (WIFSIGNALED(wait_status)) {
+    end.set_signal(WTERMSIG(wait_status));
+  } else if (is_own) {
+    end.set_exit_status(WEXITSTATUS(wait_status));
+  }
   RecordWriter writer(std::move(file), found.history_end);
   return WithContext(path, AppendEnd(writer, &found.index, end));
 }

@@ -27,10 +27,10 @@ absl::StatusOr<OutputFile> ClaimOutputFile(const std::string& path,
                                            const pb::Process& process);
 
 // Marks as whole a capture of this session whose process ended without doing
-// so, by `signal` if that is not 0. Leaves alone one that is still being
-// written.
+// so, and notes how the process `pid` ended. Leaves alone one that is still
+// being written.
 absl::Status SealCapture(const std::string& path, std::string_view session,
-                         int signal);
+                         int64_t pid, int wait_status);
 
 // A name that no other run has.
 std::string NewSessionName();

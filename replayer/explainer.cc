@@ -89,7 +89,7 @@ class Inquiry {
         name,
         [this, device, is_recorded_build](PlanChoice choice) {
           choice.recorded_build = is_recorded_build;
-          return session_.SetUp(launch(), device, choice);
+          return session_.SetUp(outcome_, device, choice);
         },
         std::move(request), builds_);
   }
@@ -323,10 +323,17 @@ void AddSourceLine(const Sources& sources, pb::Cause& cause) {
 
 }  // namespace
 
-void Explainer::Explain(const Session::Outcome& outcome,
+void Explainer::Explain(const Session::Outcome& recorded,
                         bool recorded_non_finite,
                         pb::Report::Outcome& summary) {
-  const pb::Judgement& judgement = summary.judgement();
+  pb::Judgement judgement = summary.judgement();
+  const bool is_derived =
+      recorded.derived != nullptr && recorded.found.attempt.matches() &&
+      (judgement.reason_code() == pb::DIFFERS_ON_DERIVED_INPUTS ||
+       (judgement.reason_code() == pb::APPROXIMATE_INSTRUCTION &&
+        recorded.derived->found.dossier.Has(pb::APPROXIMATE_INSTRUCTION)));
+  const Session::Outcome& outcome = is_derived ? *recorded.derived : recorded;
+  if (is_derived) judgement = session_.Judge(outcome);
   // The others have their reasons already.
   const bool differs =
       (Diverges(judgement) ||

@@ -21,7 +21,7 @@ class Explainer {
   // Adds an explanation to `summary`, which has its judgement, if there is
   // anything to explain. `recorded_non_finite`: the recorded kernel made a NaN
   // or an infinity.
-  void Explain(const Session::Outcome& outcome, bool recorded_non_finite,
+  void Explain(const Session::Outcome& recorded, bool recorded_non_finite,
                pb::Report::Outcome& summary);
 
   // Adds the source files that have causes, and the time spent compiling.

@@ -114,13 +114,24 @@ absl::Status Session::Investigate(const RunOptions& run, Outcome& outcome) {
   if (dossier.Has(pb::UNIFIED_MEMORY) || dossier.Has(pb::MISSING_INPUT))
     return absl::OkStatus();
   ASSIGN_OR_RETURN(outcome.rig,
-                   SetUp(launch, device, {run.teams, run.threads}));
+                   SetUp(outcome, device, {run.teams, run.threads}));
+  outcome.found = Rerun(run, outcome);
+  if (options_.sanitize)
+    Sanitize(capture_, launch, *outcome.rig, outcome.found.attempt, dossier);
+  CompareSetup(launch, *outcome.rig);
+  NoteUnchanged(run, outcome);
+  if (dossier.differences.has_value()) AddHints(*dossier.differences);
+  return absl::OkStatus();
+}
 
+Investigation Session::Rerun(const RunOptions& run, const Outcome& outcome) {
+  const RecordedLaunch& launch = *outcome.launch;
+  const pb::Device& device = outcome.device;
   Subject subject = {launch, *outcome.rig};
   std::optional<std::optional<Rig>> spares[2];
   const auto spare = [&](int slot, const auto& devices) {
     if (!spares[slot].has_value())
-      spares[slot] = SetUpRecordedBuild(launch, devices());
+      spares[slot] = SetUpRecordedBuild(outcome, devices());
     return spares[slot]->has_value() ? &**spares[slot] : nullptr;
   };
   subject.recorded_build = [&] {
@@ -147,13 +158,7 @@ absl::Status Session::Investigate(const RunOptions& run, Outcome& outcome) {
   reruns.request.set_relocate(run.relocate);
   reruns.request.set_count_threads(run.count_threads);
   reruns.request.set_stay_warm(run.stay_warm);
-  outcome.found = omprr::Investigate(subject, reruns);
-  if (options_.sanitize)
-    Sanitize(capture_, launch, *outcome.rig, outcome.found.attempt, dossier);
-  CompareSetup(launch, *outcome.rig);
-  NoteUnchanged(run, outcome);
-  if (dossier.differences.has_value()) AddHints(*dossier.differences);
-  return absl::OkStatus();
+  return omprr::Investigate(subject, reruns);
 }
 
 std::vector<pb::Finding> Session::FindMistakes(const Outcome& outcome) {
@@ -164,10 +169,12 @@ std::vector<pb::Finding> Session::FindMistakes(const Outcome& outcome) {
   return std::move(dossier.findings);
 }
 
-absl::StatusOr<Rig> Session::SetUp(const RecordedLaunch& launch,
+absl::StatusOr<Rig> Session::SetUp(const Outcome& outcome,
                                    const pb::Device& device,
                                    const PlanChoice& choice) {
+  const RecordedLaunch& launch = *outcome.launch;
   ASSIGN_OR_RETURN(Plan plan, planner_->Make(launch, device, choice));
+  if (outcome.derivation != nullptr) outcome.derivation->ApplyTo(plan);
   const HistoryEntry& entry = *launch.entry;
   const double recorded_seconds =
       entry.completion.has_value()
@@ -189,16 +196,16 @@ std::vector<pb::Device> Session::DevicesLikeRecorded(
 }
 
 std::optional<Rig> Session::SetUpRecordedBuild(
-    const RecordedLaunch& launch, const std::vector<pb::Device>& devices) {
+    const Outcome& outcome, const std::vector<pb::Device>& devices) {
   for (const pb::Device& device : devices) {
-    absl::StatusOr<Rig> rig = SetUp(launch, device, {.recorded_build = true});
+    absl::StatusOr<Rig> rig = SetUp(outcome, device, {.recorded_build = true});
     if (rig.ok()) return *std::move(rig);
   }
   return std::nullopt;
 }
 
 // Where the inputs already hold the answer, a kernel that does nothing passes.
-void Session::NoteUnchanged(const RunOptions& run, Outcome& outcome) const {
+void Session::NoteUnchanged(const RunOptions& run, Outcome& outcome) {
   const HistoryEntry& entry = *outcome.entry;
   const Plan& plan = outcome.rig->plan;
   Dossier& dossier = outcome.found.dossier;
@@ -221,11 +228,67 @@ void Session::NoteUnchanged(const RunOptions& run, Outcome& outcome) const {
       dossier.Add(pb::REMARK, "the launch changed nothing");
     return;
   }
+  const absl::Status derived = TryDerivedInputs(run, outcome);
+  if (derived.ok()) {
+    return dossier.Add(
+        pb::DERIVED_INPUTS,
+        "the recorded launch changed nothing, which may be a bug in the "
+        "program; it was judged on derived inputs too, with its floating-point "
+        "data perturbed");
+  }
   dossier.Add(
       pb::NO_EFFECT,
-      "the recorded launch changed nothing, so a kernel that does nothing "
-      "would pass; capture one that does with `record --launches`, or scramble "
-      "an output with --poison");
+      absl::StrCat(
+          "the recorded launch changed nothing, which may be a bug in the "
+          "program, and a kernel that does nothing would pass; derived inputs "
+          "do not help, because ",
+          derived.message(),
+          "; capture a launch that does something with `record --launches`, or "
+          "scramble "
+          "an output with --poison"));
+}
+
+absl::Status Session::TryDerivedInputs(const RunOptions& run,
+                                       Outcome& outcome) {
+  if (options_.in_process)
+    return absl::NotFoundError("--in-process runs the kernel only once");
+  if (!outcome.found.attempt.is_clean() || IsVoid(outcome.found.dossier))
+    return absl::NotFoundError("the launch does not replay as it is");
+  const RecordedLaunch& launch = *outcome.launch;
+  const pb::Device& recorded = *launch.device;
+  std::vector<pb::Device> devices;
+  const absl::StatusOr<pb::Device> like =
+      (recorded.simulated() ? machine_.simulators() : machine_.devices())
+          .Like(recorded);
+  // A simulator cannot speak for a card.
+  if (like.ok() && like->backend() == recorded.backend() &&
+      (recorded.imported() || like->simulated() == recorded.simulated())) {
+    devices.push_back(*like);
+  }
+  if (!outcome.rig->plan.is_recorded_build) devices.push_back(outcome.device);
+  const std::optional<Rig> reference = SetUpRecordedBuild(outcome, devices);
+  if (!reference.has_value()) {
+    return absl::NotFoundError(absl::StrCat(
+        "the recorded build needs a device like ", DeviceLabel(recorded)));
+  }
+
+  auto derived = std::make_unique<Outcome>(outcome.entry, outcome.device,
+                                           launch, outcome.rig);
+  pb::Request request;
+  request.set_divert(true);
+  *request.mutable_anchors() = outcome.found.attempt.request.anchors();
+  ASSIGN_OR_RETURN(derived->derivation,
+                   DerivedLaunch::Create(capture_, launch, *reference,
+                                         outcome.rig->plan, request));
+  derived->derivation->ApplyTo(derived->rig->plan);
+  derived->found = Rerun({.relocate = run.relocate}, *derived);
+  const bool proves_something =
+      derived->derivation->has_effect() || !derived->found.attempt.matches();
+  AddDerivedEvidence(derived->found.dossier, outcome.found.dossier);
+  outcome.derived = std::move(derived);
+  return proves_something
+             ? absl::OkStatus()
+             : absl::NotFoundError("it changes nothing on them either");
 }
 
 void Session::CompareSetup(const RecordedLaunch& launch, const Rig& rig) {

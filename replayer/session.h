@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "formats/capture/capture_reader.h"
+#include "replayer/explain/derived_launch.h"
 #include "replayer/explain/reruns.h"
 #include "replayer/machine.h"
 #include "replayer/report/report.pb.h"
@@ -58,6 +59,11 @@ class Session {
     std::optional<RecordedLaunch> launch;
     std::optional<Rig> rig;
     Investigation found;
+    // For a launch that changed nothing: the same on derived inputs. Its
+    // evidence is in `found` too.
+    std::unique_ptr<Outcome> derived;
+    // In that one, what makes its plans.
+    std::unique_ptr<DerivedLaunch> derivation;
   };
 
   // Both arguments must outlive it.
@@ -80,8 +86,8 @@ class Session {
   pb::Judgement Judge(const Outcome& outcome) const;
 
   // For further experiments.
-  absl::StatusOr<Rig> SetUp(const RecordedLaunch& launch,
-                            const pb::Device& device, const PlanChoice& choice);
+  absl::StatusOr<Rig> SetUp(const Outcome& outcome, const pb::Device& device,
+                            const PlanChoice& choice);
   // Where the recorded build may run in a launch that `device` replayed, from
   // the most like the recorded device.
   std::vector<pb::Device> DevicesLikeRecorded(const RecordedLaunch& launch,
@@ -107,9 +113,12 @@ class Session {
   }
   absl::Status Investigate(const RunOptions& run, Outcome& outcome);
   // On the first of the devices that can run it.
-  std::optional<Rig> SetUpRecordedBuild(const RecordedLaunch& launch,
+  std::optional<Rig> SetUpRecordedBuild(const Outcome& outcome,
                                         const std::vector<pb::Device>& devices);
-  void NoteUnchanged(const RunOptions& run, Outcome& outcome) const;
+  Investigation Rerun(const RunOptions& run, const Outcome& outcome);
+  void NoteUnchanged(const RunOptions& run, Outcome& outcome);
+  // Fails with the reason why they prove nothing either.
+  absl::Status TryDerivedInputs(const RunOptions& run, Outcome& outcome);
   void CompareSetup(const RecordedLaunch& launch, const Rig& rig);
 
   CaptureReader& capture_;

@@ -15,6 +15,16 @@ struct VectorLoops {
     uint64_t high;
   };
 
+  // As pb::Summary.
+  struct Summary {
+    uint64_t nans;
+    uint64_t infinities;
+    double least;
+    double greatest;
+    double sum_of_magnitudes;
+    double scrambled_sum;
+  };
+
   // XXH3-128.
   Hash (*hash)(const char* bytes, size_t size);
   size_t (*count_different_bytes)(const char* a, const char* b, size_t size);
@@ -26,6 +36,10 @@ struct VectorLoops {
                                uint64_t width);
   // A 32-bit word that has every bit of `mask`.
   size_t (*find_bits)(const char* bytes, size_t size, uint32_t mask);
+
+  // These do arithmetic, so they depend on the caller's MXCSR.
+  Summary (*summarise_doubles)(const char* bytes, size_t size);
+  Summary (*summarise_floats)(const char* bytes, size_t size);
 };
 
 extern const VectorLoops kSse2Loops;

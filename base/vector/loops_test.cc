@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include <cmath>
 #include <random>
 #include <string>
 #include <vector>
@@ -31,6 +32,22 @@ TEST(LoopsTest, HashesAsTheLibraryDoes) {
     const XXH128_hash_t expected = XXH3_128bits(&bytes[1], size);
     EXPECT_EQ(loops.hash(&bytes[1], size).low, expected.low64);
     EXPECT_EQ(loops.hash(&bytes[1], size).high, expected.high64);
+  });
+}
+
+TEST(LoopsTest, EveryInstructionSetGivesTheSameSummary) {
+  std::mt19937 random(1);
+  ForEachCase([&](const VectorLoops& loops, size_t size) {
+    std::string bytes(size + 1, '\0');
+    for (char& byte : bytes) byte = static_cast<char>(random());
+    const VectorLoops::Summary ours = loops.summarise_floats(&bytes[1], size);
+    const VectorLoops::Summary plain =
+        kSse2Loops.summarise_floats(&bytes[1], size);
+    EXPECT_EQ(AsBytes(ours), AsBytes(plain));
+    uint64_t nans = 0;
+    for (size_t at = 0; at + sizeof(float) <= size; at += sizeof(float))
+      nans += std::isnan(Load<float>(&bytes[1 + at]));
+    EXPECT_EQ(ours.nans, nans);
   });
 }
 

@@ -152,7 +152,7 @@ test_files_that_are_no_captures() {
 
 test_damage_is_reported_and_what_is_intact_is_used() {
   record
-  head -c -30 run.omprr >cut.omprr
+  head -c -3 run.omprr >cut.omprr
   expect_status 2 omprr check cut.omprr
   expect_stderr 'cut.omprr: damaged at byte [0-9]+: the file is cut short'
   expect_status 2 omprr replay cut.omprr --json

@@ -99,7 +99,7 @@ int WaitAndForward(pid_t pid, const sigset_t& signals) {
   }
 }
 
-void ReadNotes(std::string_view notes, std::string_view session,
+void ReadNotes(std::string_view notes, std::string_view session, pid_t pid,
                ProgramOutcome& run) {
   std::set<std::string_view> stopped;
   for (const std::string_view note :
@@ -121,11 +121,9 @@ void ReadNotes(std::string_view notes, std::string_view session,
   run.stopped = !stopped.empty();
   std::erase_if(run.captures,
                 [&](const auto& path) { return stopped.contains(path); });
-  const int signal =
-      WIFSIGNALED(run.wait_status) ? WTERMSIG(run.wait_status) : 0;
   for (const std::string& path : run.captures) {
     // A capture that cannot be closed says so whenever it is read.
-    SealCapture(path, session, signal).IgnoreError();
+    SealCapture(path, session, pid, run.wait_status).IgnoreError();
   }
 }
 
@@ -157,7 +155,7 @@ absl::StatusOr<ProgramOutcome> RunProgram(const RecordOptions& options) {
   ASSIGN_OR_RETURN(const pid_t pid, Start(options.command, original_mask));
 
   ProgramOutcome run = {.wait_status = WaitAndForward(pid, signals)};
-  ReadNotes(ReadFile(notes_path).value_or(""), session, run);
+  ReadNotes(ReadFile(notes_path).value_or(""), session, pid, run);
   return run;
 }
 

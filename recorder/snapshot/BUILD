@@ -68,8 +68,12 @@ cc_library(
         "portable_pointers.cc",
         "portable_pointers.h",
         "stored_snapshot.cc",
+        "summariser.cc",
     ],
-    hdrs = ["snapshot.h"],
+    hdrs = [
+        "snapshot.h",
+        "summariser.h",
+    ],
     deps = [
         ":reachable_memory",
         ":source",
@@ -89,6 +93,7 @@ cc_test(
         "hashed_snapshot_test.cc",
         "mapping_watch_test.cc",
         "stored_snapshot_test.cc",
+        "summariser_test.cc",
     ],
     deps = [
         ":snapshot",

@@ -10,6 +10,7 @@
 #include "recorder/snapshot/portable_pointers.h"
 #include "recorder/snapshot/reachable_memory.h"
 #include "recorder/snapshot/snapshot.h"
+#include "recorder/snapshot/summariser.h"
 
 namespace omprr {
 namespace {
@@ -39,16 +40,19 @@ class HashedSnapshot final : public Snapshot {
           });
     }));
     pointers_.emplace(source_, space_, *reach_, inputs_);
-    for (const LaunchParameter& parameter : source_.parameters) {
-      if (parameter.kind != pb::Parameter::LITERAL) continue;
-      HashLiteral(parameter, *launch.add_hashes());
+    for (size_t i = 0; i < source_.parameters.size(); ++i) {
+      if (source_.parameters[i].kind == pb::Parameter::LITERAL)
+        HashLiteral(i, *launch.add_hashes());
     }
+    const int first_region = launch.hashes_size();
     for (uint32_t i = 0; i < reach_->regions().size(); ++i) {
-      RETURN_IF_ERROR(HashRegion(i, *launch.add_hashes(),
-                                 [&](uint64_t address, uint64_t word) {
-                                   foreign_inputs_.emplace(address, word);
-                                 }));
+      pb::VariableHash& hash = *launch.add_hashes();
+      RETURN_IF_ERROR(HashRegion(i, hash, [&](uint64_t address, uint64_t word) {
+        foreign_inputs_.emplace(address, word);
+      }));
+      hashes_before_.push_back(hash.hash());
     }
+    NoteRoutes(first_region, launch);
     return absl::OkStatus();
   }
 
@@ -63,14 +67,18 @@ class HashedSnapshot final : public Snapshot {
     for (uint32_t i = 0; i < reach_->regions().size(); ++i) {
       const pb::Region& record = inputs_.regions(i);
       if (record.kind() == pb::Region::PRIVATE) continue;
-      RETURN_IF_ERROR(HashRegion(
-          i, *completion.add_hashes(), [&](uint64_t address, uint64_t word) {
-            if (!foreign_inputs_.contains({address, word}) &&
-                !reach_->AddImport(word, *unstored.mutable_imports()) &&
-                foreign.MattersAsOutput(word)) {
-              foreign.NoteOutput(word, record);
-            }
-          }));
+      pb::VariableHash& hash = *completion.add_hashes();
+      RETURN_IF_ERROR(HashRegion(i, hash, [&](uint64_t address, uint64_t word) {
+        if (!foreign_inputs_.contains({address, word}) &&
+            !reach_->AddImport(word, *unstored.mutable_imports()) &&
+            foreign.MattersAsOutput(word)) {
+          foreign.NoteOutput(word, record);
+        }
+      }));
+      if (hash.hash() == hashes_before_[i]) {
+        hash.clear_doubles();
+        hash.clear_floats();
+      }
     }
     return absl::OkStatus();
   }
@@ -80,14 +88,62 @@ class HashedSnapshot final : public Snapshot {
       absl::FunctionRef<void(uint64_t address, uint64_t word)>;
   using Attachments = std::vector<std::pair<uint64_t, PortablePointer>>;
 
-  void HashLiteral(const LaunchParameter& parameter, pb::VariableHash& hash) {
+  // Says how each region is reached, from which a reader learns its type.
+  void NoteRoutes(int first_region, pb::Launch& launch) const {
+    const auto claim = [&](const pb::Target& target) -> pb::VariableHash* {
+      pb::VariableHash& hash =
+          *launch.mutable_hashes(first_region + target.region());
+      if (hash.has_origin() || hash.has_symbol()) return nullptr;
+      hash.set_origin(target.offset());
+      return &hash;
+    };
+    for (int i = 0; i < inputs_.regions_size(); ++i) {
+      const pb::Region& region = inputs_.regions(i);
+      if (region.kind() == pb::Region::GLOBAL && region.image() == 0)
+        launch.mutable_hashes(first_region + i)->set_symbol(region.symbol());
+    }
+    for (int i = 0; i < inputs_.parameters_size(); ++i) {
+      const std::optional<pb::Target> target = TargetOf(inputs_.parameters(i));
+      if (pb::VariableHash* hash = target ? claim(*target) : nullptr)
+        hash->set_parameter(i);
+    }
+    for (int i = 0; i < inputs_.regions_size(); ++i) {
+      for (const auto& attachment : inputs_.regions(i).attachments()) {
+        if (std::cmp_less_equal(attachment.target().region(), i)) continue;
+        if (pb::VariableHash* hash = claim(attachment.target())) {
+          hash->set_holder(first_region + i);
+          hash->set_holder_offset(attachment.offset());
+        }
+      }
+    }
+  }
+
+  std::optional<pb::Target> TargetOf(const pb::Parameter& parameter) const {
+    if (parameter.has_target()) return parameter.target();
+    const std::optional<uint32_t> region =
+        reach_->RegionAtOrEndingAt(parameter.value());
+    if (!region.has_value()) return std::nullopt;
+    pb::Target target;
+    target.set_region(*region);
+    target.set_offset(parameter.value() - inputs_.regions(*region).address());
+    return target;
+  }
+
+  void HashLiteral(size_t index, pb::VariableHash& hash) {
+    const LaunchParameter& parameter = source_.parameters[index];
     const std::optional<PortablePointer> pointer =
         parameter.literal_size() < kWordSize ? std::nullopt
                                              : pointers_->Of(parameter.value);
     const uint64_t value =
         pointer.has_value() ? pointer->stand_in : parameter.value;
     hash.set_name(parameter.name.empty() ? "a parameter" : parameter.name);
-    hash.set_hash(Hash64(AsBytes(value).substr(0, parameter.size)));
+    const std::string_view bytes = AsBytes(value).substr(0, parameter.size);
+    hash.set_hash(Hash64(bytes));
+    hash.set_parameter(index);
+    hash.set_is_literal(true);
+    Summariser summariser;
+    summariser.Add(bytes, HashChunk(bytes));
+    summariser.WriteTo(hash);
     hash.set_targets(pointer.has_value() ? TargetTerm(0, *pointer) : 0);
   }
 
@@ -127,6 +183,7 @@ class HashedSnapshot final : public Snapshot {
     const pb::Region& record = inputs_.regions(index);
     uint64_t chain[2] = {};
     uint64_t targets = 0;
+    Summariser summariser;
     const auto add_chunk = [&](uint64_t offset, std::string_view chunk) {
       edited_.clear();
       const auto replace = [&](size_t at, const PortablePointer& pointer) {
@@ -146,7 +203,10 @@ class HashedSnapshot final : public Snapshot {
         if (IsForeign(word, pointer)) visit_foreign(address + at, word);
       });
       for (const auto& [at, pointer] : attachments) replace(at, pointer);
-      chain[1] = HashChunk(edited_.empty() ? chunk : edited_)[0];
+      if (!edited_.empty()) chunk = edited_;
+      const ChunkId id = HashChunk(chunk);
+      summariser.Add(chunk, id);
+      chain[1] = id[0];
       chain[0] = Hash64(AsBytes(chain));
       return absl::OkStatus();
     };
@@ -155,6 +215,7 @@ class HashedSnapshot final : public Snapshot {
     hash.set_name(record.name());
     hash.set_hash(chain[0]);
     hash.set_targets(targets);
+    summariser.WriteTo(hash);
     if (record.kind() == pb::Region::GLOBAL) hash.set_is_global(true);
     return absl::OkStatus();
   }
@@ -167,6 +228,7 @@ class HashedSnapshot final : public Snapshot {
   std::optional<PortablePointers> pointers_;
   // The foreign words that were there before the kernel, with their addresses.
   absl::flat_hash_set<std::pair<uint64_t, uint64_t>> foreign_inputs_;
+  std::vector<uint64_t> hashes_before_;
   std::string edited_;
 };
 

@@ -10,14 +10,12 @@ cc_library(
         "compare.cc",
         "launch_pair.cc",
         "requirements.cc",
-        "runs.cc",
         "sides.cc",
     ],
     hdrs = [
         "compare.h",
         "launch_pair.h",
         "requirements.h",
-        "runs.h",
         "sides.h",
     ],
     deps = [

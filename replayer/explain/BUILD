@@ -9,14 +9,18 @@ cc_library(
     srcs = [
         "arithmetic.cc",
         "blind_spots.cc",
+        "derived_launch.cc",
         "failure.cc",
+        "perturbation.cc",
         "reruns.cc",
         "rig.cc",
     ],
     hdrs = [
         "arithmetic.h",
         "blind_spots.h",
+        "derived_launch.h",
         "failure.h",
+        "perturbation.h",
         "reruns.h",
         "rig.h",
     ],
@@ -49,7 +53,10 @@ cc_library(
 cc_test(
     name = "reruns_test",
     size = "small",
-    srcs = ["reruns_test.cc"],
+    srcs = [
+        "perturbation_test.cc",
+        "reruns_test.cc",
+    ],
     deps = [
         ":reruns",
         "//base:status_matchers",

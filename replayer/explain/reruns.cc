@@ -269,7 +269,12 @@ class Investigator {
   }
 
   void Weigh() {
-    if (!kept_.matches()) ExplainMismatch();
+    if (!kept_.matches()) {
+      ExplainMismatch();
+    } else if (may_investigate_ && !plan_.is_recorded_build) {
+      // One filler can absorb a write, or happen to give the recorded result.
+      VaryFiller();
+    }
     if (!kept_.is_clean()) return ExplainFailure();
     NoteBlindSpots(subject_, kept_, dossier_);
     if (IsVoid(dossier_)) return;
@@ -314,12 +319,19 @@ class Investigator {
   // Finds out whether the result depends on what lies around the variables.
   void VaryFiller() {
     pb::Request request = kept_.request;
-    request.set_schedule(runs_++);
+    // Only --repetitions asks whether a match survives another schedule.
+    if (!kept_.matches()) request.set_schedule(runs_);
+    ++runs_;
     int begin = 0;
     int end = launch_.inputs.regions_size();
     const pb::Request refilled = WithOtherFiller(request, begin, end);
     Attempt other = Run(refilled);
-    if (SameValues(kept_, other)) return;
+    if (SameValues(kept_, other) || (kept_.matches() && other.matches()))
+      return;
+    if (kept_.matches() && other.run.ok() && other.run->has_stray_write()) {
+      kept_ = std::move(other);
+      return;
+    }
     Attempt control = Run(request);
     if (!control.is_clean()) return KeepFailure(std::move(control));
     if (!SameValues(kept_, control)) return NoteDisagreement(control);

@@ -207,6 +207,23 @@ TEST_F(RerunsTest, NamesTheVariableBesideWhichAKernelReads) {
   EXPECT_THAT(judgement.reason(), HasSubstr("next to y"));
 }
 
+TEST_F(RerunsTest, ANewBuildMustMatchWithBothFillers) {
+  UseNewBuild();
+  EXPECT_EQ(Replay([](const pb::Request& request, int) {
+              Attempt attempt = Gives(0);
+              if (request.has_other_filler_end()) {
+                attempt.bad_address = kAddress + 64;
+                attempt.run->set_stray_write(*attempt.bad_address);
+              }
+              return attempt;
+            }).reason_code(),
+            pb::STRAY_WRITE);
+  EXPECT_EQ(Replay([](const pb::Request& request, int) {
+              return Gives(request.other_filler_end() > 0);
+            }).reason_code(),
+            pb::READS_OUTSIDE);
+}
+
 TEST_F(RerunsTest, BlamesTheCaptureForAHostPointer) {
   const uint64_t trap = AddHostPointer();
   EXPECT_EQ(Replay([&](auto&, int) { return Faults(trap + 8); }).reason_code(),

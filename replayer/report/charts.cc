@@ -1,11 +1,13 @@
 #include "replayer/report/charts.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/text.h"
+#include "replayer/report/markup.h"
 
 namespace omprr {
 namespace {
@@ -82,6 +84,46 @@ std::string UlpHistogram(const pb::Difference& difference) {
   std::string caption = "Values by distance in ULP";
   if (bins_per_label > 1) caption += ", up to " + Grouped(largest) + " a bar";
   return Figure("histogram", caption, shapes);
+}
+
+std::string DriftPlot(const pb::Report::RunPair& pair,
+                      const pb::Report::Drift& drift) {
+  // Equal hashes lie on the baseline, below the least size that is measured.
+  constexpr double kDecades = 20;
+  constexpr double kLeft = 40;
+  const auto x = [&](uint64_t launch) {
+    return kLeft +
+           (kWidth - kLeft) * launch / std::max<uint64_t>(pair.total() - 1, 1);
+  };
+  const auto y = [](double size) {
+    return kBaseline -
+           kTallestBar * std::max(0.0, 1 + std::log10(size) / kDecades);
+  };
+  std::string shapes;
+  for (const double size : {1.0, 1e-8, 1e-16}) {
+    absl::StrAppendFormat(&shapes, R"(<path class="grid" d="M%g %.1fH%g"/>)",
+                          kLeft, y(size), kWidth);
+    shapes +=
+        Label(kLeft - 4, y(size) + 4, "end", absl::StrFormat("%.0e", size));
+  }
+  if (pair.has_first_failure()) {
+    absl::StrAppendFormat(&shapes, R"(<path class="failure" d="M%.1f %gV%g"/>)",
+                          x(pair.first_failure()), y(1) - 6, kBaseline);
+  }
+  // It starts from the equal hashes before the first difference.
+  std::string line =
+      absl::StrFormat("M%.1f %g", x(drift.launches(0)), kBaseline);
+  for (int i = 0; i < drift.launches_size(); ++i)
+    absl::StrAppendFormat(&line, "H%.1fV%.1f", x(drift.launches(i)),
+                          y(drift.sizes(i)));
+  absl::StrAppend(&shapes, R"(<path class="drift" d=")", line, R"("/>)",
+                  AxisLabel(kLeft, "start", "launch 0"),
+                  AxisLabel(kWidth, "end", Grouped(pair.total() - 1)));
+  return Figure("plot",
+                absl::StrFormat("%s: from launch %d, up to %.2g",
+                                Escaped(drift.variable()), drift.launches(0),
+                                std::ranges::max(drift.sizes())),
+                shapes);
 }
 
 std::string PositionMap(const pb::Difference& difference) {

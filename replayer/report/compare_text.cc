@@ -104,19 +104,4 @@ void PrintCompareText(const Printer& out, const pb::Report& report) {
     out.Line(found);
 }
 
-void PrintRunsText(const Printer& out, const pb::Report& report) {
-  for (const pb::Report::Row& row : report.launches()) {
-    out.Line(absl::StrCat(
-        "first divergence: ", NameLaunch(row.index(), row.kernel()),
-        ", launch ", row.ordinal(), " of its kernel"));
-    out.Line("  " + JudgementAt(row, 0).reason());
-    out.Line("  to capture it: " + row.record_command());
-  }
-  std::vector<std::string_view> titles;
-  for (const pb::Report::Column& column : report.columns()) {
-    titles.push_back(column.title());
-  }
-  out.Line(VerifiedOn(report, absl::StrJoin(titles, " and ")));
-}
-
 }  // namespace omprr

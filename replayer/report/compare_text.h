@@ -8,9 +8,6 @@ namespace omprr {
 
 void PrintCompareText(const Printer& out, const pb::Report& report);
 
-// For compare --runs.
-void PrintRunsText(const Printer& out, const pb::Report& report);
-
 }  // namespace omprr
 
 #endif  // OMPRR_REPLAYER_REPORT_COMPARE_TEXT_H_

@@ -9,6 +9,8 @@
 #include "replayer/report/json.h"
 #include "replayer/report/junit.h"
 #include "replayer/report/replay_text.h"
+#include "replayer/report/runs_html.h"
+#include "replayer/report/runs_text.h"
 #include "replayer/report/sarif.h"
 #include "replayer/report/tune_text.h"
 
@@ -72,10 +74,11 @@ absl::Status WriteReportFiles(const pb::Report& report,
                               const std::string& junit_path,
                               const std::string& html_path) {
   RETURN_IF_ERROR(WriteForm(junit_path, JunitReport, report));
-  return WriteForm(
-      html_path,
-      report.command() == pb::Report::EXPLAIN ? ExplanationHtml : HtmlReport,
-      report);
+  if (report.command() == pb::Report::EXPLAIN)
+    return WriteForm(html_path, ExplanationHtml, report);
+  if (report.command() == pb::Report::COMPARE_RUNS)
+    return WriteForm(html_path, RunsHtml, report);
+  return WriteForm(html_path, HtmlReport, report);
 }
 
 }  // namespace omprr

@@ -43,19 +43,6 @@ std::string Title(const pb::Report& report,
   return html + "</code></p>\n";
 }
 
-std::string SimulationNotice(const pb::Report& report) {
-  std::vector<std::string> titles;
-  for (const pb::Report::Column* column : AllColumns(report)) {
-    if (column->device().simulated())
-      titles.push_back(Escaped(column->title()));
-  }
-  if (titles.empty()) return "";
-  return absl::StrCat(
-      "<p id=\"simulated\" class=\"notice caution\"><b>Simulated, not run on "
-      "hardware:</b> ",
-      absl::StrJoin(titles, ", "), "</p>\n");
-}
-
 std::string Coverage(const pb::Report& report, size_t kernels) {
   uint64_t skipped = 0;
   for (const pb::Report::Row& row : report.launches()) {

@@ -1,6 +1,9 @@
 #include "replayer/report/html_parts.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "replayer/report/excerpt.h"
 #include "replayer/report/markup.h"
@@ -35,6 +38,20 @@ std::string Notices(
                     Escaped(sentences[i]), "</p>\n");
   }
   return html + LeftOut(sentences.size() - shown, "message");
+}
+
+std::string SimulationNotice(const pb::Report& report) {
+  std::vector<std::string> titles;
+  const auto add = [&](const pb::Report::Column& column) {
+    if (column.device().simulated()) titles.push_back(Escaped(column.title()));
+  };
+  add(report.reference());
+  std::ranges::for_each(report.columns(), add);
+  if (titles.empty()) return "";
+  return absl::StrCat(
+      "<p id=\"simulated\" class=\"notice caution\"><b>Simulated, not run on "
+      "hardware:</b> ",
+      absl::StrJoin(titles, ", "), "</p>\n");
 }
 
 std::string VerdictBadge(const pb::Judgement& judgement) {

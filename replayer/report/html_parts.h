@@ -18,6 +18,9 @@ std::string Notices(
     const char* style, const char* lead,
     const google::protobuf::RepeatedPtrField<std::string>& sentences);
 
+// Empty if no device was simulated.
+std::string SimulationNotice(const pb::Report& report);
+
 // The verdict as a symbol and words, so that it needs no colour.
 std::string VerdictBadge(const pb::Judgement& judgement);
 

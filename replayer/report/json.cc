@@ -11,6 +11,7 @@
 #include "replayer/report/finding_list.h"
 #include "replayer/report/kernel_totals.h"
 #include "replayer/report/names.h"
+#include "replayer/report/runs_text.h"
 #include "replayer/report/tune_text.h"
 #include "replayer/verdict/evidence.h"
 #include "replayer/verdict/judge.h"
@@ -432,13 +433,43 @@ Json DivergenceJson(const pb::Report::Row& row) {
   AddReason(judgement, json);
   json["cause"] = CauseJson(judgement.reason_code());
   json["run"] = row.run();
+  json["rank"] = IfPresent(row.has_rank(), row.rank());
   json["differences"] = ArrayOf(judgement.differences(), HashDifferenceJson);
   json["record_command"] = row.record_command();
   return json;
 }
 
+Json NonFiniteJson(const pb::Report::NonFinite* found) {
+  if (found == nullptr) return {};
+  const pb::Report::Row& row = found->launch();
+  Json json = LaunchJson(row, row.kernel());
+  json["variable"] = found->variable();
+  json["nans"] = found->nans();
+  json["infinities"] = found->infinities();
+  json["is_input"] = found->is_input();
+  json["in_both_runs"] = found->is_in_both_runs();
+  json["run"] = row.run();
+  json["rank"] = IfPresent(row.has_rank(), row.rank());
+  json["record_command"] = row.record_command();
+  return json;
+}
+
+Json RunPairJson(const pb::Report::RunPair& pair) {
+  return {{"rank", IfPresent(pair.has_rank(), pair.rank())},
+          {"files", pair.files()},
+          {"total", pair.total()},
+          {"first_divergence",
+           IfPresent(pair.has_first_failure(), pair.first_failure())},
+          {"first_non_finite",
+           NonFiniteJson(pair.has_first_non_finite() ? &pair.first_non_finite()
+                                                     : nullptr)}};
+}
+
 Json RunsJson(const pb::Report& report) {
   return {{"launches", ArrayOf(report.launches(), DivergenceJson)},
+          {"first_non_finite", NonFiniteJson(FirstNonFinite(report))},
+          {"pairs", ArrayOf(report.pairs(), RunPairJson)},
+          {"within_tolerance", WithinToleranceBySummaries(report)},
           {"verified", report.verified()},
           {"total", report.total()},
           {"problems", report.problems()},

@@ -1,12 +1,16 @@
 #include "replayer/report/junit.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "replayer/report/excerpt.h"
 #include "replayer/report/finding_list.h"
 #include "replayer/report/kernel_summary.h"
 #include "replayer/report/markup.h"
 #include "replayer/report/names.h"
+#include "replayer/report/runs_text.h"
 #include "replayer/report/wording.h"
 #include "replayer/verdict/judge.h"
 
@@ -115,10 +119,7 @@ Cases ProblemCases(const pb::Report& report) {
   return suite;
 }
 
-}  // namespace
-
-std::string JunitReport(const pb::Report& report) {
-  Cases all;
+void AddColumns(const pb::Report& report, Cases& all) {
   for (int column = 0; column < report.columns_size(); ++column) {
     Cases suite;
     for (const pb::Report::Row& row : report.launches()) {
@@ -126,6 +127,38 @@ std::string JunitReport(const pb::Report& report) {
     }
     AddSuite(report.columns(column).title(), suite, all);
   }
+}
+
+// A case for each pair of runs.
+void AddRuns(const pb::Report& report, Cases& all) {
+  Cases suite;
+  for (const pb::Report::RunPair& pair : report.pairs()) {
+    std::string content;
+    for (const pb::Report::Row& row : report.launches()) {
+      if (std::ranges::count(pair.files(), row.run()) == 0) continue;
+      const std::vector<std::string> lines = DivergenceLines(row);
+      ++suite.failures;
+      content = absl::StrFormat(
+          "<failure type=\"different\" message=\"%s\">%s\n%s</failure>",
+          Escaped(lines[0]), Escaped(lines[1]), Escaped(lines[2]));
+    }
+    if (pair.has_first_non_finite()) {
+      absl::StrAppend(
+          &content, "<system-out>",
+          Escaped(absl::StrJoin(NonFiniteLines(pair.first_non_finite()), "; ")),
+          "</system-out>");
+    }
+    AddCase("runs", absl::StrJoin(pair.files(), " and "), content, suite);
+  }
+  AddSuite(RunsSummary(report), suite, all);
+}
+
+}  // namespace
+
+std::string JunitReport(const pb::Report& report) {
+  Cases all;
+  (report.command() == pb::Report::COMPARE_RUNS ? AddRuns : AddColumns)(report,
+                                                                        all);
   if (!report.problems().empty()) {
     AddSuite("problems", ProblemCases(report), all);
   }

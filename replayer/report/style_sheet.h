@@ -88,6 +88,9 @@ li a { text-decoration: underline; }
 svg { display: block; overflow: visible; }
 svg rect { fill: var(--bar); }
 svg path { stroke: var(--faint); }
+svg .grid { stroke: var(--line); }
+svg .failure { stroke: var(--bad); stroke-dasharray: 3; }
+svg .drift { fill: none; stroke: var(--bar); stroke-width: 1.5; }
 svg text { fill: var(--faint); font-size: 11px; }
 )css";
 

@@ -85,6 +85,7 @@ absl::StatusOr<pb::Event> DeviceRunner::Run(
   const bool counts_threads = request.count_threads() && is_cpu;
   if (counts_threads)
     StartCountingThreads(plan.inputs().thread_state().teams_size());
+  RETURN_IF_ERROR(chunks_.OpenScratch(plan.scratch_path()));
   std::vector<LoadedCode*> images;
   for (const std::shared_ptr<const pb::Code>& image : code) {
     ASSIGN_OR_RETURN(images.emplace_back(), Load(image, plan));

@@ -18,7 +18,9 @@ char Surroundings::FillerAround(int region) const {
   const bool is_other =
       std::cmp_greater_equal(region, request.other_filler_begin()) &&
       std::cmp_less(region, request.other_filler_end());
-  return is_other ? '\x3c' : '\xcb';
+  // As numbers, one is small and positive, and the other huge and negative, and
+  // they share no bit. So an update that leaves one as it is changes the other.
+  return is_other ? '\x34' : '\xcb';
 }
 
 Placement::Filler Surroundings::AllocationFiller() const {

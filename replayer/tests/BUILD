@@ -219,3 +219,60 @@ sh_test(
         "//ci:shell_test",
     ],
 )
+
+EVERY_TARGET = [
+    "host",
+    "sm_90",
+    "gfx90a",
+]
+
+omp_program(
+    name = "long_run",
+    srcs = ["long_run.c"],
+    bitwise = "//bitwise",
+    targets = EVERY_TARGET,
+)
+
+sh_test(
+    name = "runs_test",
+    size = "small",
+    srcs = ["runs_test.sh"],
+    data = [
+        ":long_run",
+        "//ci:shell_test",
+    ],
+)
+
+[
+    omp_program(
+        name = name,
+        srcs = ["idle.c"],
+        copts = ["-DEDIT=%d" % edit],
+        reproducible = True,
+        targets = EVERY_TARGET,
+    )
+    for edit, name in enumerate([
+        "idle",
+        "idle_edited",
+    ])
+]
+
+omp_program(
+    name = "idle_fused",
+    srcs = ["idle.c"],
+    copts = ["-DEDIT=0"],
+    plugin = "//replayer/explain/plugin",
+    targets = EVERY_TARGET[:2],
+)
+
+sh_test(
+    name = "derived_test",
+    size = "medium",
+    srcs = ["derived_test.sh"],
+    data = [
+        ":idle",
+        ":idle_edited",
+        ":idle_fused",
+        "//ci:shell_test",
+    ],
+)

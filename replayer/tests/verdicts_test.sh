@@ -73,13 +73,13 @@ test_a_changed_initialiser_differs_only_where_it_is_used() {
   replay_edited 0 moves
 }
 
-test_a_launch_that_changed_nothing_proves_too_little() {
+test_a_launch_that_changed_nothing_needs_other_inputs() {
   record
   expect_status 0 omprr replay run.omprr --launch 6
   expect_stdout 'note: the launch changed nothing'
 
-  replay_edited 3 fills --launch 6
-  expect_verdicts incomplete
+  replay_edited 1 fills --launch 6
+  expect_json '.launches[0].reason_code == "differs_on_derived_inputs"'
   replay_edited 1 fills
   expect_verdicts different identical
 

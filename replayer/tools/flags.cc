@@ -138,11 +138,12 @@ absl::StatusOr<Words> ClangFlags(const FlagsRequest& request,
         break;
     }
   }
-  if (request.reproducible) {
+  if (request.reproducible || !request.bitwise_config.empty()) {
     // Without the second, Clang 19 turns sqrtf into sqrt.approx.f32.
     flags.insert(flags.end(),
                  {"-ffp-contract=off", "-D__nv_sqrtf=__nv_fsqrt_rn"});
   }
+  AddIfFound("--config=", request.bitwise_config, flags);
   flags.emplace_back("--start-no-unused-arguments");
   AddIfFound("-fpass-plugin=", request.explain_plugin, flags);
   flags.insert(flags.end(), linker_flags.begin(), linker_flags.end());

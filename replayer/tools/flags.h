@@ -16,6 +16,8 @@ struct FlagsRequest {
   bool reproducible = false;
   // Empty unless the program is to be explained.
   std::string explain_plugin;
+  // Empty unless it is to have one maths library. It implies `reproducible`.
+  std::string bitwise_config;
 };
 
 // Folders that Clang does not find by itself. One that is missing is empty.

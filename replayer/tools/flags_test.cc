@@ -40,6 +40,13 @@ TEST(FlagsTest, EveryTargetAtOnce) {
       "--end-no-unused-arguments");
 }
 
+TEST(FlagsTest, BitwiseIsReproducibleWithOneMoreFlag) {
+  EXPECT_THAT(
+      Line({.targets = "host", .bitwise_config = "/b.cfg"}),
+      HasSubstr(
+          " -ffp-contract=off -D__nv_sqrtf=__nv_fsqrt_rn --config=/b.cfg "));
+}
+
 TEST(FlagsTest, CaseSpacesAliasesAndRepeatsChangeNothing) {
   EXPECT_EQ(Line({" SM_90 ,cpu,sm_90,host"}), Line({"host,sm_90"}));
 }

@@ -8,8 +8,14 @@ package(default_visibility = [
 
 cc_library(
     name = "difference",
-    srcs = ["difference.cc"],
-    hdrs = ["difference.h"],
+    srcs = [
+        "difference.cc",
+        "summary.cc",
+    ],
+    hdrs = [
+        "difference.h",
+        "summary.h",
+    ],
     deps = [
         ":verdict",
         "//base",

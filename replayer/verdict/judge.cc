@@ -24,6 +24,9 @@ enum class Force : uint8_t {
   kDisagrees,
   // A mismatch, whatever the outputs are.
   kDiffers,
+  // A mismatch of the size of the evidence's spreads, which a tolerance may
+  // cover.
+  kDiffersElsewhere,
   // The cause of a mismatch. It also casts doubt on a match.
   kExplains,
   kDoubtsMatch,
@@ -70,6 +73,7 @@ Force ForceOf(pb::Reason reason) {
     case pb::NEVER_FINISHED:
     case pb::NOT_COMPARED:
     case pb::REFERENCE_UNUSABLE:
+    case pb::RAN_ON_HOST:
       return Force::kWithholds;
     case pb::ADDRESSES_REFUSED:
     case pb::POINTERS_AMBIGUOUS:
@@ -82,6 +86,8 @@ Force ForceOf(pb::Reason reason) {
     case pb::INPUTS_DIFFER:
     case pb::SEQUENCE_DIFFERS:
       return Force::kDiffers;
+    case pb::DIFFERS_ON_DERIVED_INPUTS:
+      return Force::kDiffersElsewhere;
     case pb::READS_OUTSIDE:
       return Force::kExplains;
     case pb::MISSING_OUTPUT:
@@ -97,6 +103,7 @@ Force ForceOf(pb::Reason reason) {
     case pb::APPROXIMATE_INSTRUCTION:
       return Force::kBlurs;
     case pb::REMARK:
+    case pb::DERIVED_INPUTS:
       return Force::kNone;
   }
   return Force::kVoids;
@@ -150,7 +157,8 @@ class Trial {
       return;
     }
     const bool varies = FirstWith(dossier_, Force::kDisagrees) != nullptr;
-    const bool differs = FirstWith(dossier_, Force::kDiffers) != nullptr;
+    const bool differs = FirstWith(dossier_, Force::kDiffers) != nullptr ||
+                         FindUncovered(Force::kDiffersElsewhere) != nullptr;
     if (varies || differs ||
         std::ranges::any_of(judgement_.differences(),
                             &pb::Difference::beyond_tolerance)) {
@@ -178,18 +186,21 @@ class Trial {
         Rule(Force::kExplains, pb::DIFFERENT)) {
       return;
     }
+    if (const Evidence* elsewhere = FindUncovered(Force::kDiffersElsewhere))
+      return Conclude(*elsewhere, pb::DIFFERENT);
     judgement_.set_verdict(pb::DIFFERENT);
     judgement_.set_reason_code(pb::OUTPUTS_DIFFER);
   }
 
   void DecideMatch() {
     if (RuleOnDoubts()) return;
-    if (const Evidence* blur = FindBlur(/*beyond_expectations=*/false)) {
+    if (const Evidence* blur = FindUncovered(Force::kBlurs)) {
       judgement_.set_expected(true);
       return Conclude(*blur, pb::INCOMPLETE);
     }
     const bool is_exact =
-        !Differs() && FirstWith(dossier_, Force::kBlurs) == nullptr;
+        !Differs() && FirstWith(dossier_, Force::kBlurs) == nullptr &&
+        FirstWith(dossier_, Force::kDiffersElsewhere) == nullptr;
     judgement_.set_verdict(is_exact ? pb::IDENTICAL : pb::WITHIN_TOLERANCE);
   }
 
@@ -226,6 +237,16 @@ class Trial {
     // Something varies, and it is none of the variables that may.
     if (varies && !expects_some) return false;
     for (const Evidence& evidence : dossier_.evidence()) {
+      if (ForceOf(evidence.reason) != Force::kDiffersElsewhere) continue;
+      allows_all &= !evidence.spreads.empty();
+      for (const pb::Evidence::Spread& spread : evidence.spreads) {
+        const Allowance allowance = AllowanceFor(spread.variable());
+        expects_some |= Expects(allowance, varies);
+        allows_all &=
+            Expects(allowance, varies) || Covers(allowance.tolerance, spread);
+      }
+    }
+    for (const Evidence& evidence : dossier_.evidence()) {
       if (ForceOf(evidence.reason) != Force::kDiffers) continue;
       const bool is_expected =
           !evidence.spreads.empty() &&
@@ -238,15 +259,16 @@ class Trial {
     return expects_some && allows_all && dossier_.differences.has_value();
   }
 
-  // Evidence that the outputs could lie beyond their tolerances.
-  const Evidence* FindBlur(bool beyond_expectations) const {
+  // Evidence of that force whose spreads lie beyond their tolerances.
+  const Evidence* FindUncovered(Force force,
+                                bool beyond_expectations = false) const {
     const auto is_allowed = [&](const pb::Evidence::Spread& spread) {
       const Allowance allowance = AllowanceFor(spread.variable());
       return Covers(allowance.tolerance, spread) ||
              (beyond_expectations && allowance.expected_because.has_value());
     };
     for (const Evidence& evidence : dossier_.evidence()) {
-      if (ForceOf(evidence.reason) == Force::kBlurs &&
+      if (ForceOf(evidence.reason) == force &&
           (evidence.spreads.empty() ||
            !std::ranges::all_of(evidence.spreads, is_allowed))) {
         return &evidence;
@@ -260,7 +282,8 @@ class Trial {
     if (Rule(Force::kDoubtsMatch, pb::INCOMPLETE) ||
         Rule(Force::kExplains, pb::INCOMPLETE))
       return true;
-    const Evidence* blur = FindBlur(/*beyond_expectations=*/true);
+    const Evidence* blur =
+        FindUncovered(Force::kBlurs, /*beyond_expectations=*/true);
     if (blur != nullptr) Conclude(*blur, pb::INCOMPLETE);
     return blur != nullptr;
   }

@@ -107,6 +107,7 @@ const Row kTable[] = {
       "not_compared",
       "same_execution",
       "reference_unusable",
+      "ran_on_host",
       "doubted_in_replay"}},
     {pb::INCOMPLETE,
      pb::DIFFERENT,
@@ -124,8 +125,8 @@ const Row kTable[] = {
      pb::DIFFERENT,
      1,
      {"outputs_differ", "leaves_unwritten", "reads_unwritten", "inputs_differ",
-      "sequence_differs"}},
-    {pb::IDENTICAL, pb::DIFFERENT, 0, {"remark"}},
+      "sequence_differs", "differs_on_derived_inputs"}},
+    {pb::IDENTICAL, pb::DIFFERENT, 0, {"remark", "derived_inputs"}},
 };
 
 TEST(JudgeTest, GivesEachReasonItsVerdict) {
@@ -196,6 +197,20 @@ TEST(JudgeTest, AToleranceMustCoverAllThatACardMayGive) {
   EXPECT_EQ(verdict("x", 1), pb::INCOMPLETE);
 }
 
+TEST(JudgeTest, APolicyAppliesToDerivedInputsToo) {
+  const auto judge = [](const std::string& variable, uint64_t ulp) {
+    Evidence evidence = Blur(variable, ulp);
+    evidence.reason = pb::DIFFERS_ON_DERIVED_INPUTS;
+    Dossier dossier = Match();
+    dossier.Add(evidence);
+    return Judge(dossier, ByName);
+  };
+  EXPECT_EQ(judge("close", 2).verdict(), pb::WITHIN_TOLERANCE);
+  EXPECT_TRUE(Diverges(judge("close", 3)));
+  EXPECT_TRUE(Diverges(judge("x", 1)));
+  EXPECT_TRUE(judge("expected", 9).expected());
+}
+
 TEST(TallyTest, DamageOutranksADifferenceWhichOutranksADoubt) {
   const pb::Judgement same = Judge(Match());
   const pb::Judgement skipped = Judge(With({}, pb::SKIPPED_BY_POLICY));
@@ -224,9 +239,10 @@ class RandomDossiers {
   Evidence Doubt() {
     // These interact with a policy, so they come up more often.
     constexpr pb::Reason kSubtle[] = {pb::RUNS_DISAGREE, pb::LEAVES_UNWRITTEN,
-                                      pb::APPROXIMATE_INSTRUCTION};
+                                      pb::APPROXIMATE_INSTRUCTION,
+                                      pb::DIFFERS_ON_DERIVED_INPUTS};
     Evidence evidence = Below(4) == 0 ? Evidence() : Blur(Variable(), Below(5));
-    evidence.reason = Below(2) == 0 ? kSubtle[Below(3)]
+    evidence.reason = Below(2) == 0 ? kSubtle[Below(std::size(kSubtle))]
                                     : reasons_[1 + Below(reasons_.size() - 1)];
     return evidence;
   }

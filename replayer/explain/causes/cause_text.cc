@@ -19,13 +19,15 @@ const char* RemedyFor(pb::Cause::Kind kind) {
       return "build with -ffp-contract=off, as `omprr flags --reproducible` "
              "does, or write fma(a, b, c)";
     case pb::Cause::MATHS_LIBRARY:
-      return "no flag makes the libraries agree; use one implementation on "
-             "every device, or allow the difference in a policy";
+      return "build with `omprr flags --bitwise`, which gives every device one "
+             "library, or allow the difference in a policy";
     case pb::Cause::REDUCTION_ORDER:
-      return "add the terms in a fixed order, or allow the difference in a "
+      return "use omprr_sum.h for a sum, or combine the terms in a fixed "
+             "order, or allow the difference in a "
              "policy";
     case pb::Cause::ATOMIC_ORDER:
-      return "give each thread a place of its own and combine them in a fixed "
+      return "use omprr_sum_atomic_add for a sum, or give each thread a place "
+             "of its own and combine them in a fixed "
              "order, or allow the difference in a policy";
     case pb::Cause::FAST_MATH:
       return "build this file without -ffast-math, or put `#pragma "
@@ -34,7 +36,7 @@ const char* RemedyFor(pb::Cause::Kind kind) {
       return "keep the value within the integer's range, since C leaves any "
              "other conversion undefined";
     case pb::Cause::APPROXIMATE_INSTRUCTION:
-      return "build with `omprr flags --reproducible` and without -ffast-math, "
+      return "build with `omprr flags --bitwise` and without -ffast-math, "
              "or allow the difference in a policy";
     case pb::Cause::GEOMETRY:
       return "make the result independent of the number of teams, threads and "

@@ -45,8 +45,8 @@ llvm::StringRef PlainName(llvm::StringRef name) {
     if (name.consumeInteger(10, length)) return "";
     name = name.take_front(length);
   }
-  for (const char* prefix :
-       {"llvm.", "__nv_fast_", "__nv_", "__ocml_native_", "__ocml_"})
+  for (const char* prefix : {"llvm.", "__nv_fast_", "__nv_", "__ocml_native_",
+                             "__ocml_", "__omprr_"})
     name.consume_front(prefix);
   name = name.take_until([](char c) { return c == '$' || c == '.'; });
   for (const char* suffix : {"_f32", "_f64"}) name.consume_back(suffix);

@@ -143,6 +143,42 @@ double PastAGlobal() {
   return y;
 }
 
+// Each update leaves some values of the element past the end as they are.
+template <typename Value, Value (*Update)(Value)>
+double UpdatePastTheEnd() {
+  Value y[kSize] = {};
+  volatile int count = kSize;
+#pragma omp target map(y)
+  {
+    Value* volatile values = y;
+    for (int i = 0; i < count + kEdited; ++i) values[i] = Update(values[i]);
+  }
+  return y[0];
+}
+
+#pragma omp declare target
+double AddLittle(double x) { return x + 1e-20; }
+double CapBelowZero(double x) { return x < -1 ? x : -1; }
+int SetBit(int x) { return x | 8; }
+#pragma omp end declare target
+
+// As after a kernel has damaged the heap. A stream is flushed after every
+// destructor, and so after the recorder has closed its file.
+template <bool kCrashes>
+double LateEnd() {
+  const auto end = [](void*, const char*, size_t) -> ssize_t {
+    if (kCrashes) std::abort();
+    std::_Exit(1);
+  };
+  cookie_io_functions_t functions = {};
+  functions.write = end;
+  if (kEdited) std::fputc('x', fopencookie(nullptr, "w", functions));
+  double y;
+#pragma omp target map(from : y)
+  y = 1;
+  return y;
+}
+
 double LostGlobal() {
   double y;
 #pragma omp target map(from : y)
@@ -186,6 +222,11 @@ int main(int, char** argv) {
       {"hard_pause", HardPause},
       {"stored_pointer", StoredPointer},
       {"past_a_global", PastAGlobal},
+      {"add_past_the_end", UpdatePastTheEnd<double, AddLittle>},
+      {"min_past_the_end", UpdatePastTheEnd<double, CapBelowZero>},
+      {"or_past_the_end", UpdatePastTheEnd<int, SetBit>},
+      {"late_crash", LateEnd<true>},
+      {"late_failure", LateEnd<false>},
       {"lost_global", LostGlobal},
       {"many_variables", ManyVariables}};
   std::printf("%g\n", modes.at(argv[1])());

@@ -104,6 +104,29 @@ test_a_write_just_past_a_global() {
   done
 }
 
+test_an_update_past_the_end_that_one_filler_absorbs() {
+  local mode other
+  for mode in add_past_the_end min_past_the_end or_past_the_end; do
+    record "$mode"
+    for other in host cuda hsa; do
+      expect_replay 0 '' --image "$here/edits_rebuilt" --device "$other"
+      expect_edit 3 stray_write --device "$other"
+    done
+  done
+}
+
+test_a_run_that_ends_badly_after_its_file_is_closed() {
+  expect_status 0 omprr record --hashes -o old.omprr -- "$here/edits" late_crash
+  expect_status 134 omprr record --hashes -o new.omprr -- "$here/edits_new_kernels" late_crash
+  expect_status 0 omprr check new.omprr
+  expect_status 3 omprr compare --runs old.omprr new.omprr
+  expect_stderr 'new.omprr: the program died of signal 6'
+  expect_status 0 omprr record --hashes -o old.omprr -- "$here/edits" late_failure
+  expect_status 1 omprr record --hashes -o new.omprr -- "$here/edits_new_kernels" late_failure
+  expect_status 3 omprr compare --runs old.omprr new.omprr
+  expect_stderr 'new.omprr: the program exited with status 1'
+}
+
 test_a_global_that_only_one_build_changes() {
   record lost_global
   expect_edit 3 lost_variable

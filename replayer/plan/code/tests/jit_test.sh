@@ -62,11 +62,11 @@ test_the_level_reaches_the_compiler_and_the_result() {
   [[ ! -e calls ]] || fail "a command that only reads ran the compiler"
 }
 
-test_a_launch_that_changed_nothing_proves_nothing_of_a_level() {
+test_a_launch_that_changed_nothing_needs_other_inputs_at_another_level() {
   record hsa jit
   replay 0 --launch 3
-  replay 3 --launch 3 --opt-level 1
-  expect_reason 'changed nothing'
+  replay 0 --launch 3 --opt-level 1
+  expect_stdout 'judged on derived inputs'
 }
 
 test_machine_code_and_bitcode_replace_each_other() {
