@@ -19,6 +19,9 @@
 #define _LIBCPP_COMPLEX
 #endif
 
+// A local variable may well be called y0 or exp.
+#pragma clang diagnostic ignored "-Wpragmas"
+
 // A function with another symbol is no longer one that Clang or LLVM knows, so
 // neither folds it nor puts an instruction in its place.
 #define OMPRR_PRAGMA(text) _Pragma(#text)

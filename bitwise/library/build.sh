@@ -62,7 +62,7 @@ llvm-link -S "$work"/newlib-*.bc |
 llvm-link -S "$work/newlib.ll" "$work"/own-*.bc |
   sed -E 's/ "target-(cpu|features)"="[^"]*"//g' |
   opt -passes='internalize,default<O2>' -vectorize-slp=false -vectorize-loops=false \
-    -internalize-public-api-list='__omprr_*,__mul?c3,__div?c3' -S |
+    -internalize-public-api-list='__omprr_*,__mul?c3,__div?c3,abs,labs,llabs' -S |
   hide_tables | llvm-as -o "$output"
 
 missing=$(llvm-nm --undefined-only --just-symbol-name "$output")

@@ -4,7 +4,7 @@
 #ifndef OMPRR_BITWISE_LIBRARY_INTERNAL_H_
 #define OMPRR_BITWISE_LIBRARY_INTERNAL_H_
 
-// The only symbols that a program sees.
+// What redirect.h sends a program's calls to.
 #define PUBLIC(name) __omprr_##name
 
 #define INFINITE __builtin_inf()

@@ -204,6 +204,11 @@ float PUBLIC(remquof)(float x, float y, int* quotient) {
   return SettledFloat((float)PUBLIC(remquo)(x, y, quotient));
 }
 
+// On a GPU, these came from the headers that redirect.h empties.
+int abs(int n) { return n < 0 ? -n : n; }
+long labs(long n) { return n < 0 ? -n : n; }
+long long llabs(long long n) { return n < 0 ? -n : n; }
+
 // Devices disagree on a conversion that is out of range. This is x86's answer.
 static long long ToInteger(double whole) {
   return __builtin_fabs(whole) < 0x1p63 ? (long long)whole

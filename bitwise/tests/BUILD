@@ -27,6 +27,8 @@ PROGRAMS = {
     "maths_c_2": ("maths.c", "-O2"),
     "maths_cc_0": ("maths.cc", "-O0"),
     "maths_cc_3": ("maths.cc", "-O3"),
+    "idioms_0": ("idioms.cc", "-O0"),
+    "idioms_2": ("idioms.cc", "-O2"),
     "sums_c": ("sums.c", "-O2"),
     "sums_cc": ("sums.cc", "-O0"),
 }

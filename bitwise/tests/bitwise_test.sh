@@ -28,6 +28,17 @@ test_every_language_level_and_device_agrees() {
   done
 }
 
+test_the_rest_of_the_standard_library_agrees() {
+  local program backend
+  for program in idioms_0 idioms_2; do
+    for backend in host cuda hsa; do
+      run_on "$backend" "$program"
+      cat stdout >>values
+    done
+  done
+  [[ $(sort -u values | wc -l) == 1 ]] || fail "$(<values)"
+}
+
 # A replay moves each approximate instruction's result, and is incomplete if the outputs move.
 test_no_result_rests_on_an_approximate_instruction() {
   local program backend
