@@ -134,6 +134,10 @@ class Interceptor final : public DeviceEvents {
   DeviceState* FindDevice(int device);
   static int FindImage(const DeviceState& device, const ProgramModule& module);
 
+  // How many operations this thread is inside. Only the outermost takes the
+  // gate.
+  static inline thread_local int operation_depth_ = 0;
+
   const Guest guest_;
   const RecorderSettings settings_;
   const std::string session_;
