@@ -199,6 +199,9 @@ class CommandLine {
     command.add_flag(
         "--all-memory", record_.all_memory,
         "Capture every allocation, not only what the kernel can reach");
+    AddValue(command, "--host-memory", record_.host_memory, "WHEN",
+             "Capture the host objects that a kernel can reach: auto, always, "
+             "never (auto)");
     command.add_flag(
         "--sanitize", record_.sanitize,
         "Keep what `replay --sanitize` needs to check the map clauses");

@@ -1,6 +1,8 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
+#include <cstdlib>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -11,6 +13,7 @@
 #include "recorder/launcher/run_program.h"
 #include "recorder/notes.h"
 #include "recorder/settings.h"
+#include "replayer/verdict/exit_status.h"
 
 namespace omprr::cli {
 namespace {
@@ -21,15 +24,26 @@ std::string_view AsTyped(std::string_view path) {
   return absl::StripPrefix(path, directory);
 }
 
-void Summarise(const std::string& path) {
+// Returns whether a kernel ran on a device that --simulate can have meant.
+bool Summarise(const std::string& path, bool was_device_chosen) {
   const auto capture = HistoryReader::Open(path);
-  if (!capture.ok()) return PrintMessage(capture.status().message());
+  if (!capture.ok()) {
+    PrintMessage(capture.status().message());
+    return true;
+  }
   PrintRecorded(Printer::Standard(), **capture, AsTyped(path));
+  return std::ranges::any_of((*capture)->devices(),
+                             [&](const pb::Device& device) {
+                               return device.simulated() || was_device_chosen;
+                             });
 }
 
 }  // namespace
 
 int Record(const RecordArguments& arguments) {
+  const bool was_device_chosen = arguments.device.has_value() ||
+                                 std::getenv("OMPRR_DEVICE") != nullptr ||
+                                 std::getenv("OMP_DEFAULT_DEVICE") != nullptr;
   if (const absl::Status status = ExportSettings(arguments); !status.ok()) {
     return Fail(status, kExitBadInput);
   }
@@ -41,7 +55,9 @@ int Record(const RecordArguments& arguments) {
 
   // The program's status counts, even if nobody reads our messages.
   std::signal(SIGPIPE, SIG_IGN);
-  for (const std::string& path : run->captures) Summarise(path);
+  bool used_a_device = run->captures.empty();
+  for (const std::string& path : run->captures)
+    used_a_device |= Summarise(path, was_device_chosen);
   if (run->captures.empty() && !run->stopped) {
     if (run->explanations.empty()) {
       const bool ran_to_its_end = run->wait_status == 0;
@@ -56,6 +72,12 @@ int Record(const RecordArguments& arguments) {
       PrintMessage(absl::StrCat(
           arguments.output, " is from an earlier run, and was left as it is"));
     }
+  }
+  if (arguments.simulate && !used_a_device) {
+    PrintMessage(
+        "--simulate: every kernel ran on the host. Build the program for a GPU "
+        "that is simulated: sm_50 to sm_90, gfx90a or gfx942");
+    if (run->wait_status == 0) return kExitUnverified;
   }
   return EndAsProgramDid(run->wait_status);
 }

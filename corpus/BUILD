@@ -9,6 +9,7 @@ exports_files([
     "contraction.c",
     "function_pointers.c",
     "heat.c",
+    "kernel_heap.cc",
     "round_trip_test.sh",
     "shock_tube.c",
     "virtual_calls.cc",
@@ -108,6 +109,13 @@ corpus_program(
 corpus_program(
     name = "kernel_built_tree",
     src = "kernel_built_tree.c",
+)
+
+corpus_program(
+    name = "kernel_heap",
+    src = "kernel_heap.cc",
+    backends = ["host"],
+    cannot_cross = "No GPU's driver tells what lies in its heap.",
 )
 
 corpus_program(
@@ -224,6 +232,12 @@ corpus_program(
 corpus_program(
     name = "synchronisation",
     src = "synchronisation.c",
+)
+
+corpus_program(
+    name = "unified_objects",
+    src = "unified_objects.cc",
+    copts = ["-Wno-openmp-mapping"],
 )
 
 corpus_program(

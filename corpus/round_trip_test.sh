@@ -22,6 +22,7 @@ run_plain() {
   # If there is a CPU image, its four devices come first.
   local first=0
   if grep -q -a x86_64-pc-linux-gnu program; then first=4; fi
+  if [[ $program == */unified_* ]]; then local -x HSA_XNACK=1 OMPRR_SIM_CUDA_HOST_ACCESS=1; fi
   LD_LIBRARY_PATH=$prefix/lib/omprr/sim OMP_DEFAULT_DEVICE=$first expect_status 0 ./program
 }
 
@@ -83,7 +84,7 @@ launches_in() {
   jq -c 'select(.kernel | startswith("__omp_offloading"))
     | .globals |= .__omp_rtl_device_environment
     | .parameters |= [(.[0] | .pointer // .value, .contents),
-        (.[1:][] | select(.name != "padding") | .value | sub("^0x00002.*"; "address"))]' "$1" | sort
+        (.[1:][] | select(.name != "padding") | .value | sub("^0x0000[257].*"; "address"))]' "$1" | sort
 }
 
 expect_the_same_through_liboffload() {
@@ -110,7 +111,9 @@ check_round_trip() {
   OMPRR_SIM_LOG=replayed.log expect_all_identical
   expect_json "[.launches[].geometry] == $(cat geometry)"
   if [[ $backend != host ]]; then
-    expect_json '.device.simulated and all(.launches[]; .moved_allocations == 0)'
+    expect_json '.device.simulated'
+    # The replay's own libraries may lie where a host object did.
+    [[ -v OMPRR_SIM_UNHELPFUL || $program == */unified_* ]] || expect_json 'all(.launches[]; .moved_allocations == 0)'
     launches_in plain.log >plain
     [[ $(wc -l <plain) == "$(jq .total stdout)" ]]
     diff plain <(launches_in recorded.log)

@@ -57,6 +57,16 @@ bool NumberSet::Contains(uint64_t number) const {
   });
 }
 
+absl::StatusOr<HostMemory> ParseHostMemory(std::string_view text) {
+  const std::string word =
+      absl::AsciiStrToLower(absl::StripAsciiWhitespace(text));
+  if (word == "auto") return HostMemory::kAuto;
+  if (word == "always") return HostMemory::kAlways;
+  if (word == "never") return HostMemory::kNever;
+  return absl::InvalidArgumentError(
+      absl::StrCat("cannot read '", text, "'; write auto, always or never"));
+}
+
 absl::StatusOr<RecorderSettings> RecorderSettings::FromEnvironment() {
   RecorderSettings settings;
   if (!absl::SimpleAtob(Variable("OMPRR_HASHES", "0"), &settings.hashes)) {
@@ -87,6 +97,11 @@ absl::StatusOr<RecorderSettings> RecorderSettings::FromEnvironment() {
   }
   if (!absl::SimpleAtob(Variable("OMPRR_SANITIZE", "0"), &settings.sanitize))
     return absl::InvalidArgumentError("OMPRR_SANITIZE: write 1 or 0");
+  ASSIGN_OR_RETURN(
+      settings.host_memory,
+      WithContext("OMPRR_HOST_MEMORY",
+                  ParseHostMemory(Variable("OMPRR_HOST_MEMORY", "auto"))));
+  settings.simulate = !Variable(kSimulateVariable).empty();
   double seconds = 0;
   if (!absl::SimpleAtod(Variable("OMPRR_PATIENCE", "10"), &seconds) ||
       !(seconds > 0 && seconds < 1e7)) {

@@ -27,6 +27,13 @@ class NumberSet {
   std::vector<std::pair<uint64_t, uint64_t>> ranges_;
 };
 
+// Set by `record --simulate`, for the recorder alone.
+inline constexpr char kSimulateVariable[] = "OMPRR_SIMULATING";
+
+// When a capture holds the host's memory.
+enum class HostMemory : uint8_t { kAuto, kAlways, kNever };
+absl::StatusOr<HostMemory> ParseHostMemory(std::string_view text);
+
 // The OMPRR_* variables, which `omprr record` sets from its flags.
 struct RecorderSettings {
   // An error names the variable. An empty value counts as unset.
@@ -38,6 +45,8 @@ struct RecorderSettings {
   NumberSet ranks;                       // OMPRR_RANKS
   std::optional<DeviceSelector> device;  // OMPRR_DEVICE
   bool all_memory = false;               // OMPRR_ALL_MEMORY
+  HostMemory host_memory = {};           // OMPRR_HOST_MEMORY
+  bool simulate = false;                 // kSimulateVariable
   bool hashes = false;                   // OMPRR_HASHES
   bool sanitize = false;                 // OMPRR_SANITIZE
   std::chrono::milliseconds patience{};  // OMPRR_PATIENCE

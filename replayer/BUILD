@@ -31,5 +31,6 @@ cc_library(
         "//replayer/report:history",
         "//replayer/run:in_process_worker",
         "//replayer/verdict",
+        "//runtime:simulated_gpus",
     ],
 )

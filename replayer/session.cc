@@ -11,6 +11,7 @@
 #include "replayer/verdict/exit_status.h"
 #include "replayer/verdict/judge.h"
 #include "runtime/backends.h"
+#include "runtime/simulated_gpus.h"
 
 namespace omprr {
 
@@ -21,6 +22,8 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Create(
   if (!planner.ok())
     return absl::InvalidArgumentError(planner.status().message());
   session->planner_ = *std::move(planner);
+  ChooseSimulatedGpus(session->planner_->Images(), capture.devices(),
+                      /*must_reach_host=*/false);
   return session;
 }
 
@@ -128,7 +131,7 @@ Investigation Session::Rerun(const RunOptions& run, const Outcome& outcome) {
   const RecordedLaunch& launch = *outcome.launch;
   const pb::Device& device = outcome.device;
   Subject subject = {launch, *outcome.rig};
-  std::optional<std::optional<Rig>> spares[2];
+  std::optional<std::optional<Rig>> spares[3];
   const auto spare = [&](int slot, const auto& devices) {
     if (!spares[slot].has_value())
       spares[slot] = SetUpRecordedBuild(outcome, devices());
@@ -142,6 +145,9 @@ Investigation Session::Rerun(const RunOptions& run, const Outcome& outcome) {
         devices.insert(devices.begin(), device);
       return devices;
     });
+  };
+  subject.recorded_code = [&] {
+    return spare(2, [&] { return DevicesLikeRecorded(launch, device); });
   };
   subject.recorded_simulator = [&] {
     return spare(1, [&] {

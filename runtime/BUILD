@@ -152,3 +152,23 @@ cc_library(
     ],
     alwayslink = True,
 )
+
+cc_library(
+    name = "simulated_gpus",
+    srcs = ["simulated_gpus.cc"],
+    hdrs = ["simulated_gpus.h"],
+    deps = [
+        ":backends",
+        ":image_choice",
+    ],
+)
+
+cc_test(
+    name = "simulated_gpus_test",
+    size = "small",
+    srcs = ["simulated_gpus_test.cc"],
+    deps = [
+        ":simulated_gpus",
+        "//third_party:gtest",
+    ],
+)

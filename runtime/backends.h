@@ -40,6 +40,8 @@ struct BackendTraits {
   bool is_replay_only = false;
   // --simulate replaces its driver.
   bool has_simulator = false;
+  // What that can be, with spaces between. The first is its default.
+  std::string_view simulated_processors;
   // Its plugin can put memory at the addresses that a capture recorded.
   bool grants_addresses = false;
 
@@ -82,6 +84,8 @@ inline constexpr BackendTraits kBackendTable[] = {
         .name = "cuda",
         .aliases = {"nvidia"},
         .has_simulator = true,
+        .simulated_processors = "sm_90 sm_89 sm_87 sm_86 sm_80 sm_75 sm_72 "
+                                "sm_70 sm_62 sm_61 sm_60 sm_53 sm_52 sm_50",
         .grants_addresses = true,
         .vendor = "NVIDIA",
         .example_architecture = "sm_90",
@@ -99,6 +103,7 @@ inline constexpr BackendTraits kBackendTable[] = {
         .name = "hsa",
         .aliases = {"amd", "hip"},
         .has_simulator = true,
+        .simulated_processors = "gfx90a gfx942",
         .grants_addresses = true,
         .vendor = "AMD",
         .example_architecture = "gfx90a",

@@ -140,6 +140,12 @@ TEST_F(ConformanceTest, CopiesAnyRangeOfABuffer) {
   EXPECT_THAT(Read<char>(buffer->address() + 5, 2), ElementsAre(5, 6));
 }
 
+TEST_F(ConformanceTest, FindsNoAllocationInTheHostsMemory) {
+  const std::vector<char> bytes(100);
+  EXPECT_FALSE(backend_->FindAllocation(AddressOf(bytes.data())).has_value());
+  EXPECT_FALSE(backend_->FindAllocation(kFreeAddress).has_value());
+}
+
 TEST_F(ConformanceTest, ReportsALackOfMemory) {
   EXPECT_TRUE(absl::IsResourceExhausted(
       device_->Allocate(uint64_t{1} << 50, 8).status()));

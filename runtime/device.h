@@ -30,6 +30,17 @@ class Buffer {
   virtual uint64_t address() const = 0;
 };
 
+struct MemoryRange {
+  uint64_t address;
+  uint64_t size;
+};
+
+struct DriverAllocation {
+  MemoryRange range;
+  // It is managed or pinned, so the host can use it at the same address.
+  bool is_shared = false;
+};
+
 struct KernelLaunch {
   std::string symbol;
   // Every argument of an OpenMP kernel is one 64-bit word.
@@ -98,6 +109,14 @@ class Device {
   virtual absl::Status Write(uint64_t address, std::string_view bytes) = 0;
   virtual absl::Status Read(uint64_t address, std::span<char> bytes) = 0;
 
+  // Parts of buffers that the next launch may free or resize as if they came
+  // from malloc. Freeing one leaves it as it is. Only the CPU can do this.
+  virtual void AdoptObjects(std::span<const MemoryRange> /*objects*/) {}
+  // What a kernel has allocated around an address since that call.
+  virtual std::optional<MemoryRange> FindNewObject(uint64_t /*address*/) {
+    return std::nullopt;
+  }
+
   // For each thread's stack and for the heap, where the driver provides them. 0
   // keeps the default.
   virtual absl::Status SetSizes(uint64_t /*stack*/, uint64_t /*heap*/) {
@@ -134,6 +153,13 @@ class Backend {
   // By index. Never empty.
   virtual const std::vector<pb::Device>& devices() const = 0;
   virtual absl::StatusOr<std::unique_ptr<Device>> Open(uint32_t index) = 0;
+
+  // What the driver has allocated around an address, for anyone in this
+  // process.
+  virtual std::optional<DriverAllocation> FindAllocation(
+      uint64_t /*address*/) const {
+    return std::nullopt;
+  }
 };
 
 inline void AddFact(pb::Device& device, const char* name,

@@ -145,7 +145,10 @@ bool CaptureReader::IsValid(const pb::Inputs& inputs,
 
 absl::StatusOr<pb::Inputs> CaptureReader::Inputs(
     const HistoryEntry& entry) const {
-  const uint64_t offset = entry.launch.inputs_offset();
+  const uint64_t offset =
+      entry.has_outputs() && entry.completion->has_inputs_offset()
+          ? entry.completion->inputs_offset()
+          : entry.launch.inputs_offset();
   pb::Inputs inputs;
   RETURN_IF_ERROR(ReadMessage(fd(), offset, RecordKind::kInputs, inputs));
   uint64_t room = kMostLaunchBytes;

@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "formats/capture/history.h"
 #include "formats/capture/message.h"
 #include "formats/image/code_image.h"
 
@@ -155,17 +156,17 @@ absl::Status CaptureWriter::BeginLaunch(const pb::Launch& launch,
     }
     return file_.Flush();
   }
-  pb::Inputs stored = *inputs;
-  uint64_t bytes = 0;
-  for (pb::Region& region : *stored.mutable_regions()) {
-    bytes += region.contents().size();
-    Locate(*region.mutable_contents(), nullptr);
-  }
-  Limit(bytes, kMostLaunchBytes, "bytes of memory in one launch");
   pb::Launch captured = launch;
-  captured.set_bytes_read(bytes);
-  captured.set_inputs_offset(Append(RecordKind::kInputs, stored).offset);
+  captured.set_bytes_read(TotalSize(*inputs));
+  captured.set_inputs_offset(AppendInputs(*inputs));
   return BeginLaunch(captured, nullptr);
+}
+
+uint64_t CaptureWriter::AppendInputs(pb::Inputs inputs) {
+  for (pb::Region& region : *inputs.mutable_regions())
+    Locate(*region.mutable_contents(), nullptr);
+  Limit(TotalSize(inputs), kMostLaunchBytes, "bytes of memory in one launch");
+  return Append(RecordKind::kInputs, inputs).offset;
 }
 
 absl::Status CaptureWriter::FinishLaunch(const pb::Completion& completion,
@@ -184,6 +185,9 @@ absl::Status CaptureWriter::FinishLaunch(const pb::Completion& completion,
   }
   chunks_.ForgetCounts();
   pb::Completion captured = completion;
+  captured.clear_inputs_offset();
+  if (std::ranges::any_of(inputs->regions(), &pb::Region::is_new))
+    captured.set_inputs_offset(AppendInputs(*inputs));
   captured.set_bytes_changed(changed.value_or(0));
   captured.set_outputs_offset(Append(RecordKind::kOutputs, stored).offset);
   return FinishLaunch(captured);

@@ -84,6 +84,8 @@ class CaptureWriter {
 
   // These give `contents` the form that it has in a file. `earlier` is what the
   // same memory held before, or null.
+  // Returns the position of the record.
+  uint64_t AppendInputs(pb::Inputs inputs);
   void ListOffsets(pb::Contents& contents) const;
   void Locate(pb::Contents& contents, const pb::Contents* earlier);
   std::string TableOf(const pb::Contents& contents) const;

@@ -28,6 +28,21 @@ std::vector<pb::Caveat> HistoryEntry::caveats() const {
   return all;
 }
 
+bool IsInHostMemory(const pb::Region& region) {
+  return region.has_place() && region.place() != pb::Region::DEVICE_HEAP;
+}
+
+bool IsOrdinaryHostMemory(const pb::Region& region) {
+  return IsInHostMemory(region) && region.place() != pb::Region::DRIVER_SHARED;
+}
+
+uint64_t TotalSize(const pb::Inputs& inputs) {
+  uint64_t bytes = 0;
+  for (const pb::Region& region : inputs.regions())
+    bytes += region.contents().size();
+  return bytes;
+}
+
 bool IsChanged(const pb::Outputs& outputs, uint32_t region) {
   return FindChange(outputs, region) != nullptr;
 }
@@ -107,7 +122,7 @@ std::string DescribeCaveat(const pb::Caveat& caveat) {
   switch (caveat.kind()) {
     case pb::Caveat::UNIFIED_MEMORY:
       return absl::StrCat("under unified shared memory, ", subject,
-                          " stays in host memory, which is not captured");
+                          " stays in host memory, which was not captured");
     case pb::Caveat::HOST_POINTER:
       return absl::StrCat(subject,
                           " holds a pointer to host memory that is not mapped");

@@ -37,6 +37,13 @@ struct HistoryEntry {
   std::vector<pb::Caveat> caveats() const;
 };
 
+// Whether the host's threads could write to it while the kernel ran.
+bool IsInHostMemory(const pb::Region& region);
+// The same, but only if some GPUs cannot reach it.
+bool IsOrdinaryHostMemory(const pb::Region& region);
+
+uint64_t TotalSize(const pb::Inputs& inputs);
+
 bool IsChanged(const pb::Outputs& outputs, uint32_t region);
 
 // What the region held after the launch.

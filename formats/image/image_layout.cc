@@ -357,6 +357,30 @@ absl::StatusOr<std::string> WithVariablesExported(std::string_view bitcode) {
   return parsed.Export(IsProgramData);
 }
 
+std::string WithStaticsExported(std::string_view image,
+                                const ImageLayout& layout) {
+  const absl::StatusOr<ElfFile> elf = ElfFile::Parse(image);
+  if (!elf.ok() || elf->header().e_machine != EM_CUDA) return "";
+  const ElfFile::Section* table = elf->FindSectionOfType(SHT_SYMTAB);
+  if (table == nullptr) return "";
+  std::string edited;
+  for (size_t at = 0; at + sizeof(Elf64_Sym) <= table->bytes.size();
+       at += sizeof(Elf64_Sym)) {
+    auto entry = Load<Elf64_Sym>(&table->bytes[at]);
+    // Two statics of one name have other keys, and stay as they are.
+    const ImageSymbol* symbol =
+        layout.Find(WithDots(elf->LinkedString(*table, entry.st_name)));
+    if (ELF64_ST_BIND(entry.st_info) != STB_LOCAL || symbol == nullptr ||
+        !(symbol->is_variable || symbol->is_constant)) {
+      continue;
+    }
+    if (edited.empty()) edited = image;
+    entry.st_info = ELF64_ST_INFO(STB_GLOBAL, ELF64_ST_TYPE(entry.st_info));
+    Store(&edited[table->header.sh_offset + at], entry);
+  }
+  return edited;
+}
+
 absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image) {
   if (Bitcode::HasMagic(image)) {
     ASSIGN_OR_RETURN(const Bitcode bitcode, Bitcode::Parse(image));

@@ -73,6 +73,11 @@ absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image);
 // machine code is made of it.
 absl::StatusOr<std::string> WithVariablesExported(std::string_view bitcode);
 
+// A cubin whose static variables and constants are global symbols, since a
+// driver may find no others. Empty for any other image, and if there are none.
+std::string WithStaticsExported(std::string_view image,
+                                const ImageLayout& layout);
+
 // The variable that holds an indirect function's device address, given its name
 // in this build or another. Null if there is not exactly one.
 const ImageSymbol* FindIndirectFunction(const ImageLayout& layout,

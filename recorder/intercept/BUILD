@@ -19,7 +19,13 @@ cc_binary(
         "edited_descriptor.cc",
         "edited_descriptor.h",
         "global_allocator.cc",
+        "gpu_driver.cc",
+        "gpu_driver.h",
         "hooks.cc",
+        "host_objects.cc",
+        "host_objects.h",
+        "host_symbols.cc",
+        "host_symbols.h",
         "interceptor.cc",
         "interceptor.h",
         "interceptor_events.cc",
@@ -46,7 +52,6 @@ cc_binary(
     visibility = ["//:__pkg__"],
     deps = [
         ":gate",
-        ":loaded_libraries",
         "//base",
         "//formats/capture",
         "//formats/image:images",
@@ -58,7 +63,10 @@ cc_binary(
         "//recorder/snapshot:source",
         "//runtime:backends",
         "//runtime:plugin_loader",
+        "//runtime:simulated_gpus",
         "//runtime/host:cpu_state",
+        "//runtime/host:heap_watch",
+        "//runtime/host:loaded_libraries",
         "//runtime/omp:entries",
         "//runtime/omp:geometry",
     ],
@@ -73,11 +81,4 @@ cc_binary(
     ],
     linkshared = True,
     visibility = ["//:__pkg__"],
-)
-
-cc_library(
-    name = "loaded_libraries",
-    srcs = ["loaded_libraries.cc"],
-    hdrs = ["loaded_libraries.h"],
-    deps = ["//base"],
 )

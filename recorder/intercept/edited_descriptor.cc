@@ -110,6 +110,8 @@ void EditedDescriptor::AddEntries(ProgramModule::Image& image) {
     if (exported.empty()) return;
   } else if (IsCpu(image.description.backend)) {
     return;
+  } else {
+    exported = WithStaticsExported(image.bytes, *image.layout);
   }
   absl::flat_hash_set<std::string_view> listed;
   for (const omp::Entry& entry : module_->table.entries)
@@ -137,8 +139,7 @@ void EditedDescriptor::AddEntries(ProgramModule::Image& image) {
                                     AddressOf(host.data()), symbol.size},
                                    is_fragile});
   }
-  if (!image.added_entries.empty())
-    image.exported_bitcode = std::move(exported);
+  if (!image.added_entries.empty()) image.exported = std::move(exported);
 }
 
 void StartJitBackEnds(const ProgramModule& module, void* library) {

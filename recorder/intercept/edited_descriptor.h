@@ -22,7 +22,7 @@ namespace omprr {
 // a GPU image that a snapshot must locate, such as a static variable:
 // omp_get_mapped_ptr then gives its address, with no vendor's call. Nobody sees
 // the machine code that libomptarget's JIT makes, so bitcode is replaced by a
-// copy that exports those symbols.
+// copy that exports those symbols. So is a cubin with static variables.
 //
 // If the process uses unified memory or zero-copy, libomptarget copies each
 // entry's host bytes to the device when it loads an image. An added entry is

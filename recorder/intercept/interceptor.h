@@ -88,6 +88,9 @@ class Interceptor final : public DeviceEvents {
     std::once_flag described;
     int earlier_of_its_architecture = 0;
     AllocationTable memory;
+    // Only a captured launch uses these two.
+    GpuDriver driver;
+    std::optional<bool> maps_in_place;
     MappingWatch mappings;
     std::vector<std::shared_ptr<LoadedImage>> images;
   };
@@ -117,6 +120,9 @@ class Interceptor final : public DeviceEvents {
                   const NoCancellation& no_cancellation);
   // Call it before the launch's variables are mapped.
   SnapshotSource SourceFor(const Plan& plan, const MemoryAccess& memory);
+  void ChooseHostReach(const KernelCall& call, DeviceState& device,
+                       SnapshotSource& source);
+  void WatchHeapFor(const ProgramModule& module);
   uint64_t BeginEntry(Plan& plan, const pb::Inputs* inputs);
   void FinishEntry(const Plan& plan, pb::Completion& completion,
                    const pb::Inputs* inputs, const pb::Outputs* outputs);
@@ -150,6 +156,10 @@ class Interceptor final : public DeviceEvents {
   std::atomic<bool> stopped_ = false;
   // Those that have ended. Each may have written to any allocation.
   std::atomic<uint64_t> uncaptured_launches_ = 0;
+
+  std::atomic<bool> requires_unified_memory_ = false;
+  // Only a captured launch uses it.
+  HostSymbols host_symbols_;
 
   // Guards what follows. Never held in a call to libomptarget.
   std::mutex mutex_;

@@ -60,6 +60,7 @@ void Interceptor::DeviceStarted(int device, std::string_view type) {
   const std::lock_guard lock(mutex_);
   DeviceState& state = device_storage_.emplace_back();
   state.outline = DescribeDevice(type);
+  state.driver = {state.outline.backend(), guest_.directory};
   state.outline.set_index(0);
   for (const auto& [number, other] : devices_) {
     if (number >= device || other->outline.backend() != state.outline.backend())

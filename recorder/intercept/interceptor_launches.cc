@@ -142,7 +142,8 @@ int Interceptor::Launch(const omp::SourceIdent* location, int64_t device,
     return pass_through();
   }
   const KernelCall call = {
-      location, DeviceNumber(device), teams, threads, kernel, *arguments};
+      location,   DeviceNumber(device),      teams, threads, kernel,
+      *arguments, __builtin_frame_address(0)};
   std::optional<Plan> plan = PlanLaunch(call);
   if (!plan.has_value()) return pass_through();
 
@@ -190,18 +191,44 @@ SnapshotSource Interceptor::SourceFor(const Plan& plan,
       .uncaptured_launches = uncaptured_launches_,
       .all_memory = settings_.all_memory && !settings_.hashes,
       .allocations_are_cleared = new_memory_.has_value(),
-      .table_is_complete = plan.silenced_by.empty()};
+      .table_is_complete = plan.silenced_by.empty(),
+      .is_for_hashing = settings_.hashes};
   for (const std::shared_ptr<LoadedImage>& image : plan.images) {
     source.images.push_back(image->Locate(memory, settings_.hashes));
   }
   return source;
 }
 
+void Interceptor::ChooseHostReach(const KernelCall& call, DeviceState& device,
+                                  SnapshotSource& source) {
+  using enum SnapshotSource::HostReach;
+  const bool may_be_zero_copy = device.description.reaches_host_memory();
+  if (!device.maps_in_place.has_value())
+    device.maps_in_place =
+        may_be_zero_copy && runtime_->MapsInPlace(call.location, call.device);
+  source.shares_host_memory = requires_unified_memory_ || *device.maps_in_place;
+  source.may_hold_host_memory = settings_.host_memory != HostMemory::kNever;
+  if (!source.may_hold_host_memory ||
+      !(source.shares_host_memory || source.is_cpu || may_be_zero_copy))
+    return;
+  if (source.shares_host_memory ||
+      settings_.host_memory == HostMemory::kAlways) {
+    source.host_reach = kAll;
+  } else if (!settings_.hashes) {
+    // A run on a GPU that lacks the host's memory must hash the same variables.
+    source.host_reach = kFromParameters;
+  }
+}
+
 int Interceptor::RunCaptured(const KernelCall& call, Plan& plan,
                              const NoCancellation& no_cancellation) {
   NoteAttachments(call.device, call.arguments.maps());
-  const OffloadMemory memory(*runtime_, call.device);
+  const absl::StatusOr<ImageLayout>& layout = plan.images[0]->image().layout;
+  HostObjects host(host_symbols_, layout.ok() ? &*layout : nullptr,
+                   call.arguments.maps(), call.callers_stack);
+  const OffloadMemory memory(*runtime_, call.device, plan.device->driver, host);
   SnapshotSource source = SourceFor(plan, memory);
+  ChooseHostReach(call, *plan.device, source);
   SplitLaunch launch(*runtime_, call);
   if (const absl::Status mapped = launch.Map(); !mapped.ok()) {
     // libomptarget would have failed in the same way, and ended the program.
@@ -247,6 +274,10 @@ int Interceptor::RunCaptured(const KernelCall& call, Plan& plan,
     const std::lock_guard lock(mutex_);
     plan.device->mappings.Launched(completion.index(), *inputs,
                                    *snapshot->outputs(), uncaptured_launches_);
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    plan.device->memory.ForgetBorrowed();
   }
   launch.Unmap();
   SettleCopies();

@@ -1,11 +1,16 @@
 // The Interceptor's handling of the program's modules.
 
+#include <algorithm>
+#include <cstdlib>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "recorder/intercept/device_description.h"
 #include "recorder/intercept/interceptor.h"
 #include "runtime/backends.h"
+#include "runtime/host/heap_watch.h"
+#include "runtime/simulated_gpus.h"
 
 namespace omprr {
 
@@ -31,6 +36,14 @@ void Interceptor::Register(omp::BinaryDescriptor* descriptor) {
   if (settings_.sanitize && !new_memory_.has_value())
     WarnOnce(
         "--sanitize has no effect while LIBOMPTARGET_INFO is set; unset that");
+  if ((*module)->table.requires_unified_memory) requires_unified_memory_ = true;
+  if (settings_.simulate) {
+    std::vector<ImageDescription> images;
+    for (const ProgramModule::Image& image : (*module)->images)
+      images.push_back(image.description);
+    ChooseSimulatedGpus(images, {}, requires_unified_memory_);
+  }
+  WatchHeapFor(**module);
   StartJitBackEnds(**module, runtime_->library());
   bool has_fragile_entries = false;
   {
@@ -54,6 +67,22 @@ void Interceptor::Register(omp::BinaryDescriptor* descriptor) {
   guest_.real->register_lib(descriptor);
   if (has_fragile_entries) FindOutAboutZeroCopy();
   if (settings_.device.has_value()) ChooseDefaultDevice();
+}
+
+// Objects must be seen when they are allocated, which may be long before any
+// device has started.
+void Interceptor::WatchHeapFor(const ProgramModule& module) {
+  if (settings_.host_memory == HostMemory::kNever) return;
+  const char* xnack = std::getenv("HSA_XNACK");
+  const bool may_be_zero_copy =
+      xnack != nullptr && std::string_view(xnack) == "1" &&
+      std::ranges::any_of(module.images, [](const ProgramModule::Image& image) {
+        return TraitsOf(image.description.backend).fit ==
+               BackendTraits::Fit::kTargetId;
+      });
+  if (requires_unified_memory_ || may_be_zero_copy ||
+      settings_.host_memory == HostMemory::kAlways)
+    heap_watch::WatchProgram();
 }
 
 // libomptarget has no way to ask. It turns zero-copy on only if every device

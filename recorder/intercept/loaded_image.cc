@@ -8,8 +8,9 @@
 #include "base/bytes.h"
 #include "formats/image/elf_file.h"
 #include "formats/image/kernel_name.h"
-#include "recorder/intercept/loaded_libraries.h"
 #include "runtime/backends.h"
+#include "runtime/host/heap_watch.h"
+#include "runtime/host/loaded_libraries.h"
 
 namespace omprr {
 
@@ -17,6 +18,8 @@ LoadedImage::LoadedImage(std::shared_ptr<const ProgramModule> module, int image)
     : module_(std::move(module)), image_(image) {
   if (IsCpu(this->image().description.backend) && !this->image().is_bitcode()) {
     base_in_process_ = FindLoadedCopy(this->image().bytes);
+    if (base_in_process_.has_value())
+      heap_watch::WatchKernels(PointerTo(*base_in_process_));
   }
 }
 
@@ -64,7 +67,11 @@ void LoadedImage::LocateVariables(const MemoryAccess& memory,
   };
   for (const auto& added : image().added_entries) add_entry(added.entry);
   for (const omp::Entry& entry : module_->table.entries) add_entry(entry);
-  if (state.base.has_value()) state.span = layout.span;
+  if (state.base.has_value()) {
+    state.span = layout.span;
+    if (const ImageSymbol* cursor = layout.Find("__omp_rtl_device_memory_pool"))
+      state.heap_cursor = *state.base + cursor->value;
+  }
 
   for (const auto& [key, symbol] : layout.symbols) {
     if (!symbol.is_variable && !symbol.is_constant) continue;

@@ -87,6 +87,21 @@ std::vector<uint64_t> OffloadRuntime::Translate(
   return addresses;
 }
 
+bool OffloadRuntime::MapsInPlace(const omp::SourceIdent* location,
+                                 int device) const {
+  int64_t size = sizeof(size);
+  int64_t type = omp::kMapReturnParameter;
+  void* variable = &size;
+  void* result = variable;
+  const OwnWork own_work;
+  Call(real_.data_begin, location, device,
+       {1, &result, &variable, &size, &type});
+  type = 0;
+  Call(real_.data_end, location, device,
+       {1, &variable, &variable, &size, &type});
+  return result == variable;
+}
+
 uint64_t OffloadRuntime::MappedAddress(int device,
                                        uint64_t host_address) const {
   if (host_address == 0) return 0;

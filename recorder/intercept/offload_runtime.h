@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "recorder/intercept/gpu_driver.h"
+#include "recorder/intercept/host_objects.h"
 #include "recorder/preload/hooks.h"
 #include "recorder/snapshot/source.h"
 
@@ -51,6 +53,9 @@ class OffloadRuntime {
   std::vector<uint64_t> Translate(const omp::SourceIdent* location, int device,
                                   std::span<const HostRange> ranges) const;
 
+  // Whether a map clause leaves its variable in the host's memory.
+  bool MapsInPlace(const omp::SourceIdent* location, int device) const;
+
   // The device address of one mapped byte, or 0.
   uint64_t MappedAddress(int device, uint64_t host_address) const;
 
@@ -77,8 +82,9 @@ class OffloadRuntime {
 // One of the runtime's devices, as a snapshot sees it.
 class OffloadMemory final : public MemoryAccess {
  public:
-  OffloadMemory(const OffloadRuntime& runtime, int device)
-      : runtime_(runtime), device_(device) {}
+  OffloadMemory(const OffloadRuntime& runtime, int device, GpuDriver& driver,
+                HostObjects& host)
+      : runtime_(runtime), device_(device), driver_(driver), host_(host) {}
 
   absl::Status Read(uint64_t address, std::span<char> bytes) const override {
     return runtime_.Read(device_, address, bytes);
@@ -89,6 +95,23 @@ class OffloadMemory final : public MemoryAccess {
   HostMappings ReadHostMappings() const override {
     return omprr::ReadHostMappings();
   }
+  HostMappings ReadReservations() const override {
+    return omprr::ReadReservations();
+  }
+  std::optional<OutsideObject> DriverAllocationAt(
+      uint64_t address) const override {
+    return driver_.AllocationAt(address);
+  }
+  std::optional<OutsideObject> HostObjectAt(uint64_t address,
+                                            Search search) const override {
+    return host_.At(address, search);
+  }
+  std::optional<OutsideObject> NewObjectAt(uint64_t address) const override {
+    return HostObjects::NewObjectAt(address);
+  }
+  std::optional<HostCode> HostCodeAt(uint64_t address) const override {
+    return host_.CodeAt(address);
+  }
   bool IsUnmapped(uint64_t address) const override {
     return omprr::IsUnmapped(address);
   }
@@ -96,6 +119,8 @@ class OffloadMemory final : public MemoryAccess {
  private:
   const OffloadRuntime& runtime_;
   int device_;
+  GpuDriver& driver_;
+  HostObjects& host_;
 };
 
 }  // namespace omprr

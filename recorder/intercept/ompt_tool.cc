@@ -10,8 +10,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/bytes.h"
-#include "recorder/intercept/loaded_libraries.h"
 #include "recorder/intercept/offload_runtime.h"
+#include "runtime/host/loaded_libraries.h"
 
 namespace omprr {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/status_macros.h"
 #include "formats/storage/chunk.h"
-#include "recorder/intercept/loaded_libraries.h"
+#include "runtime/host/loaded_libraries.h"
 
 namespace omprr {
 

@@ -29,14 +29,14 @@ struct ProgramModule {
     uint64_t hash;
     absl::StatusOr<ImageLayout> layout;
     std::vector<AddedEntry> added_entries;
-    std::string exported_bitcode;
+    std::string exported;
 
     bool is_bitcode() const {
       return description.form == ImageDescription::Form::kBitcode;
     }
     // What libomptarget is given.
     std::string_view registered_bytes() const {
-      return exported_bitcode.empty() ? bytes : exported_bitcode;
+      return exported.empty() ? bytes : exported;
     }
   };
 

@@ -125,6 +125,7 @@ absl::Status SplitLaunch::AddParameter(int index, uint64_t translated) {
   if (translated == 0 || translated == entry.begin) {
     parameter.kind = pb::Parameter::UNMAPPED;
     parameter.is_on_host = translated != 0 && entry.size > 0;
+    if (parameter.is_on_host) parameter.begin = entry.begin;
   } else {
     parameter.kind = pb::Parameter::MAPPED;
     parameter.begin = translated;

@@ -20,6 +20,8 @@ struct KernelCall {
   int32_t threads;
   void* kernel;
   omp::KernelArgs arguments;
+  // The stack from here up does not change while the kernel runs.
+  const void* callers_stack;
 
   int ParameterCount() const;
   pb::Clauses Clauses() const;

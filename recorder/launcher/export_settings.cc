@@ -27,6 +27,9 @@ absl::Status ExportSettings(const RecordArguments& arguments) {
   RETURN_IF_ERROR(
       pass("--ranks", "OMPRR_RANKS", arguments.ranks,
            [](const auto& text) { return NumberSet::Parse(text, 0); }));
+  RETURN_IF_ERROR(pass("--host-memory", "OMPRR_HOST_MEMORY",
+                       arguments.host_memory, ParseHostMemory));
+  if (arguments.simulate) setenv(kSimulateVariable, "1", 1);
   // libomptarget would choose the CPU, and nothing would be simulated.
   if (arguments.simulate && std::getenv("OMP_DEFAULT_DEVICE") == nullptr) {
     setenv("OMPRR_DEVICE", "*:gpu;host", /*replace=*/0);

@@ -14,6 +14,7 @@ struct RecordArguments {
   std::optional<std::string> kernel;
   std::optional<std::string> launches;
   std::optional<std::string> ranks;
+  std::optional<std::string> host_memory;
   bool all_memory = false;
   bool hashes = false;
   bool sanitize = false;

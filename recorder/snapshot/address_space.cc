@@ -87,6 +87,67 @@ std::optional<Extent> AddressSpace::ForeignRangeAt(uint64_t word) {
   return std::nullopt;
 }
 
+std::optional<OutsideObject> AddressSpace::OutsideObjectAt(
+    uint64_t word, std::optional<MemoryAccess::Search> search) {
+  // Without the runtime's reports, its own memory would pass for another's.
+  if (!source_.table_is_complete) return std::nullopt;
+  if (std::optional<OutsideObject> found = AskDriver(word)) return found;
+  // The address may be the end of an object, and of its mapping.
+  if (!search.has_value() ||
+      (HostMappingAt(word) == nullptr && HostMappingAt(word - 1) == nullptr))
+    return std::nullopt;
+  std::optional<OutsideObject> found =
+      source_.memory.HostObjectAt(word, *search);
+  if (!found.has_value() ||
+      images_.Overlapping(found->extent.begin, found->extent.size))
+    return std::nullopt;
+  return found;
+}
+
+std::optional<OutsideObject> AddressSpace::AskDriver(uint64_t word) {
+  if (source_.is_cpu || word < kLowestDistinctAddress ||
+      unknown_.contains(word) || !MayBeDriversMemory(word)) {
+    return std::nullopt;
+  }
+  std::optional<OutsideObject> found = source_.memory.DriverAllocationAt(word);
+  // It may be another GPU's, and out of this one's reach.
+  char probe[1];
+  if (found.has_value() &&
+      !images_.Overlapping(found->extent.begin, found->extent.size) &&
+      !HoldsDeviceHeap(found->extent) &&
+      (found->place.has_value() ? source_.may_hold_host_memory
+                                : source_.memory.Read(word, probe).ok())) {
+    return found;
+  }
+  unknown_.insert(word);
+  return std::nullopt;
+}
+
+bool AddressSpace::MayBeDriversMemory(uint64_t word) {
+  // The host can write to managed and pinned memory, and with a large BAR to a
+  // GPU's own.
+  if (const HostMappings::Entry* mapping = HostMappingAt(word))
+    return mapping->value.is_writable;
+  return host_mappings_.has_value() &&
+         reservations().Containing(word) != nullptr;
+}
+
+// A replay has a heap of its own, so the kernel would not change a copy.
+bool AddressSpace::HoldsDeviceHeap(Extent allocation) const {
+  return std::ranges::any_of(source_.images, [&](const auto& image) {
+    char cursor[kWordSize];
+    return image.state->heap_cursor != 0 &&
+           source_.memory.Read(image.state->heap_cursor, cursor).ok() &&
+           Load<uint64_t>(cursor) - allocation.begin <= allocation.size;
+  });
+}
+
+const HostMappings& AddressSpace::reservations() {
+  if (!reservations_.has_value())
+    reservations_ = source_.memory.ReadReservations();
+  return *reservations_;
+}
+
 std::vector<Extent> AddressSpace::UnreadableParts(Extent memory) {
   std::vector<Extent> parts;
   // If Linux did not say, zeros in place of real data would be the worse guess.
@@ -110,7 +171,9 @@ const HostMappings& AddressSpace::host_mappings() {
 }
 
 const AddressFilter& AddressSpace::filter() {
-  if (!std::exchange(filter_has_host_, true)) AddToFilter(host_mappings());
+  if (std::exchange(filter_has_host_, true)) return filter_;
+  AddToFilter(host_mappings());
+  if (!source_.is_cpu) AddToFilter(reservations());
   return filter_;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "base/bytes.h"
 #include "recorder/snapshot/address_filter.h"
 #include "recorder/snapshot/source.h"
@@ -31,6 +32,11 @@ class AddressSpace {
   const HostMappings::Entry* HostMappingAt(uint64_t word);
   // The host's mapping, or the range in which a GPU's heap may lie.
   std::optional<Extent> ForeignRangeAt(uint64_t word);
+
+  // What a word that is no device address leads to, of the GPU's memory or the
+  // process's. With no `search`, it leaves the process's alone.
+  std::optional<OutsideObject> OutsideObjectAt(
+      uint64_t word, std::optional<MemoryAccess::Search> search);
 
   // The parts of the process's own memory that would fault if they were read.
   std::vector<Extent> UnreadableParts(Extent memory);
@@ -66,11 +72,19 @@ class AddressSpace {
     for (const auto& [begin, range] : ranges) filter_.Add(begin, range.end());
   }
 
+  std::optional<OutsideObject> AskDriver(uint64_t word);
+  bool MayBeDriversMemory(uint64_t word);
+  bool HoldsDeviceHeap(Extent allocation) const;
+  const HostMappings& reservations();
+
   const SnapshotSource& source_;
   RangeMap<int> images_;
   absl::flat_hash_map<uint64_t, int> indirect_functions_;
   Extent suspected_heap_ = {};
   std::optional<HostMappings> host_mappings_;
+  std::optional<HostMappings> reservations_;
+  // The words that the driver did not know.
+  absl::flat_hash_set<uint64_t> unknown_;
   int probes_ = 0;
   AddressFilter filter_;
   bool filter_has_host_ = false;

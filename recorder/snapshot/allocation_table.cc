@@ -35,6 +35,10 @@ void AllocationTable::Freed(uint64_t address) {
                        attachments_.lower_bound(host_address + size));
     associations_.erase(host_address);
   }
+  // The default of LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD.
+  constexpr uint64_t kLargestKept = 8 << 10;
+  if (!allocation->value.is_external && allocation->size <= kLargestKept)
+    kept_by_runtime_.insert(allocation->begin);
   const uint64_t origin = allocation->begin + allocation->value.origin;
   if (WithOriginAt(origin) == allocation) outside_origins_.erase(origin);
   allocations_.Erase(allocation->begin);
@@ -94,6 +98,50 @@ void AllocationTable::Disassociated(uint64_t host_address) {
   // Its owner may now free it without a word.
   if (allocation->value.is_external && allocation->value.host_ranges.empty()) {
     Freed(allocation->begin);
+  }
+}
+
+AllocationTable::Allocation* AllocationTable::Borrow(
+    const OutsideObject& object, uint64_t address) {
+  uint64_t begin = object.extent.begin;
+  uint64_t end = object.extent.end();
+  if (kept_by_runtime_.contains(begin) && !object.place.has_value())
+    return nullptr;
+  // Parts of a pool may be here already, through omp_target_associate_ptr.
+  while (const Allocation* part =
+             allocations_.Overlapping(begin, end - begin)) {
+    if (!part->value.is_external) return nullptr;
+    if (part->begin > address) {
+      end = part->begin;
+    } else {
+      begin = part->end();
+    }
+    if (address < begin) return nullptr;
+  }
+  if (begin >= end) return nullptr;
+  Allocation& added = Insert(begin, end - begin,
+                             {.name = object.name,
+                              .may_hold_pointers = true,
+                              .may_be_written = true,
+                              .is_external = true});
+  if (auto earlier = earlier_chunk_ids_.extract({begin, end - begin});
+      !earlier.empty())
+    added.value.last_chunk_ids = std::move(earlier.mapped());
+  borrowed_.emplace_back(begin, added.value.serial);
+  return &added;
+}
+
+void AllocationTable::ForgetBorrowed() {
+  constexpr uint64_t kSmallestRemembered = 64 << 10;
+  constexpr size_t kMostRemembered = 4096;
+  if (earlier_chunk_ids_.size() > kMostRemembered) earlier_chunk_ids_.clear();
+  for (const auto& [address, serial] : std::exchange(borrowed_, {})) {
+    Allocation* allocation = allocations_.Containing(address);
+    if (allocation == nullptr || allocation->value.serial != serial) continue;
+    if (allocation->size >= kSmallestRemembered)
+      earlier_chunk_ids_[{address, allocation->size}] =
+          std::move(allocation->value.last_chunk_ids);
+    Freed(address);
   }
 }
 

@@ -3,15 +3,32 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "base/range_map.h"
+#include "formats/capture/capture.pb.h"
 #include "recorder/snapshot/address_filter.h"
 #include "recorder/snapshot/extent_set.h"
 
 namespace omprr {
+
+// Memory that OpenMP did not allocate.
+struct OutsideObject {
+  Extent extent;
+  // Absent for a GPU's own memory.
+  std::optional<pb::Region::Place> place;
+  // Empty if it is not known.
+  std::string name;
+  // Another thread may unmap it at any time.
+  bool may_vanish = false;
+  // Much of it may be no part of the object that was asked for.
+  bool is_guess = false;
+};
 
 // The live allocations of one device, and the pointers attached in them. Not
 // thread-safe.
@@ -62,6 +79,12 @@ class AllocationTable {
   void Disassociated(uint64_t host_address);
   void NoteAttachment(const Attachment& attachment);
 
+  // Adds the part of it around `address`. Null if the runtime made it after
+  // all.
+  Allocation* Borrow(const OutsideObject& object, uint64_t address);
+  // Their owners may free them without a word, so they last for one launch.
+  void ForgetBorrowed();
+
   // Those whose slots lie in the host range. Some may no longer hold.
   std::vector<Attachment> AttachmentsIn(Extent host_range) const;
 
@@ -86,6 +109,14 @@ class AllocationTable {
   absl::flat_hash_map<uint64_t, uint64_t> outside_origins_;
   absl::flat_hash_map<uint64_t, uint64_t> associations_;
   std::map<uint64_t, Attachment> attachments_;
+  // The start of each borrowed allocation, and its serial number.
+  std::vector<std::pair<uint64_t, uint64_t>> borrowed_;
+  // The last_chunk_ids of the large ones that were borrowed before, by start
+  // and size.
+  absl::flat_hash_map<std::pair<uint64_t, uint64_t>, std::string>
+      earlier_chunk_ids_;
+  // Small allocations that were freed, and that the runtime keeps for later.
+  absl::flat_hash_set<uint64_t> kept_by_runtime_;
   uint64_t next_serial_ = 0;
   AddressFilter filter_;
 };

@@ -115,12 +115,39 @@ class FakeDevice final : public MemoryAccess {
     }
     return 0;
   }
+  std::optional<OutsideObject> DriverAllocationAt(
+      uint64_t address) const override {
+    const auto* found = driver.Containing(address);
+    if (found == nullptr) return std::nullopt;
+    return OutsideObject{{found->begin, found->size}};
+  }
+  std::optional<OutsideObject> HostObjectAt(uint64_t address,
+                                            Search search) const override {
+    for (const OutsideObject& object : host_objects) {
+      if (address - object.extent.begin < object.extent.size &&
+          search >= (object.is_guess ? Search::kFrames : Search::kObjects))
+        return object;
+    }
+    return std::nullopt;
+  }
+  std::optional<OutsideObject> NewObjectAt(uint64_t) const override {
+    return std::nullopt;
+  }
+  std::optional<HostCode> HostCodeAt(uint64_t) const override {
+    return std::nullopt;
+  }
   HostMappings ReadHostMappings() const override { return host; }
+  HostMappings ReadReservations() const override { return driver; }
   bool IsUnmapped(uint64_t address) const override {
-    return host.Containing(address) == nullptr;
+    return host.Containing(address) == nullptr &&
+           driver.Containing(address) == nullptr;
   }
 
   HostMappings host;
+  // The allocations that the driver would tell of.
+  HostMappings driver;
+  // They lie in the real memory of this process.
+  std::vector<OutsideObject> host_objects;
   AllocationTable table;
   ImageState image;
   ExtentSet copied_to;
@@ -145,6 +172,7 @@ class FakeDevice final : public MemoryAccess {
     EXPECT_EQ(snapshot->TakeBefore(writer_, taken.launch), absl::OkStatus());
     kernel();
     EXPECT_EQ(snapshot->TakeAfter(writer_, taken.completion), absl::OkStatus());
+    table.ForgetBorrowed();
     if (snapshot->inputs() != nullptr) {
       taken.inputs = *snapshot->inputs();
       taken.outputs = *snapshot->outputs();

@@ -4,7 +4,9 @@
 // What Linux knows about this process's addresses.
 
 #include <cstdint>
+#include <span>
 
+#include "absl/status/status.h"
 #include "base/range_map.h"
 
 namespace omprr {
@@ -18,6 +20,12 @@ using HostMappings = RangeMap<HostMapping>;
 
 // Those that can be read. Empty if Linux does not say.
 HostMappings ReadHostMappings();
+
+// Those that cannot. A GPU's driver keeps its addresses from the host this way.
+HostMappings ReadReservations();
+
+// It cannot fault. What is no longer mapped reads as zeros.
+absl::Status ReadHostMemory(uint64_t address, std::span<char> bytes);
 
 // A quick test for one address. False may also mean that it cannot tell.
 bool IsUnmapped(uint64_t address);

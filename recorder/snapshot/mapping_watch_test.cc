@@ -17,6 +17,17 @@ using ::testing::SizeIs;
 
 class OwnMemory final : public MemoryAccess {
  public:
+  std::optional<OutsideObject> DriverAllocationAt(uint64_t) const override {
+    return {};
+  }
+  std::optional<OutsideObject> HostObjectAt(uint64_t, Search) const override {
+    return {};
+  }
+  std::optional<OutsideObject> NewObjectAt(uint64_t) const override {
+    return {};
+  }
+  std::optional<HostCode> HostCodeAt(uint64_t) const override { return {}; }
+  HostMappings ReadReservations() const override { return {}; }
   absl::Status Read(uint64_t address, std::span<char> bytes) const override {
     std::memcpy(bytes.data(), PointerTo(address), bytes.size());
     return absl::OkStatus();

@@ -5,8 +5,26 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
+#include "formats/capture/history.h"
 
 namespace omprr {
+namespace {
+
+using HostReach = SnapshotSource::HostReach;
+using Search = MemoryAccess::Search;
+
+// A stack frame also points at objects that the kernel has no use for.
+constexpr uint64_t kMostSpeculativeBytes = 16 << 20;
+
+std::string NameOf(const LaunchParameter& parameter,
+                   const SnapshotSource& source) {
+  return parameter.name.empty()
+             ? absl::StrCat("parameter ",
+                            &parameter - source.parameters.data() + 1)
+             : parameter.name;
+}
+
+}  // namespace
 
 ReachableMemory::ReachableMemory(const SnapshotSource& source,
                                  AddressSpace& space, pb::Inputs& inputs,
@@ -32,18 +50,18 @@ absl::Status ReachableMemory::Explore(
     return absl::OkStatus();
   };
   AddImage(0);
-  int position = 0;
-  for (const LaunchParameter& parameter : source_.parameters) {
-    AddParameter(parameter, ++position);
-  }
+  if (source_.shares_host_memory) inputs_.set_shares_host_memory(true);
+  for (const LaunchParameter& parameter : source_.parameters)
+    AddParameter(parameter);
   RETURN_IF_ERROR(read_the_rest());
   if (source_.all_memory) {
     adding_unreachable_ = true;
     for (const auto& [address, allocation] : source_.table.allocations()) {
-      AddAllocation(address, std::nullopt);
+      AddAllocation(address, {});
     }
     for (int i = 0; std::cmp_less(i, source_.images.size()); ++i) AddImage(i);
     RETURN_IF_ERROR(read_the_rest());
+    adding_unreachable_ = false;
   }
   NoteWhatKernelMayWrite();
   return absl::OkStatus();
@@ -72,31 +90,28 @@ std::optional<uint32_t> ReachableMemory::RegionAtOrEndingAt(
   return found == nullptr ? std::nullopt : std::optional(found->value);
 }
 
-void ReachableMemory::AddParameter(const LaunchParameter& parameter,
-                                   int position) {
+void ReachableMemory::AddParameter(const LaunchParameter& parameter) {
   pb::Parameter& stored = *inputs_.add_parameters();
   stored.set_kind(parameter.kind);
   stored.set_value(parameter.value);
   if (!parameter.name.empty()) stored.set_name(parameter.name);
-  const std::string name = parameter.name.empty()
-                               ? absl::StrCat("parameter ", position)
-                               : parameter.name;
+  const std::string name = NameOf(parameter, source_);
   if (parameter.kind == pb::Parameter::LITERAL) {
     stored.set_size(parameter.literal_size());
     if (stored.size() < kWordSize) return;
   }
-  if (parameter.is_on_host) {
-    return AddCaveat(caveats_, pb::Caveat::UNIFIED_MEMORY, name);
-  }
 
   const uint32_t first_new = regions_.size();
+  const Holder holder = {.parameter = &parameter};
   std::optional<pb::Target> target;
   if (parameter.begin != 0) {
-    target = TargetOf(parameter.value, parameter.begin, std::nullopt);
+    target = TargetOf(parameter.value, parameter.begin, holder);
   }
   if (target.has_value()) {
     *stored.mutable_target() = *target;
-  } else if (!Follow(parameter.value, std::nullopt)) {
+  } else if (parameter.is_on_host) {
+    return AddCaveat(caveats_, pb::Caveat::UNIFIED_MEMORY, name);
+  } else if (!Follow(parameter.value, holder)) {
     return foreign_.NoteParameter(parameter, name);
   }
   if (first_new == regions_.size()) return;
@@ -130,7 +145,8 @@ uint32_t ReachableMemory::AddRegion(pb::Region::Kind kind, Region region) {
           ? extent.size >= kPageSize
           : allocation->serial < source_.first_serial &&
                 (extent.size >= kPageSize || allocation->is_external);
-  if (source_.is_cpu && may_have_guard_pages) {
+  region.memory.is_on_host |= source_.is_cpu;
+  if (region.memory.is_on_host && may_have_guard_pages) {
     region.memory.unreadable = space_.UnreadableParts(extent);
   }
   by_address_.Insert(extent.begin, extent.size, index);
@@ -169,17 +185,22 @@ void ReachableMemory::AddImage(int image) {
 }
 
 // `address` is where an allocation starts.
-uint32_t ReachableMemory::AddAllocation(uint64_t address, Holder holder) {
+uint32_t ReachableMemory::AddAllocation(uint64_t address, Holder holder,
+                                        const OutsideObject& outside) {
   if (const auto* known = by_address_.Containing(address)) return known->value;
   AllocationTable::Allocation& allocation =
       *source_.table.allocations().Containing(address);
   AllocationTable::Details& details = allocation.value;
   const uint32_t index =
-      AddRegion(pb::Region::ALLOCATION, {.memory = {{address, allocation.size}},
-                                         .host_ranges = details.host_ranges,
-                                         .allocation = &details,
-                                         .is_anonymous = details.name.empty()});
+      AddRegion(pb::Region::ALLOCATION,
+                {.memory = {.extent = {address, allocation.size},
+                            .is_on_host = outside.place.has_value(),
+                            .may_vanish = outside.may_vanish},
+                 .host_ranges = details.host_ranges,
+                 .allocation = &details,
+                 .is_anonymous = details.name.empty()});
   pb::Region& record = *inputs_.mutable_regions(index);
+  if (outside.place.has_value()) record.set_place(*outside.place);
   if (details.origin != 0) record.set_origin(details.origin);
   if (details.serial >= source_.first_serial && !details.may_hold_pointers) {
     record.set_uninitialised(true);
@@ -198,14 +219,14 @@ uint32_t ReachableMemory::AddAllocation(uint64_t address, Holder holder) {
   }
   if (!details.name.empty()) {
     record.set_name(details.name);
-  } else if (!holder.has_value()) {
+  } else if (!holder.region.has_value()) {
     record.set_name("the unnamed allocation");
-  } else if (regions_[*holder].is_anonymous) {
+  } else if (regions_[*holder.region].is_anonymous) {
     // One more node of a list or a tree.
-    record.set_name(inputs_.regions(*holder).name());
+    record.set_name(inputs_.regions(*holder.region).name());
   } else {
-    record.set_name(
-        absl::StrCat("the memory behind ", inputs_.regions(*holder).name()));
+    record.set_name(absl::StrCat("the memory behind ",
+                                 inputs_.regions(*holder.region).name()));
   }
   return index;
 }
@@ -216,12 +237,99 @@ bool ReachableMemory::Follow(uint64_t word, Holder holder) {
   const auto* around = source_.table.allocations().ContainingOrEndingAt(word);
   if (by_origin != nullptr) AddAllocation(by_origin->begin, holder);
   if (around != nullptr) AddAllocation(around->begin, holder);
-  if (by_origin != nullptr || around != nullptr) return true;
+  if (by_origin != nullptr || around != nullptr) {
+    // Where one of the host's variables ends, the next often starts.
+    if (around != nullptr && around->value.is_external && word == around->end())
+      AddOutsideObject(word, holder);
+    return true;
+  }
 
   std::optional<int> image = space_.ImageAt(word);
   if (!image.has_value()) image = space_.ImageOfIndirectFunction(word);
-  if (!image.has_value()) return AddImport(word, *inputs_.mutable_imports());
+  if (!image.has_value()) {
+    return AddImport(word, *inputs_.mutable_imports()) ||
+           AddHostCode(word, holder) || AddOutsideObject(word, holder);
+  }
   AddImage(*image);
+  return true;
+}
+
+bool ReachableMemory::MayReachHost(uint64_t word, Holder holder) const {
+  if (source_.host_reach == HostReach::kNone || adding_unreachable_)
+    return false;
+  if (holder.parameter != nullptr) {
+    return holder.parameter->meaning != LaunchParameter::Meaning::kNumber ||
+           word >= kLowestDistinctAddress;
+  }
+  return source_.host_reach == HostReach::kAll ||
+         (holder.region.has_value() &&
+          IsInHostMemory(inputs_.regions(*holder.region)));
+}
+
+bool ReachableMemory::AddOutsideObject(uint64_t word, Holder holder) {
+  std::optional<Search> search;
+  if (!MayReachHost(word, holder)) {
+    if (source_.is_cpu && !source_.is_for_hashing) search = Search::kDeviceHeap;
+  } else if (source_.is_for_hashing) {
+    search = Search::kObjects;
+  } else {
+    search =
+        holder.parameter == nullptr ? Search::kFrames : Search::kUnwatchedHeap;
+  }
+  std::optional<OutsideObject> object = space_.OutsideObjectAt(word, search);
+  if (!object.has_value() ||
+      (source_.is_for_hashing && object->place == pb::Region::DEVICE_HEAP))
+    return false;
+  const bool is_speculative =
+      holder.region.has_value() && regions_[*holder.region].is_speculative;
+  if (is_speculative &&
+      speculative_bytes_ + object->extent.size > kMostSpeculativeBytes)
+    return false;
+
+  // For a replay that asks what a GPU without the host's memory would do.
+  if (!source_.shares_host_memory &&
+      (object->place == pb::Region::HOST_OBJECT ||
+       object->place == pb::Region::HOST_PIECE) &&
+      !(holder.region.has_value() &&
+        IsOrdinaryHostMemory(inputs_.regions(*holder.region)))) {
+    foreign_.NoteLeftover(word, holder.region.has_value()
+                                    ? inputs_.regions(*holder.region).name()
+                                    : NameOf(*holder.parameter, source_));
+  }
+  const AllocationTable::Allocation* borrowed =
+      source_.table.Borrow(*object, word);
+  if (borrowed == nullptr) return false;
+  if (is_speculative) {
+    speculative_bytes_ += borrowed->size;
+    if (object->place == pb::Region::HOST_OBJECT)
+      object->place = pb::Region::HOST_PIECE;
+  }
+  regions_[AddAllocation(borrowed->begin, holder, *object)].is_speculative =
+      is_speculative || object->is_guess;
+  return true;
+}
+
+// A replay has no host code, but the image has a twin of it.
+bool ReachableMemory::AddHostCode(uint64_t word, Holder holder) {
+  if (!MayReachHost(word, holder)) return false;
+  const std::optional<HostCode> code = source_.memory.HostCodeAt(word);
+  if (!code.has_value()) return false;
+  if (imports_.insert(code->extent.begin).second) {
+    pb::Import& import = *inputs_.add_imports();
+    import.set_symbol(code->symbol);
+    import.set_address(code->extent.begin);
+    import.set_size(code->extent.size);
+  }
+  return true;
+}
+
+bool ReachableMemory::AddNewObject(uint64_t word, uint32_t holder) {
+  const std::optional<OutsideObject> object = source_.memory.NewObjectAt(word);
+  const AllocationTable::Allocation* borrowed =
+      object.has_value() ? source_.table.Borrow(*object, word) : nullptr;
+  if (borrowed == nullptr) return false;
+  inputs_.mutable_regions(AddAllocation(borrowed->begin, {holder}, *object))
+      ->set_is_new(true);
   return true;
 }
 
@@ -307,7 +415,7 @@ absl::Status ReachableMemory::Scan::FollowAttachments(uint64_t offset,
     // An attachment counts only if nothing has overwritten it since.
     const std::optional<pb::Target> target =
         Load<uint64_t>(word) == attachment.value
-            ? reach_.TargetOf(attachment.value, attachment.pointee, index_)
+            ? reach_.TargetOf(attachment.value, attachment.pointee, {index_})
             : std::nullopt;
     if (!target.has_value()) {
       at = attachments_.erase(at);
@@ -327,7 +435,7 @@ bool ReachableMemory::Scan::FollowWords(uint64_t offset,
   return reach_.space_.ForEachAddress(
       record_.address() + offset, chunk, [&](size_t at, uint64_t word) {
         if (attachments_.contains(offset + at)) return;
-        if (reach_.Follow(word, index_)) {
+        if (reach_.Follow(word, {index_})) {
           record_.set_address_like_words(record_.address_like_words() + 1);
         } else if (!may_hold_pointers_) {
           reach_.foreign_.NoteLeftover(word, record_.name());

@@ -36,6 +36,8 @@ class ReachableMemory {
     AllocationTable::Details* allocation = nullptr;
     // Neither a map clause nor a parameter names it, so its name describes it.
     bool is_anonymous = false;
+    // It is a guess, or only a guess leads to it.
+    bool is_speculative = false;
   };
 
   // Follows the pointers in one region. Give it the chunks in order.
@@ -80,13 +82,25 @@ class ReachableMemory {
   // once for a launch.
   bool AddImport(uint64_t word, Imports& list);
 
- private:
-  // The region that holds a pointer. Absent for a parameter.
-  using Holder = std::optional<uint32_t>;
+  // After the kernel, for a word that it stored in a region. True if that leads
+  // to an object which it allocated, and which is now the last region.
+  bool AddNewObject(uint64_t word, uint32_t holder);
 
-  void AddParameter(const LaunchParameter& parameter, int position);
+ private:
+  // What holds a pointer: a region, a parameter or, for --all-memory, neither.
+  struct Holder {
+    std::optional<uint32_t> region;
+    const LaunchParameter* parameter = nullptr;
+  };
+
+  void AddParameter(const LaunchParameter& parameter);
   void AddImage(int image);
-  uint32_t AddAllocation(uint64_t address, Holder holder);
+  uint32_t AddAllocation(uint64_t address, Holder holder,
+                         const OutsideObject& outside = {});
+  // These two are for a word that lies in no allocation and no image.
+  bool AddOutsideObject(uint64_t word, Holder holder);
+  bool AddHostCode(uint64_t word, Holder holder);
+  bool MayReachHost(uint64_t word, Holder holder) const;
   uint32_t AddRegion(pb::Region::Kind kind, Region region);
   // Adds what `word` points at. False if that is no part of the device.
   bool Follow(uint64_t word, Holder holder);
@@ -104,6 +118,7 @@ class ReachableMemory {
   std::map<int, int> images_;
   absl::flat_hash_set<uint64_t> imports_;
   std::map<uint64_t, uint64_t> redirections_;
+  uint64_t speculative_bytes_ = 0;
   bool adding_unreachable_ = false;
 };
 

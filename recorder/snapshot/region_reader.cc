@@ -9,7 +9,8 @@
 namespace omprr {
 
 std::string_view RegionReader::InPlace(const RegionMemory& region) const {
-  if (!source_.is_cpu || !region.unreadable.empty()) return {};
+  if (!region.is_on_host || region.may_vanish || !region.unreadable.empty())
+    return {};
   return {static_cast<const char*>(PointerTo(region.extent.begin)),
           region.extent.size};
 }
@@ -20,8 +21,10 @@ absl::Status RegionReader::Copy(const RegionMemory& region, Extent part) {
     return std::span(buffer_).subspan(begin - part.begin, end - begin);
   };
   const auto read = [&](uint64_t begin, uint64_t end) {
-    return begin == end ? absl::OkStatus()
-                        : source_.memory.Read(begin, slice(begin, end));
+    if (begin == end) return absl::OkStatus();
+    return region.may_vanish || (region.is_on_host && !source_.is_cpu)
+               ? ReadHostMemory(begin, slice(begin, end))
+               : source_.memory.Read(begin, slice(begin, end));
   };
   uint64_t at = part.begin;
   for (auto gap =

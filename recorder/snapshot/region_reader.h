@@ -18,9 +18,12 @@ struct RegionMemory {
   Extent extent;
   // Guard pages that the program put inside it. They are read as zeros.
   std::vector<Extent> unreadable;
+  // It lies in this process, whichever device uses it.
+  bool is_on_host = false;
+  bool may_vanish = false;
 };
 
-// Reads device memory a chunk at a time. The CPU's is read where it lies.
+// Reads device memory a chunk at a time. The host's is read where it lies.
 class RegionReader {
  public:
   // Large enough that the cost of a copy's set-up is small, even on a GPU.

@@ -22,6 +22,13 @@
 
 namespace omprr {
 
+// A vtable or a function of the host's.
+struct HostCode {
+  std::string symbol;
+  // A function's size is 0.
+  Extent extent;
+};
+
 // The memory of one device, and of the process around it.
 class MemoryAccess {
  public:
@@ -29,8 +36,28 @@ class MemoryAccess {
   // The device address of one mapped byte of the host's, or 0.
   virtual uint64_t MappedAddress(uint64_t host_address) const = 0;
 
+  // Asks a GPU's driver, which also knows what OpenMP did not allocate.
+  virtual std::optional<OutsideObject> DriverAllocationAt(
+      uint64_t address) const = 0;
+
+  // What to look for in the process's own memory. Each includes the one before.
+  enum class Search : uint8_t {
+    kDeviceHeap,
+    kObjects,
+    kFrames,
+    kUnwatchedHeap
+  };
+  // It lasts until the launch ends, unless it says otherwise.
+  virtual std::optional<OutsideObject> HostObjectAt(uint64_t address,
+                                                    Search search) const = 0;
+  // Only what the running kernel has allocated on the CPU.
+  virtual std::optional<OutsideObject> NewObjectAt(uint64_t address) const = 0;
+  // Only what the kernel's image has too, under the same name.
+  virtual std::optional<HostCode> HostCodeAt(uint64_t address) const = 0;
+
   // As the functions in host_mappings.h.
   virtual HostMappings ReadHostMappings() const = 0;
+  virtual HostMappings ReadReservations() const = 0;
   virtual bool IsUnmapped(uint64_t address) const = 0;
 
  protected:
@@ -59,6 +86,8 @@ struct ImageState {
   // The names of `declare target indirect` functions, by host address.
   absl::flat_hash_map<uint64_t, std::string> indirect_functions;
   bool uses_allocator = false;
+  // On an AMD GPU: the variable that points into the kernels' heap. Or 0.
+  uint64_t heap_cursor = 0;
 
   // Only hashing needs these, and only an image with a base has them: the key
   // of each symbol, and the bytes of each segment of constants.
@@ -78,7 +107,7 @@ struct LaunchParameter {
   Meaning meaning = Meaning::kUnknown;
   // The first byte of its device memory, or 0.
   uint64_t begin = 0;
-  // It is mapped, but to the host's own memory.
+  // It is mapped, but to the host's own memory, where `begin` then lies.
   bool is_on_host = false;
 
   uint64_t literal_size() const {
@@ -93,6 +122,15 @@ struct Redirection {
 };
 
 struct SnapshotSource {
+  // Which pointers to the host's ordinary memory are followed.
+  enum class HostReach : uint8_t {
+    kNone,
+    // Not those in device memory, where most are left over from mapping a
+    // struct.
+    kFromParameters,
+    kAll,
+  };
+
   struct Image {
     const ImageState* state;
     // Holds every address of the image that has been copied to since it was
@@ -120,6 +158,14 @@ struct SnapshotSource {
   bool allocations_are_cleared = false;
   // False once the runtime has stopped reporting allocations.
   bool table_is_complete = true;
+  // Managed and pinned memory included.
+  bool may_hold_host_memory = true;
+  HostReach host_reach = HostReach::kNone;
+  // Under unified shared memory or zero-copy.
+  bool shares_host_memory = false;
+  // Only what is the same in every run will do, so no stack frame and no object
+  // of the device heap.
+  bool is_for_hashing = false;
 
   const ImageState& own_image() const { return *images[0].state; }
 };

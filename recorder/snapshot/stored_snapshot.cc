@@ -15,6 +15,8 @@ namespace {
 
 using Region = ReachableMemory::Region;
 
+constexpr char kZeros[kChunkSize] = {};
+
 const SurveyedChunk* At(const std::vector<SurveyedChunk>& survey,
                         uint64_t offset) {
   return survey.empty() ? nullptr : &survey[offset / kChunkSize];
@@ -46,6 +48,7 @@ class StoredSnapshot final : public Snapshot {
     for (uint32_t i = 0; i < reach_->regions().size(); ++i) {
       // Nobody sees a private copy again.
       if (inputs_.regions(i).kind() == pb::Region::PRIVATE) continue;
+      if (inputs_.regions(i).is_new()) StoreZeros(i, writer);
       RETURN_IF_ERROR(StoreOutput(i, foreign, writer));
     }
     return writer.status();
@@ -79,7 +82,6 @@ class StoredSnapshot final : public Snapshot {
     return reader_.ForEachChunk(region.memory, [&](uint64_t offset,
                                                    std::string_view chunk) {
       if (!untouched.empty() && untouched[offset / kChunkSize]) {
-        static constexpr char kZeros[kChunkSize] = {};
         chunk = {kZeros, chunk.size()};
       }
       // The host, too, often changes little between two launches.
@@ -89,7 +91,7 @@ class StoredSnapshot final : public Snapshot {
         earlier = Load<ChunkId>(&last_ids[position]);
       }
       const SurveyedChunk* surveyed = At(survey, offset);
-      const ChunkId id = StoreChunk(chunk, surveyed, earlier, writer);
+      const ChunkId id = StoreChunk(region, chunk, surveyed, earlier, writer);
       AppendChunkId(id, chunk.size(), contents);
       RETURN_IF_ERROR(scan.FollowAttachments(offset, chunk));
       if (surveyed == nullptr || !surveyed->is_plain || surveyed->id != id) {
@@ -113,7 +115,7 @@ class StoredSnapshot final : public Snapshot {
         region.memory, [&](uint64_t offset, std::string_view chunk) {
           const ChunkId earlier = ChunkIdAt(before, offset / kChunkSize);
           const ChunkId id =
-              StoreChunk(chunk, At(survey, offset), earlier, writer);
+              StoreChunk(region, chunk, At(survey, offset), earlier, writer);
           AppendChunkId(id, chunk.size(), after);
           return id == earlier ? writer.status()
                                : FindNewPointers(index, offset, chunk, id,
@@ -155,9 +157,21 @@ class StoredSnapshot final : public Snapshot {
         writer.ReadChunk(ChunkIdAt(record.contents(), offset / kChunkSize)));
     for (const size_t at : positions) {
       const auto word = Load<uint64_t>(&chunk[at]);
-      if (word != Load<uint64_t>(&before[at])) foreign.NoteOutput(word, record);
+      // An earlier word may have led to the same new object.
+      if (word == Load<uint64_t>(&before[at]) || space_.IsDeviceAddress(word))
+        continue;
+      if (!reach_->AddNewObject(word, index)) foreign.NoteOutput(word, record);
     }
     return writer.status();
+  }
+
+  void StoreZeros(uint32_t index, CaptureWriter& writer) {
+    const uint64_t size = reach_->regions()[index].memory.extent.size;
+    for (uint64_t i = 0; i < ChunkCount(size); ++i) {
+      const std::string_view chunk(kZeros, ChunkLength(size, i));
+      AppendChunkId(writer.AddChunk(chunk), chunk.size(),
+                    *inputs_.mutable_regions(index)->mutable_contents());
+    }
   }
 
   // Such a region is worth a few threads, or a question to Linux.
@@ -166,14 +180,15 @@ class StoredSnapshot final : public Snapshot {
   }
 
   // `chunk` may become a copy of itself. `surveyed` may be null.
-  ChunkId StoreChunk(std::string_view& chunk, const SurveyedChunk* surveyed,
+  ChunkId StoreChunk(const Region& region, std::string_view& chunk,
+                     const SurveyedChunk* surveyed,
                      const std::optional<ChunkId>& earlier,
                      CaptureWriter& writer) {
     if (surveyed != nullptr && writer.HasChunk(surveyed->id)) {
       return surveyed->id;
     }
     // A library may be writing there, and an id must match what is stored.
-    if (source_.is_cpu) chunk = copy_.assign(chunk);
+    if (region.memory.is_on_host) chunk = copy_.assign(chunk);
     return writer.AddChunk(chunk, earlier);
   }
 

@@ -261,5 +261,113 @@ TEST_P(CaveatTest, UnreportedMemoryIsNotCalledTheHosts) {
   EXPECT_THAT(Launch().launch.caveats(), IsEmpty());
 }
 
+class HostMemoryTest : public testing::Test {
+ protected:
+  using enum SnapshotSource::HostReach;
+
+  uint64_t AddObject(uint64_t words, uint64_t first_word,
+                     bool is_guess = false) {
+    std::vector<uint64_t>& storage = storage_.emplace_back(words + 1);
+    storage[0] = first_word;
+    const Extent extent = {AddressOf(storage.data()), words * kWordSize};
+    device_.host.Insert(extent.begin, extent.size, {.is_writable = true});
+    device_.host_objects.push_back({.extent = extent,
+                                    .place = pb::Region::HOST_OBJECT,
+                                    .is_guess = is_guess});
+    return extent.begin;
+  }
+  void Pass(uint64_t pointer) {
+    device_.Pass("p", pointer, LaunchParameter::Meaning::kPointer);
+  }
+  int RegionsWith(SnapshotSource::HostReach reach) {
+    device_.source.host_reach = reach;
+    return device_.Capture().inputs.regions_size();
+  }
+
+  FakeDevice device_;
+  std::vector<std::vector<uint64_t>> storage_;
+};
+
+TEST_F(HostMemoryTest, APointerInDeviceMemoryIsFollowedOnlyIfAllAre) {
+  const uint64_t mapped = device_.Allocate(8);
+  device_.CopyIn(mapped, AddObject(2, 0));
+  Pass(mapped);
+  Pass(AddObject(2, AddObject(2, 0) + kWordSize));
+  AddObject(2, 0);
+  EXPECT_EQ(RegionsWith(kNone), 1);
+  EXPECT_EQ(RegionsWith(kFromParameters), 3);
+  EXPECT_EQ(RegionsWith(kAll), 4);
+}
+
+TEST_F(HostMemoryTest, AGuessLeadsToNothingLarge) {
+  const uint64_t large = AddObject(3 << 20, 0);
+  Pass(AddObject(2, AddObject(2, large), /*is_guess=*/true));
+  EXPECT_EQ(RegionsWith(kAll), 2);
+  Pass(large);
+  EXPECT_EQ(RegionsWith(kAll), 3);
+}
+
+TEST_F(HostMemoryTest, AGuessIsNotHashed) {
+  Pass(AddObject(2, 0, /*is_guess=*/true));
+  device_.source.host_reach = kAll;
+  device_.source.is_for_hashing = true;
+  EXPECT_EQ(device_.Hash().completion.hashes_size(), 0);
+}
+
+TEST(DriverMemoryTest, IsNotTheHeapOfAnAmdGpu) {
+  FakeDevice device;
+  const uint64_t heap = device.Reserve(4096);
+  device.driver.Insert(heap, 4096, {});
+  device.image.heap_cursor = device.Reserve(8);
+  device.Store(device.image.heap_cursor, heap + 64);
+  device.Pass("node", heap + 16);
+  EXPECT_EQ(device.Capture().inputs.regions_size(), 0);
+}
+
+TEST(DriverMemoryTest, IsFollowedFromParametersAndFromMemoryForOneLaunch) {
+  FakeDevice device;
+  const uint64_t pool = device.Reserve(4096);
+  const uint64_t node = device.Reserve(64);
+  const uint64_t unrelated = device.Reserve(64);
+  device.driver.Insert(pool, 4096, {});
+  device.driver.Insert(node, 64, {});
+  device.driver.Insert(unrelated, 64, {});
+  device.Store(pool + 8, node + 16);
+  device.Pass("piece", pool + 1024);
+  const FakeDevice::Taken taken =
+      device.Capture([&] { device.Store(node, 1); });
+  ASSERT_EQ(taken.inputs.regions_size(), 2);
+  EXPECT_EQ(taken.inputs.regions(0).contents().size(), 4096);
+  EXPECT_EQ(taken.inputs.regions(0).origin(), 1024);
+  EXPECT_EQ(taken.inputs.regions(1).name(), "the memory behind piece");
+  EXPECT_EQ(taken.outputs.changes_size(), 1);
+  EXPECT_TRUE(device.table.allocations().empty());
+}
+
+TEST(DriverMemoryTest, IsNotWhatTheRuntimeHasFreedOrRoundedUp) {
+  FakeDevice device;
+  const uint64_t freed = device.Allocate(64);
+  const uint64_t live = device.Allocate(40);
+  device.driver.Insert(freed, 64, {});
+  device.driver.Insert(live, 64, {});
+  device.table.Freed(freed);
+  device.Pass("stale", freed);
+  device.Pass("beyond", live + 56);
+  EXPECT_EQ(device.Capture().inputs.regions_size(), 0);
+}
+
+TEST(DriverMemoryTest, LeavesAnAssociatedPartOfAPoolToItself) {
+  FakeDevice device;
+  const uint64_t pool = device.Reserve(4096);
+  device.driver.Insert(pool, 4096, {});
+  device.table.Associated(pool + 1024, 1024, FakeDevice::kHostHeap);
+  device.Pass("low", pool + 8);
+  device.Pass("high", pool + 3000);
+  const pb::Inputs inputs = device.Capture().inputs;
+  ASSERT_EQ(inputs.regions_size(), 2);
+  EXPECT_EQ(inputs.regions(0).contents().size(), 1024);
+  EXPECT_EQ(inputs.regions(1).address(), pool + 2048);
+}
+
 }  // namespace
 }  // namespace omprr

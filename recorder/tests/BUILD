@@ -279,3 +279,36 @@ sh_test(
     args = [SDK],
     data = STATICS_PROGRAMS.keys() + ["//ci:shell_test"],
 )
+
+[
+    omp_program(
+        name = "other_allocators_%d" % step,
+        srcs = ["other_allocators.c"],
+        hdrs = CHECK,
+        copts = [
+            "-DSTEP=%d" % step,
+            "-idirafter%s/cuda/include" % SDK,
+            "-idirafter%s/include" % SDK,
+        ],
+        targets = [
+            "host",
+            "sm_90",
+            "gfx90a",
+        ],
+    )
+    for step in [
+        1,
+        2,
+    ]
+]
+
+sh_test(
+    name = "other_allocators_test",
+    size = "small",
+    srcs = ["other_allocators_test.sh"],
+    data = [
+        ":other_allocators_1",
+        ":other_allocators_2",
+        "//ci:shell_test",
+    ],
+)

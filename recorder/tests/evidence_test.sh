@@ -59,14 +59,23 @@ test_a_firstprivate_device_pointer_is_followed() {
 test_every_way_to_pass_a_host_pointer_gets_a_caveat() {
   local program launch
   for program in "$here"/host_pointers{,_no_pie,_unified,_unified_no_pie,_llvm22_no_pie}; do
-    record --launches all -- "$program"
+    record --launches all --host-memory never -- "$program"
     for launch in {0..20}; do
       expect_stdout "^$launch caveat before (host_pointer|unified_memory) "
     done
     for launch in 0 1 2; do expect_stdout "^$launch caveat before host_pointer parameter y"; done
     grep caveat stdout >stored.txt
-    record --hashes -- "$program"
+    record --hashes --host-memory never -- "$program"
     grep caveat stdout | diff - stored.txt
+  done
+}
+
+test_every_way_to_pass_a_host_pointer_replays() {
+  local program
+  for program in "$here"/host_pointers{,_no_pie,_unified,_unified_no_pie,_llvm22_no_pie}; do
+    record --launches all --host-memory always -- "$program"
+    expect_status 0 omprr replay run.omprr
+    expect_status 0 omprr replay run.omprr --relocate
   done
 }
 

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/text.h"
+#include "replayer/explain/host_memory.h"
 #include "replayer/run/diversion.h"
 
 namespace omprr {
@@ -186,7 +187,12 @@ std::optional<Evidence> MissingMemory(const RecordedLaunch& launch,
   }
   std::optional<uint64_t> address = DivertedAccess(launch, attempt);
   if (!address.has_value()) address = UndivertedAccess(launch, attempt);
-  if (!address.has_value()) return std::nullopt;
+  if (!address.has_value()) {
+    const int nearest = NearestRegion(launch, attempt);
+    return nearest >= 0 && DistanceTo(launch, attempt, nearest) <= kPageSize
+               ? UnknownBounds(launch, nearest)
+               : std::nullopt;
+  }
 
   const pb::ForeignPointer& pointer = NearestPointer(launch, *address);
   const std::string access =
@@ -203,8 +209,12 @@ std::optional<Evidence> MissingMemory(const RecordedLaunch& launch,
   }
   const auto lacks = [&](pb::Reason reason, std::string_view memory) {
     return Evidence{
-        reason,
-        absl::StrCat(access, memory, "; a capture does not hold that", place)};
+        reason, absl::StrCat(access, memory, "; the capture does not hold that",
+                             reason == pb::HOST_POINTER_FOLLOWED &&
+                                     !launch.has_unified_memory
+                                 ? " (see record --host-memory)"
+                                 : "",
+                             place)};
   };
   if (launch.has_unified_memory)
     return lacks(pb::HOST_POINTER_FOLLOWED,

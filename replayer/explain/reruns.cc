@@ -7,6 +7,7 @@
 #include "replayer/explain/arithmetic.h"
 #include "replayer/explain/blind_spots.h"
 #include "replayer/explain/failure.h"
+#include "replayer/explain/host_memory.h"
 #include "replayer/verdict/judge.h"
 #include "runtime/backends.h"
 #include "runtime/plugin_loader.h"
@@ -87,6 +88,8 @@ class Investigator {
                        " points at code or constants that this image does not "
                        "have under the same name");
     }
+    if (auto remark = UnmappedMemoryRemark(launch_))
+      dossier_.Add(*std::move(remark));
     if (kept_.run.ok() && launch_.outputs.has_value()) KeepDifferences();
     const uint64_t guessed =
         CandidatesUpTo(kept_, kept_.request.rewrite_up_to());
@@ -226,6 +229,7 @@ class Investigator {
   void ExplainFailure() {
     std::optional<Evidence> missing =
         MissingMemory(launch_, kept_, "the kernel");
+    if (!missing.has_value()) missing = UnfreeableObject(subject_, kept_);
     if (missing.has_value()) return dossier_.Add(*std::move(missing));
     if (!may_investigate_ || !kept_.bad_address.has_value() ||
         kept_.request.tight())
@@ -305,6 +309,11 @@ class Investigator {
     }
     if (may_run && !disagrees()) VaryFiller();
     if (!kept_.is_clean()) return;
+    if (!disagrees() && !IsVoid(dossier_)) {
+      if (auto interference =
+              HostInterference(subject_, kept_, may_investigate_))
+        return dossier_.Add(*std::move(interference));
+    }
     if (!options_.may_investigate && !disagrees()) {
       dossier_.Add(
           pb::REMARK,
@@ -355,6 +364,8 @@ class Investigator {
     const bool is_found =
         begin < end &&
         !SameValues(kept_, Run(WithOtherFiller(request, begin, end)));
+    if (auto unknown = UnknownBounds(launch_, is_found ? begin : -1))
+      return dossier_.Add(*std::move(unknown));
     dossier_.Add(
         plan_.is_recorded_code ? pb::READS_UNCAPTURED_MEMORY
                                : pb::READS_OUTSIDE,

@@ -36,6 +36,8 @@ struct Subject {
   const Rig& rig;
   // The recorded build, on this device or on another.
   Spare recorded_build = [] { return nullptr; };
+  // The recorded build on the device that is most like the recorded one.
+  Spare recorded_code = [] { return nullptr; };
   // The recorded code on the simulator that it was recorded on.
   Spare recorded_simulator = [] { return nullptr; };
 };

@@ -159,6 +159,25 @@ absl::StatusOr<std::unique_ptr<Planner>> Planner::Create(CaptureReader& capture,
   return planner;
 }
 
+std::vector<ImageDescription> Planner::Images() const {
+  std::vector<ImageDescription> images;
+  if (rebuilt_ != nullptr) {
+    for (const Image& image : rebuilt_->code().images())
+      images.push_back(image.description);
+    return images;
+  }
+  for (const pb::Module& module : capture_.modules()) {
+    for (const pb::Image& image : module.images()) {
+      images.push_back({.backend = image.backend(),
+                        .architecture = image.architecture(),
+                        .form = image.form() == "bitcode"
+                                    ? ImageDescription::Form::kBitcode
+                                    : ImageDescription::Form::kMachineCode});
+    }
+  }
+  return images;
+}
+
 std::optional<int> Planner::SetOptLevel(const pb::Launch& launch,
                                         bool recorded_build) {
   std::optional<int> level = recorded_build ? std::nullopt : options_.opt_level;

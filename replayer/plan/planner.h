@@ -57,6 +57,8 @@ class Planner {
                                                          ImageProbe& probe);
 
   CaptureCode& code() { return code_; }
+  // Those that are to run: the ones of --image, or else the capture's.
+  std::vector<ImageDescription> Images() const;
 
   absl::StatusOr<RecordedLaunch> Describe(const HistoryEntry& entry,
                                           const pb::Device& device);

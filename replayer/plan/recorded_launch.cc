@@ -4,6 +4,7 @@
 
 #include "base/range_map.h"
 #include "base/status_macros.h"
+#include "formats/capture/history.h"
 
 namespace omprr {
 namespace {
@@ -48,15 +49,30 @@ class Typing {
   // The nodes of a list or a tree get their types this way.
   absl::Status FromStoredPointers(const CaptureReader& capture, int index) {
     const pb::Region& region = launch_.inputs.regions(index);
+    if (region.address_like_words() > 0)
+      RETURN_IF_ERROR(FromContents(capture, index, region.contents()));
+    // Only what the kernel has stored leads to its new objects, which come
+    // last.
+    if (!launch_.inputs.regions().rbegin()->is_new() ||
+        !launch_.outputs.has_value())
+      return absl::OkStatus();
+    return FromContents(capture, index,
+                        ContentsAfter(launch_.inputs, *launch_.outputs, index));
+  }
+
+ private:
+  absl::Status FromContents(const CaptureReader& capture, int index,
+                            const pb::Contents& contents) {
+    const pb::Region& region = launch_.inputs.regions(index);
     const Shape& holder = launch_.variables[index].shape;
-    if (region.address_like_words() == 0 || holder.type == nullptr ||
-        !HasPart(*holder.type,
-                 [](const Type& part) { return part.is_address(); })) {
+    if (holder.type == nullptr || !HasPart(*holder.type, [](const Type& part) {
+          return part.is_address();
+        })) {
       return absl::OkStatus();
     }
-    for (uint64_t i = 0; i < ChunkCount(region.contents().size()); ++i) {
+    for (uint64_t i = 0; i < ChunkCount(contents.size()); ++i) {
       ASSIGN_OR_RETURN(const std::string_view chunk,
-                       capture.ReadChunk(region.contents(), i));
+                       capture.ReadChunk(contents, i));
       const uint64_t offset = i * kChunkSize;
       ForEachWord(
           region.address() + offset, chunk, [&](size_t at, uint64_t word) {
@@ -70,7 +86,6 @@ class Typing {
     return absl::OkStatus();
   }
 
- private:
   // Returns whether that gave the region its type.
   bool Point(const Type& pointer, int index, int64_t offset) {
     const pb::Region& region = launch_.inputs.regions(index);
@@ -80,7 +95,8 @@ class Typing {
     if (shape.type == nullptr) {
       if (pointee.size == 0) return false;
       shape = {pointer.element, offset,
-               Fills(pointee, offset, region.contents().size())};
+               region.place() != pb::Region::HOST_PIECE &&
+                   Fills(pointee, offset, region.contents().size())};
       return true;
     }
     // In a pool, one type's padding may be another's values.
@@ -150,9 +166,10 @@ absl::StatusOr<RecordedLaunch> RecordedLaunch::Read(CaptureCode& code,
       .entry = &entry,
       .kernel = &capture.kernels()[entry.launch.kernel_id()],
       .device = &capture.devices()[entry.launch.device_id()]};
-  launch.has_unified_memory =
-      capture.modules()[launch.kernel->module_id()].unified_memory();
   ASSIGN_OR_RETURN(launch.inputs, capture.ReadInputs(entry));
+  launch.has_unified_memory =
+      launch.inputs.shares_host_memory() ||
+      capture.modules()[launch.kernel->module_id()].unified_memory();
   if (entry.has_outputs()) {
     ASSIGN_OR_RETURN(launch.outputs, capture.ReadOutputs(entry, launch.inputs));
   }

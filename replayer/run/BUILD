@@ -63,6 +63,7 @@ cc_library(
     srcs = [
         "device_runner.cc",
         "environment.cc",
+        "heap_objects.cc",
         "launch_addresses.cc",
         "launch_checks.cc",
         "loaded_code.cc",
@@ -76,6 +77,7 @@ cc_library(
         "chunk_source.h",
         "device_runner.h",
         "environment.h",
+        "heap_objects.h",
         "launch_addresses.h",
         "launch_checks.h",
         "loaded_code.h",

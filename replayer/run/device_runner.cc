@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
+#include "replayer/run/heap_objects.h"
 #include "replayer/run/launch_checks.h"
 #include "replayer/run/restore.h"
 #include "replayer/run/surroundings.h"
@@ -114,6 +115,7 @@ absl::StatusOr<pb::Event> DeviceRunner::Run(
   *event.mutable_starting() = std::move(restored.placement);
   RETURN_IF_ERROR(listener(event));
 
+  AdoptHeapObjects(launch);
   pb::Run run;
   const absl::Status launched =
       Launch(launch, std::move(restored.arguments), run);
@@ -136,6 +138,7 @@ absl::StatusOr<pb::Event> DeviceRunner::Run(
     event.set_chunk(chunk.data(), chunk.size());
     return listener(event);
   };
+  RETURN_IF_ERROR(BindNewObjects(launch));
   RETURN_IF_ERROR(Verify(launch, send, run));
   if (counts_threads) *run.mutable_geometry() = CountedThreads();
   *event.mutable_run() = std::move(run);

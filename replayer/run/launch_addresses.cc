@@ -1,6 +1,7 @@
 #include "replayer/run/launch_addresses.h"
 
 #include "base/status_macros.h"
+#include "formats/capture/history.h"
 
 namespace omprr {
 
@@ -25,7 +26,9 @@ absl::Status LaunchAddresses::PlaceAllocations(const pb::Request& request,
   std::vector<Placement::Range> ranges;
   for (int i = 0; i < plan_.inputs().regions_size(); ++i) {
     const pb::Region& region = plan_.inputs().regions(i);
-    if (region.kind() == pb::Region::GLOBAL) continue;
+    if (region.kind() == pb::Region::GLOBAL || region.is_new() ||
+        (request.without_host_memory() && IsOrdinaryHostMemory(region)))
+      continue;
     ranges.push_back({region.address(), region.contents().size()});
     allocations_.push_back(i);
   }
@@ -40,6 +43,13 @@ absl::Status LaunchAddresses::PlaceAllocations(const pb::Request& request,
     moved_allocations_ += address != ranges[i].address;
   }
   return absl::OkStatus();
+}
+
+void LaunchAddresses::Bind(int region, uint64_t address) {
+  const pb::Region& recorded = plan_.inputs().regions(region);
+  regions_[region] = address;
+  map_.AddRange(recorded.address(), recorded.contents().size(), address,
+                region);
 }
 
 absl::Status LaunchAddresses::MapImage(uint32_t image) {

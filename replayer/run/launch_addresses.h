@@ -23,11 +23,14 @@ class LaunchAddresses {
       const pb::Plan& plan, const pb::Request& request,
       std::span<LoadedCode* const> images, Device& device, bool is_cpu);
 
-  // 0 for a global that the image lacks.
+  // 0 for a global that the image lacks, for what the request leaves out, and
+  // for a new object until it is bound.
   uint64_t Of(int region) const { return regions_[region]; }
   uint64_t Of(const pb::Target& target) const {
     return regions_[target.region()] + target.offset();
   }
+  // Says where this run's kernel has allocated a new object.
+  void Bind(int region, uint64_t address);
   uint64_t moved_allocations() const { return moved_allocations_; }
 
   const AddressMap& map() const { return map_; }

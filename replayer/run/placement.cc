@@ -49,15 +49,12 @@ absl::StatusOr<Placement> Placement::Create(Device& device,
       }
     }
   }
-  if (moving.size() > kMostMovedSeparately) {
-    for (const Cluster& cluster : placement.Group(moving, kPageSize)) {
-      RETURN_IF_ERROR(placement.Move(cluster));
-    }
-  } else {
-    for (const size_t index : moving) {
-      RETURN_IF_ERROR(placement.Move(placement.Group({index}, kPageSize)[0]));
-    }
-  }
+  // The end of one range may be the start of the next, and a pointer there
+  // could mean either. So ranges that touch move together.
+  const uint64_t unit = moving.size() > kMostMovedSeparately ? kPageSize : 1;
+  for (const Cluster& cluster : placement.Group(moving, unit))
+    RETURN_IF_ERROR(
+        placement.Move(placement.Group(cluster.members, kPageSize)[0]));
   return placement;
 }
 

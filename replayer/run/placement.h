@@ -27,7 +27,8 @@ class Placement {
   // The byte for the gaps next to a range, given its index.
   using Filler = std::function<char(size_t)>;
 
-  // The ranges do not overlap. With `relocate`, each of them moves.
+  // The ranges do not overlap. With `relocate`, each of them moves. Those that
+  // touch still do afterwards.
   static absl::StatusOr<Placement> Create(Device& device,
                                           std::span<const Range> recorded,
                                           bool relocate);

@@ -125,6 +125,7 @@ TEST_P(PlacementTest, KeepsVariablesApartAndPointersTranslatable) {
     EXPECT_EQ(map.Forward(old + offset)->region, i);
     EXPECT_EQ(map.Backward(moved), old + offset);
     EXPECT_TRUE(map.Match(old + size, placement.address(i) + size));
+    EXPECT_EQ(map.Forward(old + size)->address, placement.address(i) + size);
     // Another element, or another variable, is a difference.
     EXPECT_FALSE(map.Match(old + offset, moved + 1));
     const size_t other = random() % recorded.size();

@@ -97,7 +97,10 @@ class Restorer {
     }
     if (certainty > pb::DISTINCT_ADDRESS) return word;
     if (addresses_.IsInReplacedImage(word)) {
-      placement.set_untranslatable(holder);
+      // A stack frame is full of pointers that are not the kernel's.
+      if (!slot.has_value() ||
+          inputs_.regions(slot->first).place() != pb::Region::HOST_PIECE)
+        placement.set_untranslatable(holder);
       return word;
     }
     const std::optional<uint64_t> diverted =

@@ -19,8 +19,10 @@ Tolerance ToleranceOf(const pb::Plan::Variable& variable) {
 
 class RegionVerifier {
  public:
-  RegionVerifier(const StagedLaunch& launch, int index, pb::Run& run)
+  RegionVerifier(const StagedLaunch& launch, int index,
+                 const RangeMap<int>& unbound, pb::Run& run)
       : launch_(launch),
+        unbound_(unbound),
         index_(index),
         run_(run),
         variable_(launch.plan.variables(index)),
@@ -67,9 +69,10 @@ class RegionVerifier {
     // The recorder knew by this same hash that the chunk was unchanged.
     const ChunkId id = ChunkIdAt(expected_, i);
     if (id == ChunkIdAt(before_, i) && id == HashChunk(actual_)) return true;
-    const bool needs_before = launch_.ScramblesUnwritten(index_) ||
-                              !variable_.from_image().empty() ||
-                              !variable_.ambiguous().empty();
+    const bool is_on_host = IsInHostMemory(launch_.region(index_));
+    const bool needs_before =
+        is_on_host || launch_.ScramblesUnwritten(index_) ||
+        !variable_.from_image().empty() || !variable_.ambiguous().empty();
     std::string before;
     if (needs_before) {
       ASSIGN_OR_RETURN(before, launch_.chunks.Read(before_, i));
@@ -91,8 +94,21 @@ class RegionVerifier {
         });
     UndoRelocation(offset, expected);
     if (actual_ == expected) return true;
+    if (is_on_host) NoteUnrepeatedChange(before, expected);
     finder.Compare(offset, expected, actual_);
     return false;
+  }
+
+  void NoteUnrepeatedChange(std::string_view before,
+                            std::string_view expected) {
+    for (size_t at = 0;
+         at < before.size() && !run_.has_unrepeated_host_change();
+         at += kWordSize) {
+      const std::string_view old = before.substr(at, kWordSize);
+      if (old != expected.substr(at, kWordSize) &&
+          actual_.compare(at, kWordSize, old) == 0)
+        run_.set_unrepeated_host_change(variable_.name());
+    }
   }
 
   void UndoScrambling(uint64_t chunk, std::string_view before,
@@ -140,6 +156,8 @@ class RegionVerifier {
                     word = *undiverted;
                   } else if (addresses.map().Match(recorded, word)) {
                     word = recorded;
+                  } else if (const auto stand_in = StandInForNewObject(word)) {
+                    word = *stand_in;
                   } else if (word != 0 &&
                              IsOpaque(recorded, shape_.TypeAt(offset + at))) {
                     run_.set_opaque_pointer(variable_.name());
@@ -151,10 +169,26 @@ class RegionVerifier {
                 });
   }
 
+  // For a pointer to an object that only this run's kernel has allocated. Its
+  // address is another in each run.
+  std::optional<uint64_t> StandInForNewObject(uint64_t word) const {
+    constexpr uint64_t kNewObject = 0x4e45'5700'0000'0000;
+    // With foreign pointers, the recorded kernel may have allocated it too.
+    if (word >> 47 != 0 || launch_.addresses.map().Backward(word) != word ||
+        !launch_.plan.expected().foreign_pointers().empty())
+      return std::nullopt;
+    const std::optional<MemoryRange> object =
+        launch_.device.FindNewObject(word);
+    if (!object.has_value()) return std::nullopt;
+    return kNewObject + object->size;
+  }
+
   // Whether the recorded kernel stored an address that no replay could repeat.
   bool IsOpaque(uint64_t recorded, const Type* type) const {
     if (launch_.addresses.map().Forward(recorded).has_value()) return false;
-    if (launch_.addresses.IsInReplacedImage(recorded)) return true;
+    if (launch_.addresses.IsInReplacedImage(recorded) ||
+        unbound_.ContainingOrEndingAt(recorded) != nullptr)
+      return true;
     return std::ranges::any_of(launch_.plan.expected().foreign_pointers(),
                                [&](const pb::ForeignPointer& pointer) {
                                  return pointer.mapping_begin() <= recorded &&
@@ -164,6 +198,8 @@ class RegionVerifier {
   }
 
   const StagedLaunch& launch_;
+  // The recorded kernel's new objects that have no counterpart here.
+  const RangeMap<int>& unbound_;
   int index_;
   pb::Run& run_;
   const pb::Plan::Variable& variable_;
@@ -173,6 +209,18 @@ class RegionVerifier {
   std::string actual_;
 };
 
+// The result then holds the recorded contents, and the doubt.
+void LeaveUncompared(const StagedLaunch& launch, int index, pb::Run& run) {
+  if (!run.has_opaque_pointer())
+    run.set_opaque_pointer(launch.plan.variables(index).name());
+  if (!IsChanged(launch.plan.expected(), index)) return;
+  pb::Outputs::Change& change = *run.mutable_outputs()->add_changes();
+  change.set_region(index);
+  *change.mutable_contents() =
+      ContentsAfter(launch.plan.inputs(), launch.plan.expected(), index);
+  change.mutable_contents()->clear_chunk_offsets();
+}
+
 }  // namespace
 
 absl::Status Verify(const StagedLaunch& launch, const ChunkSink& store,
@@ -181,15 +229,21 @@ absl::Status Verify(const StagedLaunch& launch, const ChunkSink& store,
   *outputs.mutable_imports() = launch.plan.expected().imports();
   *outputs.mutable_foreign_pointers() =
       launch.plan.expected().foreign_pointers();
-  uint64_t bytes = 0;
-  for (const pb::Region& region : launch.plan.inputs().regions())
-    bytes += region.contents().size();
-  Progress progress(absl::StrCat("verifying launch ", launch.plan.launch()),
-                    bytes);
+  RangeMap<int> unbound;
   for (int i = 0; i < launch.plan.inputs().regions_size(); ++i) {
-    if (launch.addresses.Of(i) != 0 && !launch.region(i).lacks_output() &&
-        launch.region(i).kind() != pb::Region::PRIVATE) {
-      RETURN_IF_ERROR(RegionVerifier(launch, i, run).Run(store, progress));
+    const pb::Region& region = launch.region(i);
+    if (region.is_new() && launch.addresses.Of(i) == 0)
+      unbound.Insert(region.address(), region.contents().size(), i);
+  }
+  Progress progress(absl::StrCat("verifying launch ", launch.plan.launch()),
+                    TotalSize(launch.plan.inputs()));
+  for (int i = 0; i < launch.plan.inputs().regions_size(); ++i) {
+    if (launch.addresses.Of(i) == 0) {
+      if (launch.region(i).is_new()) LeaveUncompared(launch, i, run);
+    } else if (!launch.region(i).lacks_output() &&
+               launch.region(i).kind() != pb::Region::PRIVATE) {
+      RETURN_IF_ERROR(
+          RegionVerifier(launch, i, unbound, run).Run(store, progress));
     }
   }
   return absl::OkStatus();

@@ -276,3 +276,74 @@ sh_test(
         "//ci:shell_test",
     ],
 )
+
+[
+    omp_program(
+        name = "host_memory" + suffix,
+        srcs = ["host_memory.cc"],
+        hdrs = ["//corpus:check.h"],
+        copts = copts,
+        targets = targets,
+    )
+    for suffix, copts, targets in [
+        (
+            "",
+            [],
+            [
+                "host",
+                "sm_90",
+                "gfx90a",
+            ],
+        ),
+        (
+            "_edited",
+            ["-DEDITED"],
+            [
+                "host",
+                "sm_90",
+                "gfx90a",
+            ],
+        ),
+        (
+            "_plain",
+            ["-DPLAIN"],
+            ["host"],
+        ),
+    ]
+]
+
+omp_program(
+    name = "heat_gfx942",
+    srcs = ["//corpus:heat.c"],
+    hdrs = ["//corpus:check.h"],
+    targets = ["gfx942"],
+)
+
+# The first kernel stores another value, and the second makes larger objects.
+genrule(
+    name = "kernel_heap_edit",
+    srcs = ["//corpus:kernel_heap.cc"],
+    outs = ["kernel_heap_edited.cc"],
+    cmd = "sed 's/= i + 1;/= i + 1 + (i == 5);/; s/count + 1) /count + 2) /' $< >$@",
+)
+
+omp_program(
+    name = "kernel_heap_edited",
+    srcs = ["kernel_heap_edited.cc"],
+    hdrs = ["//corpus:check.h"],
+)
+
+sh_test(
+    name = "host_memory_test",
+    size = "small",
+    srcs = ["host_memory_test.sh"],
+    data = [
+        ":heat_gfx942",
+        ":host_memory",
+        ":host_memory_edited",
+        ":host_memory_plain",
+        ":kernel_heap_edited",
+        "//ci:shell_test",
+        "//corpus:kernel_heap",
+    ],
+)

@@ -4,8 +4,8 @@
 source ci/shell_test.sh
 here=$data/replayer/tests
 
-# Usage: record STATUS MODE
-record() { expect_status "$1" omprr record -o run.omprr -- "$here/trouble" "$2"; }
+# Usage: record STATUS MODE [FLAG...]
+record() { expect_status "$1" omprr record -o run.omprr "${@:3}" -- "$here/trouble" "$2"; }
 
 # Usage: expect_reason STATUS REGEX [FLAG...]. It is the second launch's.
 expect_reason() {
@@ -77,7 +77,7 @@ test_a_killed_program_keeps_its_finished_launches() {
 }
 
 test_a_host_pointer_is_explained() {
-  record 0 host_pointer
+  record 0 host_pointer --host-memory never
   expect_caveats host_pointer
   expect_reason 3 'follows a pointer in unmapped to 0x[0-9a-f]+, in host memory that is not mapped'
   expect_verdicts identical incomplete identical
@@ -87,6 +87,8 @@ test_a_host_pointer_is_explained() {
 test_a_write_through_a_host_pointer_is_never_identical() {
   record 0 host_pointer_in_struct
   expect_reason 3 'follows a pointer in holder'
+  record 0 host_pointer_in_struct --host-memory always
+  expect_status 0 omprr replay run.omprr
 }
 
 test_a_host_pointer_that_is_not_followed_does_no_harm() {
@@ -94,16 +96,15 @@ test_a_host_pointer_that_is_not_followed_does_no_harm() {
   expect_status 0 omprr replay run.omprr
 }
 
-test_the_device_heap_is_explained() {
+test_the_device_heap_replays() {
   record 0 heap
-  expect_caveats device_heap device_heap
-  expect_reason 3 'device heap'
-  expect_json '.launches[2].reason | test("follows a pointer in blocks .* in the device heap")'
-  expect_verdicts identical incomplete incomplete identical
+  expect_caveats
+  expect_status 0 omprr replay run.omprr
+  expect_status 0 omprr replay run.omprr --relocate
 }
 
-test_unified_shared_memory_is_explained() {
-  expect_status 0 omprr record -o run.omprr -- "$here/trouble_unified"
+test_unified_shared_memory_that_is_left_out_is_explained() {
+  expect_status 0 omprr record --host-memory never -o run.omprr -- "$here/trouble_unified"
   expect_caveats unified_memory unified_memory
   expect_reason 3 'under unified shared memory, x stays in host memory'
   expect_verdicts incomplete incomplete

@@ -54,6 +54,8 @@ Force ForceOf(pb::Reason reason) {
     case pb::REPLACED_CODE:
     case pb::HOST_POINTER_FOLLOWED:
     case pb::HOST_POINTER_SUSPECTED:
+    case pb::HOST_BOUNDS_UNKNOWN:
+    case pb::HOST_INTERFERENCE:
     case pb::DEVICE_HEAP:
     case pb::UNCAPTURED_ALLOCATION:
     case pb::READS_UNCAPTURED_MEMORY:

@@ -96,6 +96,8 @@ const Row kTable[] = {
       "never_finished",
       "host_pointer_followed",
       "host_pointer_suspected",
+      "host_bounds_unknown",
+      "host_interference",
       "device_heap",
       "uncaptured_allocation",
       "reads_uncaptured_memory",

@@ -317,6 +317,45 @@ absl::StatusOr<pb::Device> Describe(const Driver& driver, int index,
   return description;
 }
 
+// What the driver says of an address that it gave out.
+struct PointerFacts {
+  // The allocation, or the reservation that it is mapped into.
+  MemoryRange range;
+  // The part of that which has this memory behind it.
+  uint64_t mapped_begin;
+  uint64_t mapped_end;
+  bool is_shared;
+};
+
+// Unlike cuMemGetAddressRange, it needs no context on this thread.
+std::optional<PointerFacts> AskAbout(const Driver& driver, uint64_t address) {
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  MemoryRange range = {};
+  MemoryRange mapping = {};
+  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                      CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+                                      CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR,
+                                      CU_POINTER_ATTRIBUTE_MAPPING_SIZE};
+  void* answers[] = {&type,       &is_managed,      &range.address,
+                     &range.size, &mapping.address, &mapping.size};
+  if (driver.cuPointerGetAttributes(std::size(attributes), attributes, answers,
+                                    address) != CUDA_SUCCESS ||
+      address - range.address >= range.size) {
+    return std::nullopt;
+  }
+  if (type == CU_MEMORYTYPE_HOST || is_managed != 0)
+    return PointerFacts{range, range.address, range.address + range.size, true};
+  if (type != CU_MEMORYTYPE_DEVICE || address - mapping.address >= mapping.size)
+    return std::nullopt;
+  return PointerFacts{
+      range, std::max(range.address, mapping.address),
+      std::min(range.address + range.size, mapping.address + mapping.size),
+      false};
+}
+
 class CudaBackend : public Backend {
  public:
   absl::Status Start(const BackendOptions& options) {
@@ -339,6 +378,25 @@ class CudaBackend : public Backend {
     auto device = std::make_unique<CudaDevice>(*driver_);
     RETURN_IF_ERROR(device->Open(index));
     return device;
+  }
+
+  std::optional<DriverAllocation> FindAllocation(
+      uint64_t address) const override {
+    const std::optional<PointerFacts> facts = AskAbout(*driver_, address);
+    if (!facts.has_value()) return std::nullopt;
+    // A pool that grows maps one piece after another into its reservation.
+    auto [range, begin, end, is_shared] = *facts;
+    while (begin > range.address) {
+      const std::optional<PointerFacts> below = AskAbout(*driver_, begin - 1);
+      if (!below.has_value()) break;
+      begin = below->mapped_begin;
+    }
+    while (end < range.address + range.size) {
+      const std::optional<PointerFacts> above = AskAbout(*driver_, end);
+      if (!above.has_value()) break;
+      end = above->mapped_end;
+    }
+    return DriverAllocation{{begin, end - begin}, is_shared};
   }
 
  private:

@@ -48,7 +48,8 @@ namespace omprr::cuda {
   X(cuModuleGetFunction) \
   X(cuModuleGetGlobal) \
   X(cuModuleLoadData) \
-  X(cuModuleUnload)
+  X(cuModuleUnload) \
+  X(cuPointerGetAttributes)
 // clang-format on
 
 struct Driver {

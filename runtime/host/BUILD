@@ -21,6 +21,41 @@ cc_library(
 )
 
 cc_library(
+    name = "loaded_libraries",
+    srcs = ["loaded_libraries.cc"],
+    hdrs = ["loaded_libraries.h"],
+    visibility = ["//recorder/intercept:__pkg__"],
+    deps = ["//base"],
+)
+
+cc_library(
+    name = "heap_watch",
+    srcs = [
+        "heap_watch.cc",
+        "object_table.cc",
+    ],
+    hdrs = [
+        "heap_watch.h",
+        "object_table.h",
+    ],
+    visibility = ["//recorder/intercept:__pkg__"],
+    deps = [
+        ":loaded_libraries",
+        "//base",
+    ],
+)
+
+cc_test(
+    name = "object_table_test",
+    size = "small",
+    srcs = ["object_table_test.cc"],
+    deps = [
+        ":heap_watch",
+        "//third_party:gtest",
+    ],
+)
+
+cc_library(
     name = "plugin",
     srcs = [
         "host_module.cc",
@@ -29,6 +64,7 @@ cc_library(
     ],
     deps = [
         ":cpu_state",
+        ":heap_watch",
         "//base",
         "//formats/image:elf_file",
         "//runtime:device",

@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "formats/image/elf_file.h"
+#include "runtime/host/heap_watch.h"
 #include "runtime/host/thread_state.h"
 
 namespace {
@@ -178,6 +179,9 @@ absl::StatusOr<std::unique_ptr<Module>> Open(std::string_view image,
         absl::StrCat("cannot load the CPU image: ", dlerror(),
                      "; install what it needs, or set LD_LIBRARY_PATH"));
   }
+  const link_map* map = nullptr;
+  if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0)
+    heap_watch::WatchKernels(map->l_ld);
   return std::make_unique<HostModule>(std::move(file), library);
 }
 

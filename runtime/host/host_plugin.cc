@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "runtime/device.h"
 #include "runtime/host/description.h"
+#include "runtime/host/heap_watch.h"
 #include "runtime/host/host_module.h"
 
 namespace omprr {
@@ -87,6 +88,18 @@ class HostDevice : public Device {
   absl::Status Read(uint64_t address, std::span<char> bytes) override {
     std::memcpy(bytes.data(), PointerTo(address), bytes.size());
     return absl::OkStatus();
+  }
+
+  void AdoptObjects(std::span<const MemoryRange> objects) override {
+    heap_watch::BeginLaunch();
+    for (const auto& [address, size] : objects)
+      heap_watch::Adopt(address, size);
+  }
+
+  std::optional<MemoryRange> FindNewObject(uint64_t address) override {
+    const std::optional<HeapObject> object = heap_watch::Find(address);
+    if (!object.has_value() || !object->is_new) return std::nullopt;
+    return MemoryRange{object->address, object->size};
   }
 };
 

@@ -204,6 +204,23 @@ class HsaBackend : public Backend {
     return device;
   }
 
+  std::optional<DriverAllocation> FindAllocation(
+      uint64_t address) const override {
+    hsa_amd_pointer_info_t info = {.size = sizeof(info)};
+    if (driver_->hsa_amd_pointer_info(PointerTo(address), &info, nullptr,
+                                      nullptr, nullptr) != HSA_STATUS_SUCCESS ||
+        info.type != HSA_EXT_POINTER_TYPE_HSA ||
+        address - AddressOf(info.agentBaseAddress) >= info.sizeInBytes) {
+      return std::nullopt;
+    }
+    const bool is_on_gpu = std::ranges::count(gpus_, info.agentOwner.handle,
+                                              &hsa_agent_t::handle) > 0;
+    if (!is_on_gpu && info.hostBaseAddress != info.agentBaseAddress)
+      return std::nullopt;
+    return DriverAllocation{
+        {AddressOf(info.agentBaseAddress), info.sizeInBytes}, !is_on_gpu};
+  }
+
  private:
   std::unique_ptr<Driver> driver_;
   std::vector<hsa_agent_t> cpus_;

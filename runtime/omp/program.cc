@@ -49,7 +49,10 @@ absl::StatusOr<std::unique_ptr<Program>> Program::Load(Device& device,
   std::unique_ptr<Program> program(new Program(device, std::move(source)));
   const Settings& settings = program->source_.settings;
   RETURN_IF_ERROR(device.SetSizes(settings.stack_size, settings.heap_size));
-  ASSIGN_OR_RETURN(program->module_, device.Load(program->source_.bytes));
+  std::string_view bytes = program->source_.bytes;
+  program->exported_ = WithStaticsExported(bytes, *program->source_.layout);
+  if (!program->exported_.empty()) bytes = program->exported_;
+  ASSIGN_OR_RETURN(program->module_, device.Load(bytes));
   if (!program->source_.device.has_limits()) return program;
 
   RETURN_IF_ERROR(program->WriteDeviceEnvironment());

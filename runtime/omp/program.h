@@ -74,6 +74,7 @@ class Program {
 
   Device& device_;
   Source source_;
+  std::string exported_;
   std::unique_ptr<Module> module_;
   Buffers buffers_;
   // The heap's cursor as the constructors left it. Empty if there is no heap.

@@ -102,13 +102,16 @@ absl::StatusOr<DeviceMemory::AddressRange> DeviceMemory::TakeAddresses(
     uint64_t size, uint64_t alignment) {
   std::shared_ptr<void> hold = open_hold_.lock();
   uint64_t address = AlignUp(open_next_, alignment);
-  if (hold == nullptr || address + size + kGap > open_end_) {
-    ASSIGN_OR_RETURN(AddressRange fresh, TakeGranules(size + kGap, alignment));
+  const uint64_t gap = options_.is_unhelpful ? 0 : kGap;
+  if (hold == nullptr || address + size + gap > open_end_) {
+    ASSIGN_OR_RETURN(AddressRange fresh, TakeGranules(size + gap, alignment));
+    is_open_backed_ =
+        options_.is_unhelpful && BackAddresses(fresh.address, fresh.size);
     address = fresh.address;
     open_end_ = fresh.address + fresh.size;
     open_hold_ = hold = std::move(fresh.hold);
   }
-  open_next_ = address + size + kGap;
+  open_next_ = address + size + gap;
   return AddressRange{address, size, std::move(hold)};
 }
 
@@ -117,8 +120,15 @@ absl::StatusOr<uint64_t> DeviceMemory::Allocate(int device, uint64_t size,
                                                 uint64_t alignment) {
   ASSIGN_OR_RETURN(const PhysicalMemory physical, Charge(device, size));
   ASSIGN_OR_RETURN(const AddressRange range, TakeAddresses(size, alignment));
+  std::byte* bytes = physical.bytes.get();
+  if (is_open_backed_) {
+    // Poisoning all of a large allocation would take that much memory.
+    constexpr uint64_t kMostPoisoned = 4 << 20;
+    bytes = reinterpret_cast<std::byte*>(range.address);
+    std::memset(bytes, kPoisonByte, std::min(size, kMostPoisoned));
+  }
   regions_[range.address] = {
-      {range.address, size, physical.bytes.get(), kind, Rights::Only(device)},
+      {range.address, size, bytes, kind, Rights::Only(device)},
       physical.bytes,
       range.hold};
   return range.address;
@@ -302,9 +312,17 @@ std::vector<const Symbol*> DeviceMemory::SymbolsIn(uint64_t address,
   return symbols;
 }
 
+std::pair<uint64_t, uint64_t> DeviceMemory::ReservationOf(
+    const Region& mapping) const {
+  const AddressRange& range =
+      std::prev(reservations_.upper_bound(mapping.address))->second;
+  return {range.address, range.size};
+}
+
 bool DeviceMemory::IsDeviceAddress(uint64_t address) const {
   if (const Region* region = FindRegion(address)) {
-    return reinterpret_cast<uint64_t>(region->bytes) != region->address;
+    return region->kind != RegionKind::kHost ||
+           reinterpret_cast<uint64_t>(region->bytes) != region->address;
   }
   return Holding(reservations_, address) != nullptr;
 }
@@ -385,6 +403,12 @@ absl::Status DeviceMemory::Write(int device, uint64_t address,
 
 const Region* MemoryPort::Remember(uint64_t address, Access access) {
   const Region* region = memory_.FindRegion(address);
+  const uint64_t page = address / kPageSize * kPageSize;
+  const Region host = {page, kPageSize, reinterpret_cast<std::byte*>(page),
+                       RegionKind::kHost, Rights::Everyone()};
+  if (region == nullptr && memory_.reaches_host() &&
+      CanTouchHostPage(page, access == Access::kWrite))
+    region = &host;
   if (region == nullptr || !region->rights.Allow(device_, access))
     return nullptr;
   auto& recent = recent_[static_cast<int>(access)];

@@ -91,6 +91,10 @@ class DeviceMemory {
     uint64_t granule = 2 << 20;
     uint64_t limit_per_device = ~uint64_t{0};
     bool refuse_addresses = false;
+    // Allocations have no gaps between them, and the host can read them.
+    bool is_unhelpful = false;
+    // A MemoryPort also leads to the process's ordinary memory.
+    bool reaches_host = false;
   };
 
   // Addresses start at a point in the arena that depends on the program's name
@@ -99,6 +103,7 @@ class DeviceMemory {
   explicit DeviceMemory(const Options& options);
 
   uint64_t granule() const { return options_.granule; }
+  bool reaches_host() const { return options_.reaches_host; }
   uint64_t BytesInUse(int device) const;
 
   // Memory of `device`, and at first accessible only to it.
@@ -151,6 +156,9 @@ class DeviceMemory {
   const Region* FindRegion(uint64_t address) const;
   const Symbol* FindSymbol(uint64_t address) const;
 
+  // The first address and the size of the reservation around a mapping.
+  std::pair<uint64_t, uint64_t> ReservationOf(const Region& mapping) const;
+
   // The symbols that start in a range, in address order.
   std::vector<const Symbol*> SymbolsIn(uint64_t address, uint64_t size) const;
 
@@ -193,6 +201,7 @@ class DeviceMemory {
   std::weak_ptr<void> open_hold_;
   uint64_t open_next_ = 0;
   uint64_t open_end_ = 0;
+  bool is_open_backed_ = false;
   // Shared with the deleters of physical memory, which may outlive this object.
   std::shared_ptr<std::map<int, uint64_t>> bytes_in_use_;
   std::map<uint64_t, OwnedRegion> regions_;

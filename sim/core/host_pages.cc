@@ -80,6 +80,19 @@ std::shared_ptr<void> HoldAddresses(uint64_t address, uint64_t size) {
   return reinterpret_cast<uint64_t>(hold.get()) == address ? hold : nullptr;
 }
 
+bool BackAddresses(uint64_t address, uint64_t size) {
+  return !IsKeptBySanitizer(address) &&
+         mmap(reinterpret_cast<void*>(address), size, PROT_READ | PROT_WRITE,
+              MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1,
+              0) != MAP_FAILED;
+}
+
+// The advice fails where the access itself would crash the process.
+bool CanTouchHostPage(uint64_t page, bool writes) {
+  return madvise(reinterpret_cast<void*>(page), kPageSize,
+                 writes ? MADV_POPULATE_WRITE : MADV_POPULATE_READ) == 0;
+}
+
 std::shared_ptr<std::byte> PoisonedBytes(uint64_t size, uint64_t alignment) {
   if (size > 2 * kPatternSize) return LazilyPoisoned(size);
   void* bytes = std::aligned_alloc(alignment, AlignUp(size, alignment));

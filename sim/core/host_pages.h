@@ -23,6 +23,12 @@ constexpr uint64_t AlignUp(uint64_t value, uint64_t alignment) {
 // it. Null if any part is in use.
 std::shared_ptr<void> HoldAddresses(uint64_t address, uint64_t size);
 
+// Puts memory behind held addresses, as a device file does. False if it cannot.
+bool BackAddresses(uint64_t address, uint64_t size);
+
+// Whether the process could make the access to its own page.
+bool CanTouchHostPage(uint64_t page, bool writes);
+
 // Poisoned bytes, aligned to `alignment`, which is at most a page. A large
 // buffer costs no memory until it is written. Null if the host has no room.
 std::shared_ptr<std::byte> PoisonedBytes(uint64_t size, uint64_t alignment);

@@ -53,6 +53,10 @@ absl::StatusOr<Settings> Settings::FromEnvironment(std::string_view backend) {
   ASSIGN_OR_RETURN(settings.seed, Number("OMPRR_SIM_SEED", 0, kAnyNumber));
   ASSIGN_OR_RETURN(settings.refuse_addresses,
                    Number("OMPRR_SIM_REFUSE_ADDRESSES", 0, 1));
+  ASSIGN_OR_RETURN(settings.is_unhelpful, Number("OMPRR_SIM_UNHELPFUL", 0, 1));
+  settings.refuse_addresses |= settings.is_unhelpful;
+  ASSIGN_OR_RETURN(settings.host_access,
+                   Number("OMPRR_SIM_CUDA_HOST_ACCESS", 0, 1));
   ASSIGN_OR_RETURN(settings.eager_streams,
                    Number("OMPRR_SIM_EAGER_STREAMS", 0, 1));
   ASSIGN_OR_RETURN(settings.memory_limit,

@@ -21,6 +21,8 @@ struct Settings {
   uint64_t seed = 0;                           // OMPRR_SIM_SEED
   std::string log_path;                        // OMPRR_SIM_LOG
   bool refuse_addresses = false;               // OMPRR_SIM_REFUSE_ADDRESSES
+  bool is_unhelpful = false;                   // OMPRR_SIM_UNHELPFUL
+  bool host_access = false;                    // OMPRR_SIM_CUDA_HOST_ACCESS
   bool eager_streams = false;                  // OMPRR_SIM_EAGER_STREAMS
   uint64_t memory_limit = uint64_t{16} << 30;  // OMPRR_SIM_MEMORY_LIMIT
   std::string failures;                        // OMPRR_SIM_FAIL

@@ -49,6 +49,8 @@ int AttributeOf(const Driver& driver, CUdevice device,
       return 1'000'000;  // In kHz.
     case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID:
       return device;
+    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
+      return driver.settings.host_access;
     case CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING:
     case CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY:
     case CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY:

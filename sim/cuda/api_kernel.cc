@@ -239,7 +239,9 @@ CUresult cuModuleGetGlobal(CUdeviceptr* dptr, size_t* bytes, CUmodule hmod,
     ASSIGN_OR_RETURN(const LoadedModule* loaded, driver.modules.Find(hmod));
     RETURN_IF_ERROR(Require(name && (dptr || bytes), "an argument is null"));
     const Symbol* symbol = loaded->module->FindVariable(name);
-    if (symbol == nullptr) return Error(CUDA_ERROR_NOT_FOUND);
+    if (symbol == nullptr ||
+        (driver.settings.is_unhelpful && loaded->module->IsLocal(name)))
+      return Error(CUDA_ERROR_NOT_FOUND);
     if (dptr != nullptr) *dptr = symbol->address;
     if (bytes != nullptr) *bytes = symbol->size;
     return absl::OkStatus();

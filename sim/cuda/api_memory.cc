@@ -139,6 +139,55 @@ CUresult cuMemGetAddressRange(CUdeviceptr* pbase, size_t* psize,
   });
 }
 
+// An address that it does not know is no error, and gets zeros.
+CUresult cuPointerGetAttributes(unsigned int numAttributes,
+                                CUpointer_attribute* attributes, void** data,
+                                CUdeviceptr ptr) {
+  return Call(__func__, [&](Driver& driver) {
+    RETURN_IF_ERROR(
+        Require(attributes != nullptr && data != nullptr, "a pointer is null"));
+    const Region* found = driver.memory.FindRegion(ptr);
+    // Nobody has rights to code.
+    const bool is_known =
+        found != nullptr && found->kind != RegionKind::kHeap &&
+        (found->kind != RegionKind::kModule || found->rights.readers != 0);
+    const Region region = is_known ? *found : Region();
+    const auto [begin, size] = region.kind == RegionKind::kMapping
+                                   ? driver.memory.ReservationOf(region)
+                                   : std::pair(region.address, region.size);
+    const auto answer = [&](CUpointer_attribute attribute, void* out) {
+      switch (attribute) {
+        case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+          if (!is_known) return Give(static_cast<unsigned*>(out), 0);
+          return Give(static_cast<unsigned*>(out),
+                      region.kind == RegionKind::kHost ? CU_MEMORYTYPE_HOST
+                                                       : CU_MEMORYTYPE_DEVICE);
+        case CU_POINTER_ATTRIBUTE_IS_MANAGED: {
+          const auto allocation = driver.allocations.find(region.address);
+          return Give(static_cast<unsigned*>(out),
+                      region.kind == RegionKind::kHost &&
+                          allocation != driver.allocations.end() &&
+                          !allocation->second.pinned);
+        }
+        case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+          return Give(static_cast<CUdeviceptr*>(out), begin);
+        case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+          return Give(static_cast<size_t*>(out), size);
+        case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR:
+          return Give(static_cast<CUdeviceptr*>(out), region.address);
+        case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
+          return Give(static_cast<size_t*>(out), region.size);
+        default:
+          return absl::InvalidArgumentError(
+              "the simulator lacks that attribute");
+      }
+    };
+    for (unsigned i = 0; i < numAttributes; ++i)
+      RETURN_IF_ERROR(answer(attributes[i], data[i]));
+    return absl::OkStatus();
+  });
+}
+
 CUresult cuMemGetAllocationGranularity(
     size_t* granularity, const CUmemAllocationProp* prop,
     CUmemAllocationGranularity_flags option) {

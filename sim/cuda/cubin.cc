@@ -66,6 +66,7 @@ void ReadSymbols(Elf* elf, Elf_Scn* table, std::map<uint32_t, int> registers,
     if (type == STT_OBJECT || type == kCudaObject) {
       if (GELF_ST_BIND(symbol.st_info) != STB_LOCAL) {
         cubin.sizes_by_variable.erase(name);
+        cubin.global_variables.emplace(name);
       }
       cubin.sizes_by_variable.emplace(name, symbol.st_size);
     } else if (type == STT_FUNC && (symbol.st_other & kKernelFlag) != 0) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct Cubin {
   std::vector<std::string> ptx_sections;  // The name of each.
   // Units may have local variables of one name. This has the first's size.
   std::map<std::string, uint64_t, std::less<>> sizes_by_variable;
+  std::set<std::string, std::less<>> global_variables;
   std::map<std::string, int, std::less<>> registers_by_kernel;
 };
 

@@ -26,7 +26,9 @@ Driver::Driver(Settings given, int device_architecture,
       context_stack(stack_of_this_thread),
       memory({.arena = DeviceMemory::kCudaArena,
               .limit_per_device = settings.memory_limit,
-              .refuse_addresses = settings.refuse_addresses}),
+              .refuse_addresses = settings.refuse_addresses,
+              .is_unhelpful = settings.is_unhelpful,
+              .reaches_host = settings.host_access}),
       devices(settings.device_count) {}
 
 absl::StatusOr<Device*> Driver::FindDevice(CUdevice ordinal) {

@@ -27,6 +27,9 @@ class Module {
   // although its PTX also has what the linker dropped.
   const ptx::Function* FindKernel(std::string_view name) const;
   const Symbol* FindVariable(std::string_view name) const;
+  bool IsLocal(std::string_view variable) const {
+    return cubin_ && !cubin_->global_variables.contains(variable);
+  }
 
   // Per thread, as the assembler allocated them. 0 for PTX text.
   int RegistersUsedBy(const ptx::Function& kernel) const;

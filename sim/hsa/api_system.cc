@@ -100,15 +100,16 @@ absl::Status AgentInfo(const Runtime& runtime, int agent, int attribute,
                        void* out) {
   const System& system = runtime.system;
   const bool gpu = agent != kCpuAgent;
+  const bool is_apu = gpu && system.processor == "gfx942";
   constexpr size_t kUuidSize = 21;
   switch (attribute) {
     case HSA_AGENT_INFO_NAME:
-      return GiveText(out, gpu ? "gfx90a" : "CPU", kNameSize);
+      return GiveText(out, gpu ? system.processor : "CPU", kNameSize);
     case HSA_AGENT_INFO_VENDOR_NAME:
       return GiveText(out, gpu ? "AMD" : "CPU", kNameSize);
     case HSA_AMD_AGENT_INFO_PRODUCT_NAME:
       return GiveText(out,
-                      gpu ? "omprr simulated gfx90a" : "omprr simulated host",
+                      "omprr simulated " + (gpu ? system.processor : "host"),
                       kNameSize);
     case HSA_AMD_AGENT_INFO_UUID:
       return GiveText(out, gpu ? absl::StrFormat("GPU-%016x", agent) : "CPU-XX",
@@ -132,6 +133,9 @@ absl::Status AgentInfo(const Runtime& runtime, int agent, int attribute,
     case HSA_AMD_AGENT_INFO_CACHELINE_SIZE:
       return Give<uint32_t>(out, 64);
     case HSA_AMD_AGENT_INFO_CHIP_ID:
+      // By this or by the properties, libomptarget tells an MI300A from an
+      // MI300X.
+      return Give<uint32_t>(out, is_apu ? 0x74a0 : 0);
     case HSA_AMD_AGENT_INFO_BDFID:
     case HSA_AMD_AGENT_INFO_DOMAIN:
     case HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY:
@@ -148,7 +152,7 @@ absl::Status AgentInfo(const Runtime& runtime, int agent, int attribute,
     case HSA_AMD_AGENT_INFO_NEAREST_CPU:
       return Give(out, System::HandleOf(kCpuAgent));
     case HSA_AMD_AGENT_INFO_MEMORY_PROPERTIES:
-      return Give(out, std::array<uint8_t, 8>{});
+      return Give(out, std::array<uint8_t, 8>{is_apu});
     default:
       return DispatchInfo(gpu, attribute, out);
   }

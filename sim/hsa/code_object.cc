@@ -17,6 +17,7 @@ using Bytes = std::span<const std::byte>;
 
 constexpr int kOsAbiHsa = 64;
 constexpr uint32_t kMachineGfx90a = 0x3f;
+constexpr uint32_t kMachineGfx942 = 0x4c;
 constexpr uint32_t kMetadataNote = 32;
 
 enum RelocationType : uint32_t {
@@ -45,7 +46,8 @@ absl::Status ReadHeader(Elf* elf, CodeObject& object) {
     return Invalid("it is not a linked AMDGPU image for HSA");
   }
   object.version = header.e_ident[EI_ABIVERSION] + 2;
-  object.is_gfx90a = (header.e_flags & 0xff) == kMachineGfx90a;
+  if ((header.e_flags & 0xff) == kMachineGfx90a) object.processor = "gfx90a";
+  if ((header.e_flags & 0xff) == kMachineGfx942) object.processor = "gfx942";
   object.xnack = static_cast<CodeObject::Feature>(header.e_flags >> 8 & 3);
   object.sramecc = static_cast<CodeObject::Feature>(header.e_flags >> 10 & 3);
   return absl::OkStatus();

@@ -46,7 +46,8 @@ struct CodeObject {
   void Place(uint64_t address, std::byte* memory) const;
 
   int version = 0;
-  bool is_gfx90a = false;
+  // Empty if it is none that is simulated.
+  std::string processor;
   Feature xnack = Feature::kAny;
   Feature sramecc = Feature::kAny;
   uint64_t memory_size = 0;

@@ -22,7 +22,8 @@ absl::Status CheckCompatible(const CodeObject& object, const System& system) {
     using enum CodeObject::Feature;
     return feature == (enabled ? kOff : kOn);
   };
-  if (!object.is_gfx90a || conflicts(object.xnack, system.xnack) ||
+  if (object.processor != system.processor ||
+      conflicts(object.xnack, system.xnack) ||
       conflicts(object.sramecc, system.sramecc)) {
     return Error(HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS,
                  "the code object was not built for " + system.TargetId());
@@ -45,7 +46,7 @@ std::shared_ptr<Program> MakeProgram(const CodeObject& object, uint64_t address,
     if (symbol.is_function) functions[address + symbol.offset] = symbol.name;
   }
   auto program = std::make_shared<Program>(
-      address + begin,
+      object.processor, address + begin,
       std::vector(loaded + begin, loaded + std::max(begin, end)),
       std::move(functions));
   program->KeepLinesOf(

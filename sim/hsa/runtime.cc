@@ -82,7 +82,8 @@ Runtime::Runtime(System described)
       memory({.arena = DeviceMemory::kHsaArena,
               .granule = kPageSize,
               .limit_per_device = system.settings.memory_limit,
-              .refuse_addresses = system.settings.refuse_addresses}) {}
+              .refuse_addresses = system.settings.refuse_addresses,
+              .is_unhelpful = system.settings.is_unhelpful}) {}
 
 hsa_status_t Enter(const char* function,
                    absl::FunctionRef<absl::Status(Runtime&)> body) {

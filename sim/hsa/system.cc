@@ -27,7 +27,8 @@ absl::Status ReadNumber(const char* name, int least, int most, int& value) {
 absl::Status ReadTargetId(std::string_view text, System& system) {
   if (text.empty()) return absl::OkStatus();
   const std::vector<std::string_view> parts = absl::StrSplit(text, ':');
-  bool valid = parts[0] == "gfx90a";
+  bool valid = parts[0] == "gfx90a" || parts[0] == "gfx942";
+  system.processor = parts[0];
   for (size_t i = 1; i < parts.size(); ++i) {
     const bool on = parts[i].ends_with('+');
     if (parts[i] == (on ? "xnack+" : "xnack-")) {
@@ -38,9 +39,10 @@ absl::Status ReadTargetId(std::string_view text, System& system) {
       valid = false;
     }
   }
-  return Require(valid, absl::StrCat("OMPRR_SIM_HSA_ARCH=", text,
-                                     ": expected gfx90a and any features, as "
-                                     "in gfx90a:sramecc-:xnack+"));
+  return Require(
+      valid, absl::StrCat("OMPRR_SIM_HSA_ARCH=", text,
+                          ": expected gfx90a or gfx942 and any features, as "
+                          "in gfx90a:sramecc-:xnack+"));
 }
 
 }  // namespace
@@ -55,6 +57,8 @@ uint64_t Timestamp() {
 absl::StatusOr<System> System::FromEnvironment() {
   System system;
   ASSIGN_OR_RETURN(system.settings, Settings::FromEnvironment("HSA"));
+  const char* xnack = std::getenv("HSA_XNACK");
+  system.xnack = xnack != nullptr && std::string_view(xnack) == "1";
   RETURN_IF_ERROR(ReadTargetId(system.settings.architecture, system));
   RETURN_IF_ERROR(ReadNumber("OMPRR_SIM_HSA_ROCM", 5, 6, system.rocm_version));
   RETURN_IF_ERROR(
@@ -81,7 +85,7 @@ absl::StatusOr<int> System::FindGpu(hsa_agent_t handle) const {
 }
 
 std::string System::TargetId() const {
-  return absl::StrFormat("gfx90a:sramecc%c:xnack%c", sramecc ? '+' : '-',
+  return absl::StrFormat("%s:sramecc%c:xnack%c", processor, sramecc ? '+' : '-',
                          xnack ? '+' : '-');
 }
 

@@ -38,6 +38,8 @@ struct System {
   std::string TargetId() const;
 
   Settings settings;
+  // "gfx90a", or "gfx942", which is an MI300A.
+  std::string processor = "gfx90a";
   bool sramecc = true;
   bool xnack = false;
   int rocm_version = 6;

@@ -30,12 +30,20 @@ constexpr uint64_t kFarthestOverrun = uint64_t{1} << 34;
 
 // With these, the kernel does not run as it did, so what it does proves
 // nothing.
-constexpr pb::Reason kFalsifying[] = {
-    pb::DAMAGED_FILE,          pb::DEVICE_ERROR,     pb::TIMEOUT,
-    pb::CANNOT_BIND,           pb::HIDDEN_STATE,     pb::OVERLAPPED,
-    pb::UNSEEN_ALLOCATIONS,    pb::REPLACED_CODE,    pb::DEVICE_HEAP,
-    pb::UNCAPTURED_ALLOCATION, pb::FUNCTION_POINTER, pb::UNTRANSLATABLE_POINTER,
-    pb::INITIALISER_AMBIGUOUS};
+constexpr pb::Reason kFalsifying[] = {pb::DAMAGED_FILE,
+                                      pb::DEVICE_ERROR,
+                                      pb::TIMEOUT,
+                                      pb::CANNOT_BIND,
+                                      pb::HIDDEN_STATE,
+                                      pb::OVERLAPPED,
+                                      pb::UNSEEN_ALLOCATIONS,
+                                      pb::REPLACED_CODE,
+                                      pb::DEVICE_HEAP,
+                                      pb::UNCAPTURED_ALLOCATION,
+                                      pb::FUNCTION_POINTER,
+                                      pb::UNTRANSLATABLE_POINTER,
+                                      pb::INITIALISER_AMBIGUOUS,
+                                      pb::HOST_BOUNDS_UNKNOWN};
 
 bool HaveSameOutputs(const Attempt& a, const Attempt& b) {
   return a.run.ok() && b.run.ok() &&
@@ -89,7 +97,12 @@ class Inspector {
     request.set_relocate(plain.request.relocate());
     request.set_rewrite_up_to(plain.request.rewrite_up_to());
     *request.mutable_anchors() = plain.request.anchors();
-    request.set_divert(plain.request.divert() || !plain.matches());
+    // Such a program is right only on a device that happens to reach the host.
+    request.set_without_host_memory(
+        !launch_.has_unified_memory &&
+        std::ranges::any_of(launch_.inputs.regions(), IsOrdinaryHostMemory));
+    request.set_divert(plain.request.divert() || !plain.matches() ||
+                       request.without_host_memory());
     pb::Request::Check& check = *request.mutable_check();
     check.set_watches(true);
     check.set_new_memory_is_poisoned(capture_.process().new_memory() ==

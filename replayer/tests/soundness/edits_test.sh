@@ -4,7 +4,7 @@
 source ci/shell_test.sh
 here=$data/replayer/tests/soundness
 
-record() { expect_status 0 omprr record --simulate --device "${device:-host}" -o run.omprr -- "$here/edits" "$1"; }
+record() { expect_status 0 omprr record --simulate --device "${device:-host}" -o run.omprr "${@:2}" -- "$here/edits" "$1"; }
 
 # Usage: expect_replay STATUS CODE FLAG... The code is the last launch's.
 expect_replay() {
@@ -68,6 +68,9 @@ test_output_through_a_host_pointer() {
   local mode other
   for mode in on_stack on_heap; do
     record "$mode"
+    expect_replay 0 ''
+    expect_edit 1 outputs_differ
+    record "$mode" --host-memory never
     for other in host cuda hsa; do
       expect_replay 3 host_pointer_followed --device "$other"
     done
@@ -75,6 +78,8 @@ test_output_through_a_host_pointer() {
     expect_runs 3 "$mode"
     # The worker's stack and heap now lie where the program's did.
     expect_status 0 setarch -R omprr record -o run.omprr -- "$here/edits" "$mode"
+    expect_status 0 setarch -R omprr replay run.omprr
+    expect_status 0 setarch -R omprr record --host-memory never -o run.omprr -- "$here/edits" "$mode"
     expect_status 3 setarch -R omprr replay run.omprr
     expect_stdout 'follows a pointer in y'
   done
@@ -82,6 +87,8 @@ test_output_through_a_host_pointer() {
 
 test_a_dropped_store_through_a_host_pointer() {
   record dropped_host_store
+  expect_edit 1 outputs_differ
+  record dropped_host_store --host-memory never
   expect_edit 3 host_pointer_followed
   expect_stdout 'the recorded kernel follows a pointer in host'
   expect_runs 3 dropped_host_store

@@ -28,7 +28,8 @@ constexpr std::string_view kNoOperations[] = {
 
 // Only the checker cares about these, which are what a fence compiles to.
 constexpr std::string_view kFences[] = {"buffer_wbl2", "buffer_invl2",
-                                        "buffer_wbinvl1", "buffer_wbinvl1_vol"};
+                                        "buffer_inv", "buffer_wbinvl1",
+                                        "buffer_wbinvl1_vol"};
 
 void Branch(Wave& wave, const Instruction& instruction, bool taken) {
   if (taken) wave.pc += 4 * SignExtend(instruction.sources[0].constant, 16);

@@ -17,14 +17,16 @@ namespace omprr::sim::hsa {
 Disassembler::Disassembler(void* context)
     : context_(context, LLVMDisasmDispose) {}
 
-absl::StatusOr<Disassembler> Disassembler::Create() {
+absl::StatusOr<Disassembler> Disassembler::Create(
+    const std::string& processor) {
   LLVMInitializeAMDGPUTargetInfo();
   LLVMInitializeAMDGPUTargetMC();
   LLVMInitializeAMDGPUDisassembler();
-  void* context = LLVMCreateDisasmCPU("amdgcn-amd-amdhsa", "gfx90a", nullptr, 0,
-                                      nullptr, nullptr);
+  void* context = LLVMCreateDisasmCPU("amdgcn-amd-amdhsa", processor.c_str(),
+                                      nullptr, 0, nullptr, nullptr);
   if (context == nullptr) {
-    return absl::InternalError("this LLVM has no disassembler for gfx90a");
+    return absl::InternalError("this LLVM has no disassembler for " +
+                               processor);
   }
   return Disassembler(context);
 }
@@ -40,7 +42,7 @@ absl::StatusOr<Disassembler::Line> Disassembler::Decode(
                             available, 0, text, sizeof(text));
   if (size == 0) {
     return absl::InvalidArgumentError(
-        absl::StrFormat("0x%08x is not a gfx90a instruction", words[0]));
+        absl::StrFormat("0x%08x is not an instruction", words[0]));
   }
   return Line{std::string(absl::StripAsciiWhitespace(text)), size};
 }

@@ -10,7 +10,7 @@
 
 namespace omprr::sim::hsa {
 
-// LLVM's disassembler for gfx90a. Not thread-safe.
+// LLVM's disassembler for one processor. Not thread-safe.
 class Disassembler {
  public:
   struct Line {
@@ -18,7 +18,7 @@ class Disassembler {
     size_t size = 0;
   };
 
-  static absl::StatusOr<Disassembler> Create();
+  static absl::StatusOr<Disassembler> Create(const std::string& processor);
 
   // Decodes the instruction at the start of `code`.
   absl::StatusOr<Line> Decode(std::span<const std::byte> code) const;

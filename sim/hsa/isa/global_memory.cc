@@ -1,7 +1,5 @@
 #include "sim/hsa/isa/global_memory.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 
 namespace omprr::sim::hsa {
@@ -12,15 +10,13 @@ Window GlobalMemory::Search(uint64_t address, Access access) const {
     return {region->address, region->size, region->bytes};
   }
   if (!xnack_) return {};
-  // The advice fails where the access itself would crash the process. The
-  // second page is for an access that straddles the two.
-  const int advice =
-      access == Access::kRead ? MADV_POPULATE_READ : MADV_POPULATE_WRITE;
+  const bool writes = access == Access::kWrite;
   const uint64_t page = address / kPageSize * kPageSize;
   auto* bytes = reinterpret_cast<std::byte*>(page);
-  if (madvise(bytes, kPageSize, advice) != 0) return {};
+  if (!CanTouchHostPage(page, writes)) return {};
+  // The second page is for an access that straddles the two.
   constexpr uint64_t kLargestAccess = 64;
-  const bool continues = madvise(bytes + kPageSize, kPageSize, advice) == 0;
+  const bool continues = CanTouchHostPage(page + kPageSize, writes);
   return {page, kPageSize + (continues ? kLargestAccess : 0), bytes};
 }
 

@@ -44,7 +44,7 @@ void PoisonVectorRegisters(const KernelDescriptor& descriptor, Wave& wave) {
   }
 }
 
-// gfx90a packs the three coordinates into v0.
+// The three coordinates are packed into v0.
 void SetUpLanes(const Size& size, int axes, uint32_t first_item, Wave& wave) {
   const int lanes = std::min<uint64_t>(Volume(size) - first_item, kLanes);
   wave.SetPair(kExec, kAllLanes >> (kLanes - lanes));

@@ -40,11 +40,20 @@ std::optional<Transfer> FindTransfer(std::string_view name) {
   return std::nullopt;
 }
 
-// Returns glc, which on an atomic asks for the old value. There are no caches.
-bool TakeCachePolicy(Assembly& assembly) {
-  assembly.TakeFlag("slc");
-  assembly.TakeFlag("scc");
-  return assembly.TakeFlag("glc");
+// There are no caches, but an atomic access shows by going around them.
+struct CachePolicy {
+  bool is_coherent;
+  // Of a read-modify-write.
+  bool returns_old_value;
+};
+
+// gfx90a has glc for both. gfx942 gives a scope in sc0 and sc1.
+CachePolicy TakeCachePolicy(Assembly& assembly) {
+  for (const char* hint : {"slc", "scc", "nt"}) assembly.TakeFlag(hint);
+  const bool glc = assembly.TakeFlag("glc");
+  const bool sc0 = assembly.TakeFlag("sc0");
+  const bool sc1 = assembly.TakeFlag("sc1");
+  return {glc || sc0 || sc1, glc || sc0};
 }
 
 // A compare-and-swap has both its operands in one run of registers.
@@ -81,9 +90,11 @@ bool DecodeVectorMemory(Addressing addressing, std::string_view name,
   instruction.transfer = *transfer;
   instruction.execute = MemoryHandler(addressing, action);
   instruction.offsets[0] = assembly.TakeNumber("offset").value_or(0);
-  const bool glc = instruction.bypasses_cache = TakeCachePolicy(assembly);
+  const CachePolicy policy = TakeCachePolicy(assembly);
+  instruction.bypasses_cache = policy.is_coherent;
   const bool returns =
-      action == MemoryAction::kLoad || (action == MemoryAction::kAtomic && glc);
+      action == MemoryAction::kLoad ||
+      (action == MemoryAction::kAtomic && policy.returns_old_value);
 
   Operand data;
   if (addressing == Addressing::kBuffer) {

@@ -24,9 +24,11 @@ absl::StatusOr<Instruction> DecodeInstruction(std::string_view text) {
       absl::StrCat("the simulator does not implement ", assembly.mnemonic()));
 }
 
-Program::Program(uint64_t address, std::vector<std::byte> code,
+Program::Program(std::string processor, uint64_t address,
+                 std::vector<std::byte> code,
                  std::map<uint64_t, std::string> functions)
-    : address_(address),
+    : processor_(std::move(processor)),
+      address_(address),
       code_(std::move(code)),
       functions_(std::move(functions)),
       decoded_(code_.size() / 4) {}
@@ -47,7 +49,7 @@ absl::StatusOr<const Instruction*> Program::At(uint64_t pc) {
 
 absl::StatusOr<Instruction> Program::Decode(uint64_t pc) {
   if (!disassembler_) {
-    ASSIGN_OR_RETURN(disassembler_, Disassembler::Create());
+    ASSIGN_OR_RETURN(disassembler_, Disassembler::Create(processor_));
   }
   ASSIGN_OR_RETURN(
       const Disassembler::Line line,

@@ -25,7 +25,7 @@ absl::StatusOr<Instruction> DecodeInstruction(std::string_view text);
 class Program {
  public:
   // `functions` holds names by address.
-  Program(uint64_t address, std::vector<std::byte> code,
+  Program(std::string processor, uint64_t address, std::vector<std::byte> code,
           std::map<uint64_t, std::string> functions);
 
   // Fails with OutOfRange if `pc` is not in the code.
@@ -48,6 +48,7 @@ class Program {
   absl::StatusOr<Instruction> Decode(uint64_t pc);
   void LookForDivisionGuess(const Instruction& first);
 
+  std::string processor_;
   uint64_t address_;
   std::vector<std::byte> code_;
   std::map<uint64_t, std::string> functions_;

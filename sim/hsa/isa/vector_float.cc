@@ -130,6 +130,10 @@ void DefineForType(VectorTable& t, std::string_view suffix) {
   const auto fma = [](T a, T b, T c) { return Fma(a, b, c); };
   t.Define("v_fma_#", fma, kIsHalf ? kKeepsOtherHalf : 0);
   t.Define("v_fmac_#", fma, kAccumulates);
+  if constexpr (std::is_same_v<T, float>) {
+    t.Define("v_fmaak_#", fma);
+    t.Define("v_fmamk_#", fma);
+  }
   t.Define("v_min_#", [](T a, T b) { return Min(a, b); });
   t.Define("v_max_#", [](T a, T b) { return Max(a, b); });
   t.Define("v_trunc_#", [](T a) { return Out<T>(std::trunc(In(a))); });

@@ -211,6 +211,8 @@ void DefineShifts(VectorTable& t) {
   t.Define("v_ashrrev_i64", [](U32 n, I64 a) { return a >> n % 64; });
   t.Define("v_lshl_add_u32",
            [](U32 a, U32 n, U32 c) { return (a << n % 32) + c; });
+  t.Define("v_lshl_add_u64",
+           [](U64 a, U32 n, U64 c) { return (a << n % 8) + c; });
   t.Define("v_add_lshl_u32",
            [](U32 a, U32 b, U32 n) { return (a + b) << n % 32; });
   t.Define("v_lshl_or_b32",
@@ -228,6 +230,7 @@ void DefineBitwise(VectorTable& t) {
                            "v_accvgpr_write_b32", "v_accvgpr_mov_b32"}) {
     t.Define(name, [](U32 a) { return a; });
   }
+  t.Define("v_mov_b64", [](U64 a) { return a; });
   t.Define("v_cndmask_b32", [](U32 a, U32 b, bool c) { return c ? b : a; });
   t.Define("v_not_b32", [](U32 a) { return ~a; });
   t.Define("v_and_b32", [](U32 a, U32 b) { return a & b; });
