@@ -1,4 +1,5 @@
 load("//bazel:install_tree.bzl", "install_tree")
+load("//runtime/survey:kernels.bzl", "KERNEL_FILES")
 
 exports_files([
     ".bazelrc",
@@ -44,7 +45,7 @@ install_tree(
         "//runtime/offload:libomprr_offload.so": "lib/omprr/libomprr_offload.so",
         "//sim/cuda:libcuda.so": "lib/omprr/sim/libcuda.so lib/omprr/sim/libcuda.so.1",
         "//sim/hsa:libhsa-runtime64.so": "lib/omprr/sim/libhsa-runtime64.so lib/omprr/sim/libhsa-runtime64.so.1",
-    },
+    } | {"//runtime/survey:" + file: "lib/omprr/survey/" + file for file in KERNEL_FILES},
     main = "bin/omprr",
     visibility = ["//visibility:public"],
 )

@@ -15,6 +15,7 @@ cc_library(
     hdrs = [
         "bytes.h",
         "file.h",
+        "processors.h",
         "range_map.h",
         "text.h",
     ],
@@ -54,4 +55,24 @@ cc_test(
 cc_library(
     name = "quiet_thread",
     hdrs = ["quiet_thread.h"],
+)
+
+cc_library(
+    name = "ordered_jobs",
+    srcs = ["ordered_jobs.cc"],
+    hdrs = ["ordered_jobs.h"],
+    deps = [
+        ":quiet_thread",
+        "//third_party:abseil",
+    ],
+)
+
+cc_test(
+    name = "ordered_jobs_test",
+    size = "small",
+    srcs = ["ordered_jobs_test.cc"],
+    deps = [
+        ":ordered_jobs",
+        "//third_party:gtest",
+    ],
 )

@@ -1,5 +1,7 @@
 load("//bazel:omp_program.bzl", "omp_program")
 
+exports_files(["solvers.c"])
+
 omp_program(
     name = "workloads",
     srcs = ["workloads.c"],
@@ -19,9 +21,41 @@ omp_program(
 )
 
 omp_program(
+    name = "solvers",
+    srcs = ["solvers.c"],
+    targets = [
+        "host",
+        "cuda",
+        "hsa",
+    ],
+    visibility = ["//:__subpackages__"],
+)
+
+omp_program(
+    name = "solvers_unified",
+    srcs = ["solvers.c"],
+    copts = ["-DUNIFIED"],
+)
+
+omp_program(
+    name = "few_kernels",
+    srcs = ["kernels.c"],
+)
+
+omp_program(
+    name = "many_kernels",
+    srcs = ["kernels.c"],
+    copts = ["-DMANY"],
+)
+
+omp_program(
     name = "stages",
     srcs = ["stages.c"],
-    targets = ["sm_90"],
+    targets = [
+        "cuda",
+        "hsa",
+    ],
+    visibility = ["//ci:__subpackages__"],
 )
 
 omp_program(
@@ -58,9 +92,13 @@ cc_binary(
         "measure.h",
     ],
     data = [
+        ":few_kernels",
+        ":many_kernels",
         ":numerics",
         ":numerics_fused",
         ":plain_read",
+        ":solvers",
+        ":solvers_unified",
         ":stages",
         ":workloads",
         ":workloads_changed",
@@ -68,7 +106,10 @@ cc_binary(
         "//:omprr",
     ],
     visibility = ["//ci:__pkg__"],
-    deps = ["//base"],
+    deps = [
+        "//base",
+        "//base/vector",
+    ],
 )
 
 # The figures are not judged: this shows that every command in it succeeds.

@@ -1,6 +1,7 @@
 // Measures what recording and replaying cost, each against a baseline from the
 // same run. docs/reference/performance.md has the method.
-// Usage: bench [--small] [NAME...], from the folder that holds its data.
+// Usage: bench [--small] [--baseline=OMPRR] [NAME...], from the folder that
+// holds its data.
 
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "base/text.h"
@@ -39,25 +41,98 @@ double SizeOf(const fs::path& path) {
 
 class Bench {
  public:
-  Bench(const fs::path& data, bool is_small)
+  Bench(const fs::path& data, bool is_small, std::string baseline)
       : programs_(data / "bench"),
         prefix_(fs::canonical(data / "prefix/bin/omprr")
                     .parent_path()
                     .parent_path()),
+        baseline_(std::move(baseline)),
         is_small_(is_small) {}
+
+  absl::Status Solvers() {
+    const double hashing_rate = MeasureHashingRate();
+    for (const auto& [name, size, launches] :
+         {std::tuple("stream", 32 * kMiB, 30), {"stencil", 8 * kMiB, 80}}) {
+      const Command plain = Solver(name, Scaled(size), launches);
+      const Command all = Recorded(plain, "all");
+      const Command hashes = Recorded(plain, "all", "--hashes");
+      RETURN_IF_ERROR(Run({all}, 1).status());
+      const auto stored = static_cast<uint64_t>(SizeOf(kCapture));
+      Command write = Workload("write", stored, 0);
+      write.output = "plain.bin";
+      ASSIGN_OR_RETURN(
+          const auto costs,
+          Run(WithBaselines({plain, write, all, hashes}, 2), 5, 3 * stored));
+      const double reached =
+          std::atof(&costs[0].printed[costs[0].printed.find(' ')]);
+      Show(absl::StrCat(name, ", every launch"),
+           costs[2].seconds / costs[0].seconds, "%.2fx",
+           absl::StrCat(Time(costs[2].seconds), ", plain ",
+                        Time(costs[0].seconds), ", a write of its ",
+                        Size(stored), " ", Time(costs[1].own_seconds)));
+      ReportBaseline(costs, 2, 4, 0.6);
+      Show(absl::StrCat(name, ", --hashes"),
+           costs[3].seconds / costs[0].seconds, "%.2fx",
+           absl::StrCat(Time(costs[3].seconds), ", one pass over its ",
+                        Size(reached), " ", Time(reached / hashing_rate)));
+      ReportBaseline(costs, 3, 5, 0.7);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Jobs() {
+    const Command plain = Solver("stencil", Scaled(480 * 480 * sizeof(double)),
+                                 is_small_ ? 3 : 300);
+    // An older omprr must be able to read it.
+    RETURN_IF_ERROR(
+        Run({WithBaselines({Recorded(plain, "all")}, 1).back()}, 1).status());
+    ASSIGN_OR_RETURN(
+        const auto costs,
+        Run(WithBaselines({plain, Omprr({"replay", kCapture, "--jobs", "1"}),
+                           Omprr({"replay", kCapture})},
+                          1),
+            3));
+    Show("replay of 300 launches", costs[2].seconds, "%.2f s",
+         absl::StrCat("one job ", Time(costs[1].seconds), ", the kernels ",
+                      Time(costs[0].own_seconds)));
+    ReportBaseline(costs, 2, 3, 0.4);
+    return absl::OkStatus();
+  }
+
+  absl::Status Unified() {
+    const Command mapped = Solver("stencil", Scaled(8 * kMiB), 80);
+    Command unified = mapped;
+    unified.words[0] += "_unified";
+    Command recorded = Recorded(unified, "all");
+    recorded.output = "unified.omprr";
+    std::ranges::replace(recorded.words, std::string(kCapture),
+                         recorded.output);
+    ASSIGN_OR_RETURN(const auto costs, Run({Recorded(mapped, "all"), recorded},
+                                           5, Scaled(2048 * kMiB)));
+    Report("unified memory, recording", costs[1].seconds / costs[0].seconds,
+           "%.2fx", 1.5,
+           absl::StrCat(Time(costs[1].seconds), ", mapped ",
+                        Time(costs[0].seconds)));
+    Report("  its capture", SizeOf(recorded.output) / SizeOf(kCapture), "%.3fx",
+           1.2, Size(SizeOf(recorded.output)));
+    return absl::OkStatus();
+  }
 
   absl::Status Idle() {
     const uint64_t launches = Scaled(1'000'000);
     const Command plain = Workload("empty", 0, launches);
     Command linked = plain;
     linked.words[0] += "_linked";
-    ASSIGN_OR_RETURN(const auto costs,
-                     Run({plain, linked, Recorded(plain, "none")}, 15));
+    ASSIGN_OR_RETURN(
+        const auto costs,
+        Run(WithBaselines({plain, linked, Recorded(plain, "none")}, 1), 7));
     const auto each = [&](int i) { return costs[i].own_seconds / launches; };
     Report("linked, not recording", each(1) / each(0), "%.3fx", 1.02,
            absl::StrCat(Time(each(1)), " a launch, plain ", Time(each(0))));
     Report("recording, launch not captured", (each(2) - each(0)) * 1e6,
-           "+%.2f us", 1, absl::StrFormat("%.1fx plain", each(2) / each(0)));
+           "+%.2f us", 0.3, absl::StrFormat("%.1fx plain", each(2) / each(0)));
+    if (!baseline_.empty())
+      Show("  the baseline's", (each(3) - each(0)) * 1e6, "+%.2f us", "");
     return absl::OkStatus();
   }
 
@@ -71,8 +146,10 @@ class Bench {
   absl::Status Lookups() {
     const uint64_t table = Scaled(240 * kMiB);
     const uint64_t count = Scaled(1'000'000);
-    ASSIGN_OR_RETURN(const double size, Slowdown("lookups", table, count, 1.2));
-    ReportSize(size, table + 8 * count);
+    for (const char* name : {"lookups", "chases"}) {
+      ASSIGN_OR_RETURN(const double size, Slowdown(name, table, count, 1.2));
+      ReportSize(size, table + 8 * count);
+    }
     return absl::OkStatus();
   }
 
@@ -204,6 +281,14 @@ class Bench {
     RETURN_IF_ERROR(Tenfold("launches", [&](uint64_t times) {
       return Workload("steps", 1024, times * Scaled(20'000));
     }));
+    RETURN_IF_ERROR(Tenfold(
+        "kernels",
+        [&](uint64_t times) {
+          return Command{
+              {programs_ /
+               (times == 1 || is_small_ ? "few_kernels" : "many_kernels")}};
+        },
+        /*shard=*/"0/1"));
     return Tenfold("allocations", [&](uint64_t times) {
       return Workload("nodes", 64, times * Scaled(30'000));
     });
@@ -278,14 +363,41 @@ class Bench {
              absl::StrCat(count)}};
   }
 
+  Command Solver(const char* name, uint64_t size, uint64_t launches) const {
+    return {{programs_ / "solvers", name, absl::StrCat(size),
+             absl::StrCat(launches)}};
+  }
+
+  // If there is a baseline, the last `count` commands follow again, run by
+  // that.
+  std::vector<Command> WithBaselines(std::vector<Command> commands,
+                                     int count) const {
+    for (int i = 0; i < count && !baseline_.empty(); ++i) {
+      Command again = commands[commands.size() - count];
+      again.words[0] = baseline_;
+      commands.push_back(std::move(again));
+    }
+    return commands;
+  }
+
+  void ReportBaseline(const std::vector<Cost>& costs, int ours, int theirs,
+                      double most) {
+    if (baseline_.empty()) return;
+    Report("  of the baseline's time",
+           costs[ours].seconds / costs[theirs].seconds, "%.2fx", most,
+           Time(costs[theirs].seconds));
+  }
+
   Command Omprr(Words words) const {
     words.insert(words.begin(), prefix_ / "bin/omprr");
     return {words};
   }
 
-  Command Recorded(const Command& plain, const char* launches) const {
-    Command command =
-        Omprr({"record", "-o", kCapture, "--launches", launches, "--"});
+  Command Recorded(const Command& plain, const char* launches,
+                   const char* flag = nullptr) const {
+    Command command = Omprr({"record", "-o", kCapture, "--launches", launches});
+    if (flag != nullptr) command.words.emplace_back(flag);
+    command.words.emplace_back("--");
     command.words.insert(command.words.end(), plain.words.begin(),
                          plain.words.end());
     command.environment = plain.environment;
@@ -352,14 +464,15 @@ class Bench {
   }
 
   template <typename Make>
-  absl::Status Tenfold(const char* what, Make workload) {
+  absl::Status Tenfold(const char* what, Make workload,
+                       const char* shard = "0/500") {
     std::vector<Cost> costs[2];
     for (const int i : {0, 1}) {
       ASSIGN_OR_RETURN(costs[i],
                        Run({Recorded(workload(i == 0 ? 1 : 10), "all"),
                             Omprr({"check", kCapture}),
                             // Each launch that is replayed starts a process.
-                            Omprr({"replay", kCapture, "--shard", "0/500"})},
+                            Omprr({"replay", kCapture, "--shard", shard})},
                            3));
     }
     int i = 0;
@@ -367,7 +480,7 @@ class Bench {
       const Cost& small = costs[0][i];
       const Cost& large = costs[1][i++];
       Report(absl::StrCat("10x the ", what, ", ", command, " time"),
-             large.seconds / small.seconds, "%.1fx", 15,
+             large.seconds / small.seconds, "%.1fx", 11,
              absl::StrFormat("%s to %s; memory %.1fx", Time(small.seconds),
                              Time(large.seconds),
                              large.peak_bytes / small.peak_bytes));
@@ -375,39 +488,58 @@ class Bench {
     return absl::OkStatus();
   }
 
+  static std::string Formatted(const char* format, double number) {
+    std::string text;
+    std::ignore = absl::FormatUntyped(&text, absl::UntypedFormatSpec(format),
+                                      {absl::FormatArg(number)});
+    return text;
+  }
+
+  static void Show(const std::string& what, double figure, const char* format,
+                   const std::string& detail,
+                   const std::string& judgement = "") {
+    absl::PrintF("%-36s %10s  %-20s %s\n", what, Formatted(format, figure),
+                 judgement, detail);
+    std::fflush(stdout);
+  }
+
   // The figure should be at most `target`, or at least -target.
   void Report(const std::string& what, double figure, const char* format,
               double target, const std::string& detail) {
-    const auto show = [&](double number) {
-      std::string text;
-      std::ignore = absl::FormatUntyped(&text, absl::UntypedFormatSpec(format),
-                                        {absl::FormatArg(number)});
-      return text;
-    };
     const bool is_met = target > 0 ? figure <= target : figure >= -target;
     misses_ += !is_met;
-    absl::PrintF("%-36s %10s  %s %-10s %-6s %s\n", what, show(figure),
-                 target > 0 ? "<=" : ">=", show(std::abs(target)),
-                 is_met ? "met" : "MISSED", detail);
-    std::fflush(stdout);
+    Show(what, figure, format, detail,
+         absl::StrFormat("%s %-10s %s", target > 0 ? "<=" : ">=",
+                         Formatted(format, std::abs(target)),
+                         is_met ? "met" : "MISSED"));
   }
 
   const fs::path programs_;
   const fs::path prefix_;
+  // Another omprr to compare with, or "".
+  const std::string baseline_;
   const bool is_small_;
   int misses_ = 0;
 };
 
 constexpr std::pair<std::string_view, absl::Status (Bench::*)()> kParts[] = {
-    {"idle", &Bench::Idle},       {"sweeps", &Bench::Sweeps},
-    {"lookups", &Bench::Lookups}, {"state", &Bench::State},
-    {"fresh", &Bench::Fresh},     {"llvm", &Bench::Llvm},
-    {"replay", &Bench::Replay},   {"memory", &Bench::Memory},
-    {"million", &Bench::Million}, {"growth", &Bench::Growth},
-    {"explain", &Bench::Explain}, {"sanitize", &Bench::Sanitize}};
+    {"solvers", &Bench::Solvers},  {"jobs", &Bench::Jobs},
+    {"unified", &Bench::Unified},  {"idle", &Bench::Idle},
+    {"sweeps", &Bench::Sweeps},    {"lookups", &Bench::Lookups},
+    {"state", &Bench::State},      {"fresh", &Bench::Fresh},
+    {"llvm", &Bench::Llvm},        {"replay", &Bench::Replay},
+    {"memory", &Bench::Memory},    {"million", &Bench::Million},
+    {"growth", &Bench::Growth},    {"explain", &Bench::Explain},
+    {"sanitize", &Bench::Sanitize}};
 
 absl::Status RunParts(Words names) {
   const bool is_small = std::erase(names, "--small") > 0;
+  std::string baseline;
+  std::erase_if(names, [&](std::string_view name) {
+    const bool is_baseline = absl::ConsumePrefix(&name, "--baseline=");
+    if (is_baseline) baseline = name;
+    return is_baseline;
+  });
   for (const std::string& name : names) {
     if (std::ranges::none_of(kParts,
                              [&](const auto& p) { return p.first == name; })) {
@@ -418,7 +550,7 @@ absl::Status RunParts(Words names) {
     }
   }
   setenv("OMP_TARGET_OFFLOAD", "mandatory", 1);
-  Bench bench(fs::current_path(), is_small);
+  Bench bench(fs::current_path(), is_small, baseline);
   for (const auto& [name, part] : kParts) {
     if (!names.empty() && std::ranges::count(names, name) == 0) continue;
     std::string folder = fs::temp_directory_path() / "omprr-bench-XXXXXX";

@@ -14,6 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "base/file.h"
 #include "base/status_macros.h"
+#include "base/vector/loops.h"
 
 namespace omprr {
 namespace {
@@ -91,6 +92,21 @@ absl::StatusOr<std::vector<Cost>> Measure(const std::vector<Command>& commands,
     }
   }
   return least;
+}
+
+double MeasureHashingRate() {
+  constexpr size_t kChunk = 64 << 10;
+  const std::string memory(1024 * kChunk, 'x');
+  double rate = 0;
+  for (int run = 0; run < 5; ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    for (size_t at = 0; at < memory.size(); at += kChunk)
+      Loops().hash(&memory[at], kChunk);
+    const std::chrono::duration<double> elapsed =
+        std::chrono::steady_clock::now() - start;
+    rate = std::max(rate, memory.size() / elapsed.count());
+  }
+  return rate;
 }
 
 }  // namespace omprr

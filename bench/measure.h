@@ -35,6 +35,9 @@ struct Cost {
 absl::StatusOr<std::vector<Cost>> Measure(const std::vector<Command>& commands,
                                           int runs, uint64_t memory);
 
+// Of one thread, over 64 MiB of memory in chunks, in bytes a second.
+double MeasureHashingRate();
+
 }  // namespace omprr
 
 #endif  // OMPRR_BENCH_MEASURE_H_

@@ -104,6 +104,22 @@ static double lookups(size_t bytes, size_t count) {
   return omp_get_wtime() - start;
 }
 
+// The same, with nothing to do but wait for the next word.
+static double chases(size_t bytes, size_t count) {
+  const size_t n = bytes / sizeof(uint64_t);
+  const uint64_t* table = random_words(n, 1);
+  uint64_t* found = malloc(count * sizeof(*found));
+  const double start = omp_get_wtime();
+#pragma omp target teams distribute parallel for map(to : table[ : n]) \
+    map(from : found[ : count])
+  for (size_t i = 0; i < count; ++i) {
+    uint64_t word = i;
+    for (int hop = 0; hop < 16; ++hop) word = table[(word + i) % n];
+    found[i] = word;
+  }
+  return omp_get_wtime() - start;
+}
+
 // Each launch reads one of 16 random buffers, and changes 64 scattered words.
 static double state(size_t bytes, size_t launches) {
   enum { kBuffers = 16, kChanges = 64 };
@@ -186,10 +202,10 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     double (*run)(size_t size, size_t count);
-  } kWorkloads[] = {{"empty", empty},     {"sweeps", sweeps},
-                    {"lookups", lookups}, {"state", state},
-                    {"fresh", fresh},     {"write", plain_write},
-                    {"steps", steps},     {"nodes", nodes}};
+  } kWorkloads[] = {
+      {"empty", empty}, {"sweeps", sweeps}, {"lookups", lookups},
+      {"state", state}, {"fresh", fresh},   {"write", plain_write},
+      {"steps", steps}, {"nodes", nodes},   {"chases", chases}};
   for (size_t i = 0; argc == 4 && i < sizeof(kWorkloads) / sizeof(*kWorkloads);
        ++i) {
     if (strcmp(argv[1], kWorkloads[i].name) != 0) continue;

@@ -205,6 +205,8 @@ class CommandLine {
     command.add_flag(
         "--sanitize", record_.sanitize,
         "Keep what `replay --sanitize` needs to check the map clauses");
+    command.add_flag("--progress", record_.progress,
+                     "Say every five seconds how far the recording has come");
     command.add_flag("--hashes", record_.hashes,
                      "Keep only a hash of each variable, for every launch; see "
                      "compare --runs");
@@ -249,6 +251,9 @@ class CommandLine {
              "Allow each team this many threads");
     AddCount(command, "--repetitions", replay_.repetitions,
              "Run each launch this often, restoring its inputs each time");
+    AddCount(command, "--jobs", replay_.jobs,
+             "Replay this many launches at once (what the processors and "
+             "memory allow)");
     command.add_flag("--relocate", replay_.relocate,
                      "Move every allocation away from its recorded address");
     command

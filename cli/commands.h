@@ -45,6 +45,7 @@ struct ReplayArguments {
   std::optional<int> teams;
   std::optional<int> threads;
   int repetitions = 1;
+  std::optional<int> jobs;
   bool relocate = false;
   bool in_process = false;
   bool sanitize = false;

@@ -19,6 +19,7 @@ absl::StatusOr<ReplayOptions> ParseOptions(const ReplayArguments& arguments,
                                    .threads = arguments.threads,
                                    .relocate = arguments.relocate,
                                    .repetitions = arguments.repetitions},
+                           .jobs = arguments.jobs,
                            .result_path = arguments.output};
   ASSIGN_OR_RETURN(options.session,
                    ParseSessionOptions(arguments.session, policy));

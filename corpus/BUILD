@@ -367,3 +367,30 @@ omp_program(
         "hsa",
     ],
 )
+
+# The whole corpus takes --test_env=OMPRR_SIM_UNHELPFUL=1.
+# These few programs keep that mode working.
+[
+    sh_test(
+        name = "%s_%s_unhelpful_test" % (program, backend),
+        size = "small",
+        srcs = ["round_trip_test.sh"],
+        args = [
+            "$(rootpath %s)" % program,
+            backend,
+        ],
+        data = [
+            program,
+            "//ci:shell_test",
+        ],
+        env = {
+            "KIND": "exact",
+            "OMPRR_SIM_UNHELPFUL": "1",
+        },
+    )
+    for program, backend in [
+        ("static_locals", "cuda"),
+        ("attached_pointers", "cuda"),
+        ("attached_pointers", "hsa"),
+    ]
+]

@@ -8,6 +8,11 @@
 
 enum { kBlocks = 3, kThreads = 96 };
 
+// The image has no kernel environment by which to locate this.
+#pragma omp begin declare target
+static int last_value;
+#pragma omp end declare target
+
 int main(void) {
   int values[kBlocks * kThreads];
   for (int i = 0; i < kBlocks * kThreads; ++i) values[i] = i;
@@ -20,6 +25,7 @@ int main(void) {
     shared[thread] = *own;
     ompx_sync_block_acq_rel();
     *own = shared[kThreads - 1 - thread];
+    if (own == values) last_value += *own;
   }
   CHECK(values[0] == kThreads - 1 && values[2 * kThreads - 1] == kThreads);
   return 0;

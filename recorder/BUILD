@@ -48,6 +48,7 @@ cc_library(
         "//base",
         "//formats/capture",
         "//runtime:selection",
+        "//runtime/survey:device_hashing",
     ],
 )
 

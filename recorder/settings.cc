@@ -110,6 +110,14 @@ absl::StatusOr<RecorderSettings> RecorderSettings::FromEnvironment() {
   }
   settings.patience =
       std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000));
+  ASSIGN_OR_RETURN(settings.device_hashing, DeviceHashingFromEnvironment());
+  if (!absl::SimpleAtod(Variable("OMPRR_PROGRESS", "0"), &seconds) ||
+      !(seconds >= 0 && seconds < 1e7)) {
+    return absl::InvalidArgumentError(
+        "OMPRR_PROGRESS: write the seconds between two lines, or 0 for none");
+  }
+  settings.progress =
+      std::chrono::nanoseconds(static_cast<int64_t>(seconds * 1e9));
   return settings;
 }
 

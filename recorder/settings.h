@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "runtime/device_selector.h"
 #include "runtime/kernel_filter.h"
+#include "runtime/survey/device_hashing.h"
 
 namespace omprr {
 
@@ -50,6 +51,9 @@ struct RecorderSettings {
   bool hashes = false;                   // OMPRR_HASHES
   bool sanitize = false;                 // OMPRR_SANITIZE
   std::chrono::milliseconds patience{};  // OMPRR_PATIENCE
+  DeviceHashing device_hashing = {};     // OMPRR_DEVICE_HASHING
+  // 0 for never.
+  std::chrono::nanoseconds progress{};  // OMPRR_PROGRESS
 };
 
 // Makes a relative name absolute, in case the program changes directory.

@@ -19,6 +19,8 @@ cc_library(
         "//replayer/tools:__pkg__",
     ],
     deps = [
+        ":job_count",
+        "//base:ordered_jobs",
         "//base:progress",
         "//replayer/explain:headlines",
         "//replayer/explain:hints",
@@ -32,5 +34,23 @@ cc_library(
         "//replayer/run:in_process_worker",
         "//replayer/verdict",
         "//runtime:simulated_gpus",
+        "//runtime/survey:device_hashing",
+    ],
+)
+
+cc_library(
+    name = "job_count",
+    srcs = ["job_count.cc"],
+    hdrs = ["job_count.h"],
+    deps = ["//base"],
+)
+
+cc_test(
+    name = "job_count_test",
+    size = "small",
+    srcs = ["job_count_test.cc"],
+    deps = [
+        ":job_count",
+        "//third_party:gtest",
     ],
 )

@@ -2,6 +2,7 @@
 
 #include "base/status_macros.h"
 #include "replayer/run/child_worker.h"
+#include "replayer/run/lane.h"
 #include "runtime/backends.h"
 
 namespace omprr {
@@ -31,6 +32,8 @@ pb::Order::Setup Machine::SetupFor(const pb::Device& device) const {
 }
 
 Worker& Machine::WorkerFor(const pb::Device& device) {
+  if (Lane* lane = Lane::Current())
+    return lane->WorkerFor(SetupFor(device), capture_.fd());
   std::unique_ptr<Worker>& worker = workers_[DeviceLabel(device)];
   if (worker == nullptr) {
     // Only the device that was asked for belongs in this process.

@@ -25,6 +25,7 @@ class Machine : public ImageProbe {
     return plugins_.simulate && !in_process_ ? devices_ : simulators_;
   }
 
+  // On a thread that has a Lane, one of that lane's.
   Worker& WorkerFor(const pb::Device& device);
   void ReleaseWorkers() {
     for (auto& [label, worker] : workers_) worker->Release();

@@ -1,20 +1,25 @@
 #include "replayer/replay.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <memory>
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "base/ordered_jobs.h"
+#include "base/processors.h"
 #include "base/progress.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "replayer/explain/checks/sanitize.h"
 #include "replayer/explain/headlines.h"
 #include "replayer/explainer.h"
+#include "replayer/job_count.h"
 #include "replayer/plan/launch_selection.h"
 #include "replayer/report/forms.h"
 #include "replayer/report/history.h"
 #include "replayer/result_file.h"
+#include "replayer/run/lane.h"
 #include "replayer/verdict/judge.h"
 
 namespace omprr {
@@ -43,6 +48,50 @@ absl::StatusOr<Entries> PrepareLaunches(const CaptureReader& capture,
   }
   RETURN_IF_ERROR(session.Prepare(selected));
   return selected;
+}
+
+uint64_t CountJobs(const ReplayOptions& options, const Entries& selected,
+                   Session& session) {
+  if (options.jobs.has_value())
+    return std::min<uint64_t>(*options.jobs, selected.size());
+  // An explanation goes on with its launch's workers, and a check needs many
+  // times its launch's memory. Repetitions look for races, in threads that are
+  // to run side by side.
+  if (options.explains || options.session.sanitize ||
+      options.run.repetitions > 1)
+    return 1;
+  uint64_t largest = 0;
+  for (const HistoryEntry* entry : selected) {
+    // A card's memory and time are not ours to share out.
+    const absl::StatusOr<pb::Device> device = session.DeviceFor(*entry);
+    if (!device.ok() || (!IsCpu(device->backend()) && !device->simulated()))
+      return 1;
+    largest = std::max(largest, entry->launch.bytes_read());
+  }
+  return std::min(selected.size(), DefaultJobCount(UsableProcessors(),
+                                                   AvailableMemory(), largest));
+}
+
+// `take` gets the outcomes in the order of `selected`, however many jobs run
+// them.
+absl::Status RunAll(Session& session, const Entries& selected,
+                    const RunOptions& run, uint64_t job_count,
+                    absl::FunctionRef<absl::Status(Session::Outcome&)> take) {
+  OrderedJobs jobs(selected.size());
+  std::shared_mutex processors;
+  return jobs.Run(job_count, [&] {
+    std::optional<Lane> lane;
+    if (job_count > 1) lane.emplace(jobs.mutex(), processors);
+    jobs.Work([&](size_t item) -> OrderedJobs::Finish {
+      const auto outcome = std::make_shared<absl::StatusOr<Session::Outcome>>(
+          session.Run(*selected[item], run));
+      return [take, outcome,
+              printed = lane.has_value() ? lane->TakeOutput() : ""] {
+        std::fwrite(printed.data(), 1, printed.size(), stderr);
+        return outcome->ok() ? take(**outcome) : outcome->status();
+      };
+    });
+  });
 }
 
 void Summarise(const Session::Outcome& outcome, pb::Report::Outcome& summary) {
@@ -104,8 +153,7 @@ absl::Status ReplayLaunches(CaptureReader& capture,
   Headlines headlines;
   Progress progress(options.explains ? "explaining" : "replaying",
                     selected.size());
-  for (const HistoryEntry* entry : selected) {
-    ASSIGN_OR_RETURN(Session::Outcome outcome, session->Run(*entry, run));
+  const auto take = [&](Session::Outcome& outcome) {
     if (selected.size() > 1) progress.Advance();
     // A launch that failed early may not have met the damage in its memory.
     absl::Status read;
@@ -117,7 +165,7 @@ absl::Status ReplayLaunches(CaptureReader& capture,
     if (!read.ok())
       outcome.found.dossier.Add(pb::DAMAGED_FILE, std::string(read.message()));
 
-    pb::Report::Row& row = AddRow(capture, entry->launch, report);
+    pb::Report::Row& row = AddRow(capture, outcome.entry->launch, report);
     pb::Report::Outcome& summary = *row.add_outcomes();
     Summarise(outcome, summary);
     const pb::Judgement& judgement = *summary.mutable_judgement() =
@@ -130,8 +178,11 @@ absl::Status ReplayLaunches(CaptureReader& capture,
                        FindRecordedNonFinite(capture, *outcome.launch));
       explainer.Explain(outcome, non_finite.has_value(), summary);
     }
-    if (result != nullptr) RETURN_IF_ERROR(result->Add(outcome, judgement));
-  }
+    return result == nullptr ? absl::OkStatus()
+                             : result->Add(outcome, judgement);
+  };
+  RETURN_IF_ERROR(RunAll(*session, selected, run,
+                         CountJobs(options, selected, *session), take));
   if (result != nullptr) RETURN_IF_ERROR(result->Commit());
   if (options.explains) explainer.AddTo(report);
   if (!options.policy_path.empty()) {

@@ -2,6 +2,7 @@
 #define OMPRR_REPLAYER_REPLAY_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct ReplayOptions {
   uint64_t shard_index = 0;
   uint64_t shard_count = 1;
   RunOptions run;
+  // How many launches run at once. By default, what the machine allows.
+  std::optional<int> jobs;
   std::string result_path;
   // For `omprr explain`: find the causes too, and write a policy if it has a
   // path.

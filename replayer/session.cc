@@ -12,11 +12,13 @@
 #include "replayer/verdict/judge.h"
 #include "runtime/backends.h"
 #include "runtime/simulated_gpus.h"
+#include "runtime/survey/device_hashing.h"
 
 namespace omprr {
 
 absl::StatusOr<std::unique_ptr<Session>> Session::Create(
     CaptureReader& capture, const SessionOptions& options) {
+  RETURN_IF_ERROR(DeviceHashingFromEnvironment().status());
   std::unique_ptr<Session> session(new Session(capture, options));
   auto planner = Planner::Create(capture, options.code, session->machine_);
   if (!planner.ok())
@@ -298,13 +300,16 @@ absl::Status Session::TryDerivedInputs(const RunOptions& run,
 }
 
 void Session::CompareSetup(const RecordedLaunch& launch, const Rig& rig) {
+  int count = 0;
   const auto compare = [&](std::string_view what, std::string_view recorded,
                            std::string_view now) {
     if (recorded == now || recorded.empty() || now.empty()) return;
     std::string line = absl::StrCat(what, ": recorded with ", recorded,
                                     ", replayed with ", now);
-    if (!absl::c_linear_search(differences_in_setup_, line))
-      differences_in_setup_.push_back(std::move(line));
+    const std::pair place(launch.entry->launch.index(), count++);
+    auto& first =
+        differences_in_setup_.try_emplace(std::move(line), place).first->second;
+    first = std::min(first, place);
   };
   compare("compiler", rig.plan.recorded_compiler, rig.plan.compiler);
   compare("device", launch.device->name(), rig.device.name());
@@ -315,6 +320,16 @@ void Session::CompareSetup(const RecordedLaunch& launch, const Rig& rig) {
         compare(old.name(), old.value(), fact.value());
     }
   }
+}
+
+std::vector<std::string> Session::differences_in_setup() const {
+  std::vector<std::string> lines;
+  lines.reserve(differences_in_setup_.size());
+  for (const auto& [line, place] : differences_in_setup_) lines.push_back(line);
+  std::ranges::sort(lines, {}, [&](const std::string& line) {
+    return std::tie(differences_in_setup_.at(line), line);
+  });
+  return lines;
 }
 
 void Conclude(const CaptureReader& capture, const SessionOptions& options,

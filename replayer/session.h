@@ -2,6 +2,7 @@
 #define OMPRR_REPLAYER_SESSION_H_
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -97,10 +98,8 @@ class Session {
   void ReleaseWorkers() { machine_.ReleaseWorkers(); }
 
   // How the compiler, the libraries or the device differ from the recorded
-  // ones.
-  const std::vector<std::string>& differences_in_setup() const {
-    return differences_in_setup_;
-  }
+  // ones, in the order of the launches.
+  std::vector<std::string> differences_in_setup() const;
 
  private:
   Session(CaptureReader& capture, const SessionOptions& options)
@@ -126,7 +125,8 @@ class Session {
   Machine machine_;
   std::unique_ptr<Planner> planner_;
   std::set<uint32_t> kernels_with_effect_;
-  std::vector<std::string> differences_in_setup_;
+  // Each with the first launch that has it, and its place among that one's.
+  std::map<std::string, std::pair<uint64_t, int>> differences_in_setup_;
 };
 
 // Ends the report of a replay or a sweep, and gives it its exit status. `error`

@@ -1,6 +1,7 @@
 load("//bazel:omp_program.bzl", "omp_program")
 
 package(default_visibility = [
+    "//ci:__subpackages__",
     "//cli:__subpackages__",
     "//fuzz:__pkg__",
     "//packaging:__pkg__",

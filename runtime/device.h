@@ -39,6 +39,8 @@ struct DriverAllocation {
   MemoryRange range;
   // It is managed or pinned, so the host can use it at the same address.
   bool is_shared = false;
+  // Otherwise, the index of the GPU that it lies on.
+  uint32_t device = 0;
 };
 
 struct KernelLaunch {
@@ -174,6 +176,9 @@ struct BackendOptions {
   std::string driver_directory;
   // Where the other plugins are.
   std::string plugin_directory;
+  // The process is a recorded program. Its faults and its streams are left
+  // alone.
+  bool is_guest = false;
 };
 
 // A plugin defines this function, which says why if the backend is unavailable.

@@ -24,7 +24,8 @@ absl::StatusOr<std::unique_ptr<Backend>> LoadBackend(
   return reinterpret_cast<decltype(&CreateBackend)>(create)(
       {.driver_directory =
            options.simulate ? absl::StrCat(options.directory, "/sim") : "",
-       .plugin_directory = options.directory});
+       .plugin_directory = options.directory,
+       .is_guest = options.is_guest});
 }
 
 DevicePath PathTo(const pb::Device& device) {

@@ -16,6 +16,8 @@ struct PluginOptions {
   std::string directory;
   // Use the simulated GPU drivers that ship in its sim/ folder.
   bool simulate = false;
+  // As in BackendOptions.
+  bool is_guest = false;
 };
 
 // Loads the plugin and starts its driver. The plugin is never unloaded, because

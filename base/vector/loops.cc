@@ -72,71 +72,94 @@ size_t FindBits(const char* bytes, size_t size, uint32_t mask) {
   });
 }
 
-// The same lanes for every instruction set, so that the sums are the same too.
-constexpr size_t kLanes = 8;
-using Doubles = double __attribute__((ext_vector_type(kLanes)));
-using Floats = float __attribute__((ext_vector_type(kLanes)));
-using Masks = int64_t __attribute__((ext_vector_type(kLanes)));
-using Words = uint64_t __attribute__((ext_vector_type(kLanes)));
+template <typename T, size_t kSize>
+using Vector = T __attribute__((ext_vector_type(kSize)));
 
-template <typename Vector>
+// Each position in a row of 256 bytes has sums of its own, which are added in
+// pairs at the end. A GPU's warp does the same, and so gets the same bits as
+// every instruction set.
+template <typename Number, typename Integer>
 VectorLoops::Summary Summarise(const char* bytes, size_t size) {
-  constexpr size_t kWidth = sizeof(Vector) / kLanes;
-  constexpr double kInfinity = __builtin_inf();
+  constexpr size_t kParts = 4;
+  constexpr size_t kLanes = 64 / sizeof(Number);
+  using Numbers = Vector<Number, kLanes>;
+  using Masks = Vector<Integer, kLanes>;
+  using Doubles = Vector<double, kLanes>;
+  using Words = Vector<uint64_t, kLanes>;
+  constexpr size_t kRow = kParts * sizeof(Numbers);
+  constexpr Number kInfinity = __builtin_inf();
   constexpr uint64_t kSign = uint64_t{1} << 63;
   // The top bits of its multiples follow no short pattern.
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  Words phases = Words{0, 1, 2, 3, 4, 5, 6, 7} * kGoldenRatio;
+  Words phases;
+  for (size_t lane = 0; lane < kLanes; ++lane)
+    phases[lane] = lane * kGoldenRatio;
   Masks nans = 0;
   Masks finite = 0;
-  Doubles least = kInfinity;
-  Doubles greatest = -kInfinity;
-  Doubles magnitudes = 0;
-  Doubles scrambled = 0;
-  const auto add = [&](const Vector& values) {
-    const Doubles x = __builtin_convertvector(values, Doubles);
-    const Masks is_finite = __builtin_elementwise_abs(x) < kInfinity;
-    const Words bits =
-        __builtin_bit_cast(Words, x) & __builtin_bit_cast(Words, is_finite);
-    // A NaN loses every comparison.
-    const Doubles candidate = __builtin_bit_cast(
-        Doubles, bits | ~__builtin_bit_cast(Words, is_finite));
-    nans -= x != x;
-    finite -= is_finite;
-    least = candidate < least ? candidate : least;
-    greatest = candidate > greatest ? candidate : greatest;
-    magnitudes += __builtin_bit_cast(Doubles, bits & ~kSign);
-    scrambled += __builtin_bit_cast(Doubles, bits ^ (phases & kSign));
-    phases += kLanes * kGoldenRatio;
+  Numbers least = kInfinity;
+  Numbers greatest = -kInfinity;
+  Doubles magnitudes[kParts] = {};
+  Doubles scrambled[kParts] = {};
+  const auto add_row = [&](const char* row) __attribute__((always_inline)) {
+#pragma unroll
+    for (size_t part = 0; part < kParts; ++part) {
+      Numbers x;
+      __builtin_memcpy(&x, row + part * sizeof(x), sizeof(x));
+      const Masks is_finite = __builtin_elementwise_abs(x) < kInfinity;
+      // A NaN loses every comparison.
+      const Numbers candidate = __builtin_bit_cast(
+          Numbers, __builtin_bit_cast(Masks, x) | ~is_finite);
+      nans -= x != x;
+      finite -= is_finite;
+      least = candidate < least ? candidate : least;
+      greatest = candidate > greatest ? candidate : greatest;
+      const Words bits = __builtin_bit_cast(
+          Words, __builtin_convertvector(
+                     __builtin_bit_cast(
+                         Numbers, __builtin_bit_cast(Masks, x) & is_finite),
+                     Doubles));
+      magnitudes[part] += __builtin_bit_cast(Doubles, bits & ~kSign);
+      scrambled[part] += __builtin_bit_cast(Doubles, bits ^ (phases & kSign));
+      phases += kLanes * kGoldenRatio;
+    }
   };
-  const size_t count = size / kWidth;
-  Vector values;
-  for (size_t i = 0; i < count / kLanes; ++i) {
-    __builtin_memcpy(&values, bytes + i * sizeof(Vector), sizeof(Vector));
-    add(values);
-  }
-  // NaNs fill the last vector, and are not counted.
-  const size_t rest = count % kLanes;
-  values = __builtin_nanf("");
-  __builtin_memcpy(&values, bytes + (count - rest) * kWidth, rest * kWidth);
-  add(values);
+  const size_t count = size / sizeof(Number);
+  for (size_t at = 0; at + kRow <= size; at += kRow) add_row(bytes + at);
+  // NaNs fill the last row, and are not counted.
+  const size_t rest = count * sizeof(Number) % kRow;
+  char last_row[kRow];
+  __builtin_memset(last_row, 0xff, kRow);
+  __builtin_memcpy(last_row, bytes + size / kRow * kRow, rest);
+  add_row(last_row);
 
   VectorLoops::Summary summary = {.least = kInfinity, .greatest = -kInfinity};
-  summary.nans = __builtin_reduce_add(nans) - (kLanes - rest);
+  summary.nans = __builtin_reduce_add(nans) - (kRow - rest) / sizeof(Number);
   summary.infinities = count - summary.nans - __builtin_reduce_add(finite);
   for (size_t lane = 0; lane < kLanes; ++lane) {
     summary.least = __builtin_fmin(summary.least, least[lane]);
     summary.greatest = __builtin_fmax(summary.greatest, greatest[lane]);
-    summary.sum_of_magnitudes += magnitudes[lane];
-    summary.scrambled_sum += scrambled[lane];
   }
+  const auto total = [](const Doubles(&parts)[kParts]) {
+    double sums[kParts * kLanes];
+    __builtin_memcpy(sums, parts, sizeof(sums));
+    for (size_t left = kParts * kLanes / 2; left > 0; left /= 2) {
+      for (size_t i = 0; i < left; ++i) sums[i] = sums[2 * i] + sums[2 * i + 1];
+    }
+    return sums[0];
+  };
+  summary.sum_of_magnitudes = total(magnitudes);
+  summary.scrambled_sum = total(scrambled);
   return summary;
 }
 
 }  // namespace
 
-const VectorLoops LOOPS = {
-    Hash,     CountDifferentBytes, FindDifference,   FindWordInRange,
-    FindBits, Summarise<Doubles>,  Summarise<Floats>};
+const VectorLoops LOOPS = {Hash,
+                           CountDifferentBytes,
+                           FindDifference,
+                           FindWordInRange,
+                           FindBits,
+                           Summarise<double, int64_t>,
+                           Summarise<float, int32_t>};
 
 }  // namespace omprr

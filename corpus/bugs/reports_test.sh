@@ -100,7 +100,7 @@ test_a_plain_capture_says_which_checks_it_lacks() {
 }
 
 test_a_fault_has_its_line_without_the_checks() {
-  record unmapped_pointers
+  record unmapped_pointers --host-memory never
   local gpu
   for gpu in cuda hsa; do
     expect_status 3 omprr replay run.omprr --simulate --device "$gpu"

@@ -72,6 +72,7 @@ class CaptureWriter {
   // Takes the mark away, if it is there, so that more can be added.
   void Reopen();
 
+  uint64_t size() const { return file_.size(); }
   const absl::Status& status() const { return file_.status(); }
 
  private:

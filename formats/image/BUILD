@@ -1,4 +1,5 @@
 package(default_visibility = [
+    "//ci:__subpackages__",
     "//cli:__subpackages__",
     "//formats:__subpackages__",
     "//fuzz:__pkg__",

@@ -159,6 +159,19 @@ absl::Status AddSymbols(const ElfFile& elf,
   return absl::OkStatus();
 }
 
+void FindArena(ImageLayout& layout) {
+  const auto arena = layout.symbols.find(ImageLayout::kArena);
+  const auto cursor = layout.symbols.find(ImageLayout::kArenaCursor);
+  if (arena == layout.symbols.end() || cursor == layout.symbols.end() ||
+      arena->second.value == 0 || arena->second.size != 1 << 20 ||
+      cursor->second.size != kWordSize ||
+      !Fits(arena->second.value, arena->second.size, layout.span)) {
+    return;
+  }
+  layout.has_arena = true;
+  arena->second.is_variable = cursor->second.is_variable = false;
+}
+
 // Without a symbol table, static variables are whatever lies between the
 // exported symbols.
 void AddUnnamedData(const ElfFile& elf, ImageLayout& layout) {
@@ -201,7 +214,9 @@ void AddMargins(const ElfFile& elf, ImageLayout& layout) {
   std::set<uint64_t> named;
   for (const auto& [key, symbol] : layout.symbols) {
     named.insert(symbol.value);
-    if (symbol.is_variable || IsLiveToolchainData(symbol.name)) {
+    if (symbol.is_variable || IsLiveToolchainData(symbol.name) ||
+        (layout.has_arena &&
+         (key == ImageLayout::kArena || key == ImageLayout::kArenaCursor))) {
       used[symbol.value] =
           std::max(used[symbol.value], symbol.value + symbol.size);
     }
@@ -352,6 +367,14 @@ ImageLayout PtxLayout(std::string_view ptx) {
 
 }  // namespace
 
+std::vector<std::pair<uint64_t, uint64_t>> ImageLayout::PartsBesideArena()
+    const {
+  if (!has_arena) return {{0, span}};
+  const ImageSymbol& arena = *Find(kArena);
+  const uint64_t end = arena.value + arena.size;
+  return {{0, arena.value - 1}, {end, span - end}};
+}
+
 absl::StatusOr<std::string> WithVariablesExported(std::string_view bitcode) {
   ASSIGN_OR_RETURN(const Bitcode parsed, Bitcode::Parse(bitcode));
   return parsed.Export(IsProgramData);
@@ -412,6 +435,7 @@ absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image) {
       layout.span = std::max(layout.span, segment.p_vaddr + segment.p_memsz);
     }
   }
+  if (elf.header().e_machine == EM_AMDGPU) FindArena(layout);
   if (layout.span > 0) AddMargins(elf, layout);
   if (elf.header().e_machine == EM_CUDA) FindFunctionAddresses(elf, layout);
   layout.has_constructors = HasConstructors(elf, layout);

@@ -58,6 +58,16 @@ struct ImageLayout {
   bool uses_allocator = false;
   bool has_thread_locals = false;
 
+  // From LLVM 22, malloc on an AMD GPU takes its memory from the image itself.
+  // Neither this arena nor its cursor is a variable of the program's.
+  static constexpr std::string_view kArena = "_ZL6Memory";
+  static constexpr std::string_view kArenaCursor = "BumpAllocator";
+  bool has_arena = false;
+
+  // The parts of the span that are not that arena, each as an offset and a
+  // size. Not even their ends lie in it.
+  std::vector<std::pair<uint64_t, uint64_t>> PartsBesideArena() const;
+
   const ImageSymbol* Find(std::string_view key) const {
     const auto found = symbols.find(key);
     return found == symbols.end() ? nullptr : &found->second;

@@ -69,6 +69,7 @@ cc_binary(
         "//runtime/host:loaded_libraries",
         "//runtime/omp:entries",
         "//runtime/omp:geometry",
+        "//runtime/survey:gpu_survey",
     ],
 )
 

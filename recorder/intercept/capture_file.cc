@@ -109,11 +109,23 @@ uint32_t CaptureFile::DeviceId(const pb::Device& device) {
   return known->second;
 }
 
+// Whole lines, since the program prints there too.
+void CaptureFile::ShowProgress(std::chrono::nanoseconds elapsed) {
+  next_progress_ = elapsed + progress_;
+  Warn(absl::StrCat(Printable(Basename(path_)), ": ",
+                    Counted(next_index_, "launch", "launches"), " and ",
+                    ByteSize(writer_->size()), " after ",
+                    Elapsed(elapsed.count()))
+           .c_str());
+}
+
 uint64_t CaptureFile::Begin(pb::Launch& launch, const pb::Inputs* inputs) {
   if (stopped_) return 0;
   launch.set_index(next_index_);
-  launch.set_start_nanoseconds(
-      (std::chrono::steady_clock::now() - start_).count());
+  const std::chrono::nanoseconds elapsed =
+      std::chrono::steady_clock::now() - start_;
+  if (progress_.count() > 0 && elapsed >= next_progress_) ShowProgress(elapsed);
+  launch.set_start_nanoseconds(elapsed.count());
   Check(writer_->BeginLaunch(launch, inputs));
   return next_index_++;
 }

@@ -25,10 +25,13 @@ std::vector<std::string> OpenMpEnvironment();
 class CaptureFile {
  public:
   CaptureFile(std::string output_pattern, std::string session,
-              std::optional<pb::Process::NewMemory> new_memory)
+              std::optional<pb::Process::NewMemory> new_memory,
+              std::chrono::nanoseconds progress)
       : output_pattern_(std::move(output_pattern)),
         session_(std::move(session)),
-        new_memory_(new_memory) {}
+        new_memory_(new_memory),
+        progress_(progress),
+        next_progress_(progress) {}
 
   bool stopped() const { return stopped_; }
   bool has_launches() const { return next_index_ > 0; }
@@ -57,9 +60,14 @@ class CaptureFile {
   void Check(const absl::Status& status);
 
  private:
+  void ShowProgress(std::chrono::nanoseconds elapsed);
+
   std::string output_pattern_;
   std::string session_;
   std::optional<pb::Process::NewMemory> new_memory_;
+  // The time between two lines of progress, or 0.
+  std::chrono::nanoseconds progress_;
+  std::chrono::nanoseconds next_progress_;
   std::string path_;
   std::optional<CaptureWriter> writer_;
   std::chrono::steady_clock::time_point start_;

@@ -46,6 +46,13 @@ absl::flat_hash_set<std::string_view> VariablesThatLoadUnchanged(
   return names;
 }
 
+// In an image that is in one piece, one address gives all. These variables are
+// always zero when it is loaded. Bare kernels have only the second.
+bool IsAnchor(std::string_view key) {
+  return key.ends_with("_dynamic_environment") ||
+         key == "__omp_rtl_device_memory_pool_tracker";
+}
+
 }  // namespace
 
 EditedDescriptor::EditedDescriptor(omp::BinaryDescriptor& original,
@@ -119,11 +126,8 @@ void EditedDescriptor::AddEntries(ProgramModule::Image& image) {
   const bool is_one_piece = image.layout->span > 0;
   std::optional<absl::flat_hash_set<std::string_view>> unchanged;
   for (const auto& [key, symbol] : image.layout->symbols) {
-    // In an image that is in one piece, one address gives all. This variable is
-    // always zero when it is loaded.
     const bool is_wanted = is_one_piece
-                               ? key.ends_with("_dynamic_environment") &&
-                                     image.added_entries.empty()
+                               ? IsAnchor(key) && image.added_entries.empty()
                                : symbol.is_variable || symbol.is_constant;
     // The driver cannot tell two statics of one name apart.
     if (!is_wanted || symbol.size == 0 || key.find('@') != std::string::npos ||

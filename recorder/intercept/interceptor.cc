@@ -49,7 +49,8 @@ Interceptor::Interceptor(const Guest& guest, RecorderSettings settings)
       watches_mappings_(new_memory_ == pb::Process::POISONED &&
                         !settings_.hashes),
       gate_(new Gate(settings_.patience)),
-      file_(std::in_place, settings_.output, session_, new_memory_) {}
+      file_(std::in_place, settings_.output, session_, new_memory_,
+            settings_.progress) {}
 
 void Interceptor::WarnOnce(const std::string& message) {
   const std::lock_guard lock(mutex_);
@@ -128,7 +129,9 @@ void Interceptor::AfterFork(bool in_child) {
     // that were inside the old gate.
     is_fork_ = true;
     if (operation_depth_ == 0) gate_ = new Gate(settings_.patience);
-    if (!stopped_) file_.emplace(settings_.output, session_, new_memory_);
+    if (!stopped_)
+      file_.emplace(settings_.output, session_, new_memory_,
+                    settings_.progress);
     // Their launches are the parent's.
     for (DeviceState& device : device_storage_) device.mappings = {};
     for (KernelState& kernel : kernel_storage_) kernel.launches = 0;

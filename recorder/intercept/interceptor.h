@@ -83,13 +83,14 @@ class Interceptor final : public DeviceEvents {
  private:
   struct DeviceState {
     pb::Device outline;
-    // Complete before the device's first launch.
+    // Complete once Describe has been called.
     pb::Device description;
+    std::optional<GpuDriver> driver;
     std::once_flag described;
     int earlier_of_its_architecture = 0;
     AllocationTable memory;
     // Only a captured launch uses these two.
-    GpuDriver driver;
+    ChunkCache copied_chunks;
     std::optional<bool> maps_in_place;
     MappingWatch mappings;
     std::vector<std::shared_ptr<LoadedImage>> images;
@@ -132,7 +133,9 @@ class Interceptor final : public DeviceEvents {
   void SettleCopies();
   void ChooseDefaultDevice();
   void FindOutAboutZeroCopy();
+  // It does its work once. Call it without mutex_.
   void Describe(DeviceState& device);
+  void FillNewMemory(int device, Extent memory, uint32_t word);
   int DeviceNumber(int64_t requested) const;
   void WarnOnce(const std::string& message);
 

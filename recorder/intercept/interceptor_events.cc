@@ -60,7 +60,6 @@ void Interceptor::DeviceStarted(int device, std::string_view type) {
   const std::lock_guard lock(mutex_);
   DeviceState& state = device_storage_.emplace_back();
   state.outline = DescribeDevice(type);
-  state.driver = {state.outline.backend(), guest_.directory};
   state.outline.set_index(0);
   for (const auto& [number, other] : devices_) {
     if (number >= device || other->outline.backend() != state.outline.backend())
@@ -110,14 +109,24 @@ void Interceptor::OperationEnded() {
   gate_->Leave();
 }
 
+void Interceptor::FillNewMemory(int device, Extent memory, uint32_t word) {
+  std::unique_lock lock(mutex_);
+  DeviceState* state = FindDevice(device);
+  lock.unlock();
+  if (state != nullptr) {
+    Describe(*state);
+    if (state->driver->Fill(memory, word)) return;
+  }
+  runtime_->Fill(device, memory.begin, memory.size, word)
+      .IgnoreError();  // At worst hashes differ, or a read is missed.
+}
+
 void Interceptor::Allocated(int device, uint64_t address, uint64_t size,
                             uint64_t host_address) {
   // Nobody else has the memory yet.
   const bool poisons = new_memory_ == pb::Process::POISONED;
-  if (new_memory_.has_value() && address != 0) {
-    runtime_->Fill(device, address, size, poisons ? kPoisonWord : 0)
-        .IgnoreError();  // At worst hashes differ, or a read is missed.
-  }
+  if (new_memory_.has_value() && address != 0)
+    FillNewMemory(device, {address, size}, poisons ? kPoisonWord : 0);
   AllocationTable::Details details =
       Construct::Describe(size, host_address, /*every_clause=*/poisons);
   details.uncaptured_launches = uncaptured_launches_;

@@ -47,17 +47,21 @@ int Interceptor::FindImage(const DeviceState& device,
 }
 
 void Interceptor::Describe(DeviceState& device) {
-  device.description = device.outline;
-  if (IsCpu(device.outline.backend())) return;
-  const absl::StatusOr<pb::Device> gpu = DescribeGpu(
-      device.outline, device.earlier_of_its_architecture, guest_.directory);
-  if (gpu.ok()) {
-    device.description = *gpu;
-  } else {
-    WarnOnce(absl::StrCat(
-        "cannot identify a GPU, so the capture calls it simulated: ",
-        gpu.status().message()));
-  }
+  std::call_once(device.described, [&] {
+    const absl::StatusOr<pb::Device> found =
+        IsCpu(device.outline.backend())
+            ? device.outline
+            : DescribeGpu(device.outline, device.earlier_of_its_architecture,
+                          guest_.directory);
+    if (!found.ok()) {
+      WarnOnce(absl::StrCat(
+          "cannot identify a GPU, so the capture calls it simulated: ",
+          found.status().message()));
+    }
+    device.description = found.value_or(device.outline);
+    device.driver.emplace(device.description, guest_.directory,
+                          settings_.device_hashing);
+  });
 }
 
 std::optional<Interceptor::Plan> Interceptor::PlanLaunch(
@@ -78,7 +82,7 @@ std::optional<Interceptor::Plan> Interceptor::PlanLaunch(
   }
   if (plan.device != nullptr) {
     lock.unlock();
-    std::call_once(plan.device->described, [&] { Describe(*plan.device); });
+    Describe(*plan.device);
     lock.lock();
   }
   if (!kernel.matches_filter.has_value()) {
@@ -182,6 +186,7 @@ SnapshotSource Interceptor::SourceFor(const Plan& plan,
   SnapshotSource source = {
       .memory = memory,
       .table = table,
+      .copied_chunks = plan.device->copied_chunks,
       .module_id =
           [&](int image) {
             return file_->ModuleId(plan.images[image]->module());
@@ -226,7 +231,8 @@ int Interceptor::RunCaptured(const KernelCall& call, Plan& plan,
   const absl::StatusOr<ImageLayout>& layout = plan.images[0]->image().layout;
   HostObjects host(host_symbols_, layout.ok() ? &*layout : nullptr,
                    call.arguments.maps(), call.callers_stack);
-  const OffloadMemory memory(*runtime_, call.device, plan.device->driver, host);
+  const OffloadMemory memory(*runtime_, call.device, *plan.device->driver,
+                             host);
   SnapshotSource source = SourceFor(plan, memory);
   ChooseHostReach(call, *plan.device, source);
   SplitLaunch launch(*runtime_, call);

@@ -68,7 +68,11 @@ void LoadedImage::LocateVariables(const MemoryAccess& memory,
   for (const auto& added : image().added_entries) add_entry(added.entry);
   for (const omp::Entry& entry : module_->table.entries) add_entry(entry);
   if (state.base.has_value()) {
-    state.span = layout.span;
+    for (const auto& [offset, size] : layout.PartsBesideArena())
+      state.parts.push_back({*state.base + offset, size});
+    if (layout.has_arena)
+      state.arena = {*state.base + layout.Find(ImageLayout::kArena)->value,
+                     layout.Find(ImageLayout::kArena)->size};
     if (const ImageSymbol* cursor = layout.Find("__omp_rtl_device_memory_pool"))
       state.heap_cursor = *state.base + cursor->value;
   }

@@ -98,6 +98,13 @@ class OffloadMemory final : public MemoryAccess {
   HostMappings ReadReservations() const override {
     return omprr::ReadReservations();
   }
+  bool GpuSurveys(Extent memory, bool is_external) const override {
+    return driver_.Surveys(memory, is_external);
+  }
+  std::optional<Survey> SurveyOnGpu(
+      Extent memory, const SurveyRequest& request) const override {
+    return driver_.RunSurvey(memory, request);
+  }
   std::optional<OutsideObject> DriverAllocationAt(
       uint64_t address) const override {
     return driver_.AllocationAt(address);

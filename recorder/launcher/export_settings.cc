@@ -35,6 +35,7 @@ absl::Status ExportSettings(const RecordArguments& arguments) {
     setenv("OMPRR_DEVICE", "*:gpu;host", /*replace=*/0);
   }
   if (arguments.hashes) setenv("OMPRR_HASHES", "1", 1);
+  if (arguments.progress) setenv("OMPRR_PROGRESS", "5", /*replace=*/0);
   if (arguments.sanitize) setenv("OMPRR_SANITIZE", "1", 1);
   if (arguments.all_memory) setenv("OMPRR_ALL_MEMORY", "1", 1);
   for (const std::string& word : arguments.command) {

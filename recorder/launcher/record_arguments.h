@@ -17,6 +17,7 @@ struct RecordArguments {
   std::optional<std::string> host_memory;
   bool all_memory = false;
   bool hashes = false;
+  bool progress = false;
   bool sanitize = false;
   bool simulate = false;
   std::vector<std::string> command;

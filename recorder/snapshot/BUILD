@@ -10,9 +10,9 @@ cc_library(
         "mapping_watch.cc",
     ],
     hdrs = [
-        "address_filter.h",
         "allocation_table.h",
         "caveats.h",
+        "chunk_cache.h",
         "extent_set.h",
         "host_mappings.h",
         "mapping_watch.h",
@@ -20,8 +20,8 @@ cc_library(
     ],
     deps = [
         "//base",
-        "//base/vector",
         "//formats/capture:capture_proto",
+        "//runtime/survey",
     ],
 )
 
@@ -62,11 +62,11 @@ cc_library(
 cc_library(
     name = "snapshot",
     srcs = [
-        "chunk_survey.cc",
-        "chunk_survey.h",
         "hashed_snapshot.cc",
         "portable_pointers.cc",
         "portable_pointers.h",
+        "region_surveys.cc",
+        "region_surveys.h",
         "stored_snapshot.cc",
         "summariser.cc",
     ],
@@ -79,7 +79,6 @@ cc_library(
         ":source",
         ":untouched_chunks",
         "//base",
-        "//base:quiet_thread",
         "//formats/capture",
     ],
 )
@@ -92,6 +91,7 @@ cc_test(
         "fake_device.h",
         "hashed_snapshot_test.cc",
         "mapping_watch_test.cc",
+        "region_surveys_test.cc",
         "stored_snapshot_test.cc",
         "summariser_test.cc",
     ],

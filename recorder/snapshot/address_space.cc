@@ -21,7 +21,8 @@ AddressSpace::AddressSpace(const SnapshotSource& source) : source_(source) {
   for (int i = 0; std::cmp_less(i, source.images.size()); ++i) {
     const ImageState& state = *source.images[i].state;
     if (state.base.has_value()) {
-      images_.Insert(*state.base, state.span, i);
+      for (const Extent& part : state.parts)
+        images_.Insert(part.begin, part.size, i);
     } else {
       for (const ImageState::Variable& variable : state.variables) {
         images_.Insert(variable.address, variable.size, i);
@@ -77,6 +78,10 @@ const HostMappings::Entry* AddressSpace::HostMappingAt(uint64_t word) {
 }
 
 std::optional<Extent> AddressSpace::ForeignRangeAt(uint64_t word) {
+  for (const SnapshotSource::Image& image : source_.images) {
+    if (word - image.state->arena.begin < image.state->arena.size)
+      return image.state->arena;
+  }
   if (const HostMappings::Entry* mapping = HostMappingAt(word)) {
     return Extent{mapping->begin, mapping->size};
   }

@@ -9,8 +9,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "base/bytes.h"
-#include "recorder/snapshot/address_filter.h"
 #include "recorder/snapshot/source.h"
+#include "runtime/survey/address_filter.h"
 
 namespace omprr {
 

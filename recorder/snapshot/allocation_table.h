@@ -12,8 +12,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "base/range_map.h"
 #include "formats/capture/capture.pb.h"
-#include "recorder/snapshot/address_filter.h"
 #include "recorder/snapshot/extent_set.h"
+#include "runtime/survey/address_filter.h"
 
 namespace omprr {
 

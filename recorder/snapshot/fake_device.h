@@ -102,6 +102,7 @@ class FakeDevice final : public MemoryAccess {
     if (block == nullptr || address + bytes.size() > block->end()) {
       return absl::OutOfRangeError("no such device memory");
     }
+    bytes_read += bytes.size();
     block->value.copy(bytes.data(), bytes.size(), address - block->begin);
     return absl::OkStatus();
   }
@@ -114,6 +115,15 @@ class FakeDevice final : public MemoryAccess {
       }
     }
     return 0;
+  }
+  bool GpuSurveys(Extent, bool) const override { return surveys_itself; }
+  std::optional<Survey> SurveyOnGpu(
+      Extent memory, const SurveyRequest& request) const override {
+    const auto* block = memory_.Containing(memory.begin);
+    const std::string_view pieces[] = {
+        std::string_view(block->value)
+            .substr(memory.begin - block->begin, memory.size)};
+    return SurveyOnHost(pieces, request)[0];
   }
   std::optional<OutsideObject> DriverAllocationAt(
       uint64_t address) const override {
@@ -143,6 +153,9 @@ class FakeDevice final : public MemoryAccess {
            driver.Containing(address) == nullptr;
   }
 
+  bool surveys_itself = false;
+  mutable uint64_t bytes_read = 0;
+  ChunkCache copied_chunks;
   HostMappings host;
   // The allocations that the driver would tell of.
   HostMappings driver;
@@ -154,6 +167,7 @@ class FakeDevice final : public MemoryAccess {
   std::vector<LaunchParameter> parameters;
   SnapshotSource source = {.memory = *this,
                            .table = table,
+                           .copied_chunks = copied_chunks,
                            .images = {{&image, &copied_to}},
                            .module_id = [](int) { return 0; },
                            .first_serial = UINT64_MAX};

@@ -9,6 +9,7 @@
 #include "base/status_macros.h"
 #include "recorder/snapshot/portable_pointers.h"
 #include "recorder/snapshot/reachable_memory.h"
+#include "recorder/snapshot/region_surveys.h"
 #include "recorder/snapshot/snapshot.h"
 #include "recorder/snapshot/summariser.h"
 
@@ -21,6 +22,12 @@ uint64_t TargetTerm(uint64_t offset, const PortablePointer& pointer) {
   return Hash64(AsBytes(words));
 }
 
+auto FirstAttachmentFrom(const pb::Region& record, uint64_t offset) {
+  return std::ranges::partition_point(
+      record.attachments(),
+      [&](const auto& one) { return one.offset() < offset; });
+}
+
 class HashedSnapshot final : public Snapshot {
  public:
   explicit HashedSnapshot(const SnapshotSource& source)
@@ -29,13 +36,17 @@ class HashedSnapshot final : public Snapshot {
   absl::Status TakeBefore(CaptureWriter&, pb::Launch& launch) override {
     launch.set_origin(pb::Launch::HASHED);
     reach_.emplace(source_, space_, inputs_, *launch.mutable_caveats());
+    RegionSurveys surveys(source_, space_, *reach_,
+                          RegionSurveys::Purpose::kHashing);
     // A pointer can be hashed only once all the regions are known.
     RETURN_IF_ERROR(reach_->Explore([&](ReachableMemory::Scan& scan) {
-      return reader_.ForEachChunk(
-          reach_->regions()[scan.index()].memory,
-          [&](uint64_t offset, std::string_view chunk) {
-            RETURN_IF_ERROR(scan.FollowAttachments(offset, chunk));
-            scan.FollowWords(offset, chunk);
+      return ForEachChunk(
+          scan.index(), surveys.Of(scan.index()),
+          [&](uint64_t index) { return scan.HasAttachmentIn(index); },
+          [&](uint64_t index, std::string_view chunk) {
+            if (chunk.empty()) return absl::OkStatus();
+            RETURN_IF_ERROR(scan.FollowAttachments(index * kChunkSize, chunk));
+            scan.FollowWords(index * kChunkSize, chunk);
             return absl::OkStatus();
           });
     }));
@@ -47,9 +58,10 @@ class HashedSnapshot final : public Snapshot {
     const int first_region = launch.hashes_size();
     for (uint32_t i = 0; i < reach_->regions().size(); ++i) {
       pb::VariableHash& hash = *launch.add_hashes();
-      RETURN_IF_ERROR(HashRegion(i, hash, [&](uint64_t address, uint64_t word) {
-        foreign_inputs_.emplace(address, word);
-      }));
+      RETURN_IF_ERROR(HashRegion(i, surveys.Of(i), hash,
+                                 [&](uint64_t address, uint64_t word) {
+                                   foreign_inputs_.emplace(address, word);
+                                 }));
       hashes_before_.push_back(hash.hash());
     }
     NoteRoutes(first_region, launch);
@@ -64,17 +76,20 @@ class HashedSnapshot final : public Snapshot {
     ForeignPointers foreign(source_, space_,
                             *unstored.mutable_foreign_pointers(),
                             *completion.mutable_caveats());
+    RegionSurveys surveys(source_, space_, *reach_,
+                          RegionSurveys::Purpose::kHashing);
     for (uint32_t i = 0; i < reach_->regions().size(); ++i) {
       const pb::Region& record = inputs_.regions(i);
       if (record.kind() == pb::Region::PRIVATE) continue;
       pb::VariableHash& hash = *completion.add_hashes();
-      RETURN_IF_ERROR(HashRegion(i, hash, [&](uint64_t address, uint64_t word) {
-        if (!foreign_inputs_.contains({address, word}) &&
-            !reach_->AddImport(word, *unstored.mutable_imports()) &&
-            foreign.MattersAsOutput(word)) {
-          foreign.NoteOutput(word, record);
-        }
-      }));
+      RETURN_IF_ERROR(HashRegion(
+          i, surveys.Of(i), hash, [&](uint64_t address, uint64_t word) {
+            if (!foreign_inputs_.contains({address, word}) &&
+                !reach_->AddImport(word, *unstored.mutable_imports()) &&
+                foreign.MattersAsOutput(word)) {
+              foreign.NoteOutput(word, record);
+            }
+          }));
       if (hash.hash() == hashes_before_[i]) {
         hash.clear_doubles();
         hash.clear_floats();
@@ -87,6 +102,39 @@ class HashedSnapshot final : public Snapshot {
   using ForeignVisitor =
       absl::FunctionRef<void(uint64_t address, uint64_t word)>;
   using Attachments = std::vector<std::pair<uint64_t, PortablePointer>>;
+
+  // `visit` gets no bytes for a chunk that holds no pointer, if it has been
+  // surveyed. The survey then says all that there is to know.
+  absl::Status ForEachChunk(
+      uint32_t region, const Survey& survey,
+      ChunkWindow::Forecast has_attachment,
+      absl::FunctionRef<absl::Status(uint64_t index, std::string_view)> visit) {
+    const RegionMemory& memory = reach_->regions()[region].memory;
+    const bool is_cached = !survey.chunks.empty() && !memory.is_on_host;
+    const auto is_needed = [&](uint64_t index) {
+      return survey.chunks.empty() || !survey.chunks[index].is_plain ||
+             has_attachment(index);
+    };
+    const auto cached = [&](uint64_t index) {
+      return is_cached ? source_.copied_chunks.Find(survey.chunks[index].id)
+                       : std::string_view();
+    };
+    const auto is_copied = [&](uint64_t index) {
+      return is_needed(index) && cached(index).empty();
+    };
+    reader_.Open(memory);
+    for (uint64_t i = 0; i < ChunkCount(memory.extent.size); ++i) {
+      std::string_view chunk;
+      if (is_copied(i)) {
+        ASSIGN_OR_RETURN(chunk, reader_.Chunk(i, is_copied));
+        if (is_cached) source_.copied_chunks.Add(chunk);
+      } else if (is_needed(i)) {
+        chunk = cached(i);
+      }
+      RETURN_IF_ERROR(visit(i, chunk));
+    }
+    return absl::OkStatus();
+  }
 
   // Says how each region is reached, from which a reader learns its type.
   void NoteRoutes(int first_region, pb::Launch& launch) const {
@@ -142,7 +190,7 @@ class HashedSnapshot final : public Snapshot {
     hash.set_parameter(index);
     hash.set_is_literal(true);
     Summariser summariser;
-    summariser.Add(bytes, HashChunk(bytes));
+    summariser.Add(SummariseChunk(bytes, HashChunk(bytes)), bytes.size());
     summariser.WriteTo(hash);
     hash.set_targets(pointer.has_value() ? TargetTerm(0, *pointer) : 0);
   }
@@ -153,9 +201,7 @@ class HashedSnapshot final : public Snapshot {
                             std::string_view chunk) const {
     Attachments found;
     const auto& all = record.attachments();
-    for (auto next = std::partition_point(
-             all.begin(), all.end(),
-             [&](const auto& one) { return one.offset() < offset; });
+    for (auto next = FirstAttachmentFrom(record, offset);
          next != all.end() &&
          Fits(next->offset() - offset, kWordSize, chunk.size());
          ++next) {
@@ -178,13 +224,30 @@ class HashedSnapshot final : public Snapshot {
            !space_.IsDeviceAddress(word);
   }
 
-  absl::Status HashRegion(uint32_t index, pb::VariableHash& hash,
+  absl::Status HashRegion(uint32_t index, const Survey& survey,
+                          pb::VariableHash& hash,
                           ForeignVisitor visit_foreign) {
     const pb::Region& record = inputs_.regions(index);
     uint64_t chain[2] = {};
     uint64_t targets = 0;
     Summariser summariser;
-    const auto add_chunk = [&](uint64_t offset, std::string_view chunk) {
+    const uint64_t size = reach_->regions()[index].memory.extent.size;
+    const auto add = [&](uint64_t i, const ChunkId& id,
+                         const ChunkSummary& summary) {
+      summariser.Add(summary, ChunkLength(size, i));
+      chain[1] = id[0];
+      chain[0] = Hash64(AsBytes(chain));
+      return absl::OkStatus();
+    };
+    const auto has_attachment = [&](uint64_t i) {
+      const auto next = FirstAttachmentFrom(record, i * kChunkSize);
+      return next != record.attachments().end() &&
+             next->offset() / kChunkSize == i;
+    };
+    const auto add_chunk = [&](uint64_t i, std::string_view chunk) {
+      if (chunk.empty())
+        return add(i, survey.chunks[i].id, survey.summaries[i]);
+      const uint64_t offset = i * kChunkSize;
       edited_.clear();
       const auto replace = [&](size_t at, const PortablePointer& pointer) {
         if (edited_.empty()) edited_ = chunk;
@@ -205,13 +268,9 @@ class HashedSnapshot final : public Snapshot {
       for (const auto& [at, pointer] : attachments) replace(at, pointer);
       if (!edited_.empty()) chunk = edited_;
       const ChunkId id = HashChunk(chunk);
-      summariser.Add(chunk, id);
-      chain[1] = id[0];
-      chain[0] = Hash64(AsBytes(chain));
-      return absl::OkStatus();
+      return add(i, id, SummariseChunk(chunk, id));
     };
-    RETURN_IF_ERROR(
-        reader_.ForEachChunk(reach_->regions()[index].memory, add_chunk));
+    RETURN_IF_ERROR(ForEachChunk(index, survey, has_attachment, add_chunk));
     hash.set_name(record.name());
     hash.set_hash(chain[0]);
     hash.set_targets(targets);

@@ -16,7 +16,7 @@ struct Scene {
       : device(0x7000'0000'0000 + (layout << 36)), text(layout + 1, '\0') {
     const uint64_t base = device.Reserve(kPageSize);
     device.image.base = base;
-    device.image.span = kPageSize;
+    device.image.parts = {{*device.image.base, kPageSize}};
     const auto add_symbol = [&](const std::string& name, uint64_t offset) {
       places[name] = base + offset + 64 * layout;
       device.image.symbols.Insert(places[name], 32, name);

@@ -17,6 +17,11 @@ using ::testing::SizeIs;
 
 class OwnMemory final : public MemoryAccess {
  public:
+  bool GpuSurveys(Extent, bool) const override { return false; }
+  std::optional<Survey> SurveyOnGpu(Extent,
+                                    const SurveyRequest&) const override {
+    return {};
+  }
   std::optional<OutsideObject> DriverAllocationAt(uint64_t) const override {
     return {};
   }
@@ -55,7 +60,9 @@ class MappingWatchTest : public testing::Test {
 
   std::vector<double> StaleValues() {
     pb::Inputs inputs = inputs_;
-    watch_.AddStaleValues({.memory = memory_, .table = table_}, inputs);
+    ChunkCache chunks;
+    watch_.AddStaleValues(
+        {.memory = memory_, .table = table_, .copied_chunks = chunks}, inputs);
     std::vector<double> values;
     for (const pb::Region::Stale& stale : inputs.regions(0).stale()) {
       for (size_t at = 0; at < stale.host_bytes().size(); at += sizeof(double))

@@ -46,6 +46,10 @@ class ReachableMemory {
     Scan(ReachableMemory& reach, uint32_t index);
 
     uint32_t index() const { return index_; }
+    bool HasAttachmentIn(uint64_t chunk) const {
+      const auto next = attachments_.lower_bound(chunk * kChunkSize);
+      return next != attachments_.end() && next->first / kChunkSize == chunk;
+    }
     absl::Status FollowAttachments(uint64_t offset, std::string_view chunk);
     // Call it after FollowAttachments. It may be left out for a chunk that is
     // known to be plain. False if this one is: no word of it may be an address.

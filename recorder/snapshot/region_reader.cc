@@ -1,24 +1,27 @@
 #include "recorder/snapshot/region_reader.h"
 
 #include <algorithm>
-#include <span>
 
 #include "base/bytes.h"
 #include "base/status_macros.h"
 
 namespace omprr {
 
-std::string_view RegionReader::InPlace(const RegionMemory& region) const {
-  if (!region.is_on_host || region.may_vanish || !region.unreadable.empty())
-    return {};
-  return {static_cast<const char*>(PointerTo(region.extent.begin)),
-          region.extent.size};
+std::string_view RegionMemory::InPlace() const {
+  if (!is_on_host || may_vanish || !unreadable.empty()) return {};
+  return {static_cast<const char*>(PointerTo(extent.begin)), extent.size};
 }
 
-absl::Status RegionReader::Copy(const RegionMemory& region, Extent part) {
-  buffer_.resize(part.size);
+void RegionReader::Open(const RegionMemory& region) {
+  region_ = &region;
+  window_.Open(region.extent.size, region.is_on_host);
+}
+
+absl::Status RegionReader::Copy(uint64_t address, std::span<char> bytes) const {
+  const RegionMemory& region = *region_;
+  const Extent part = {address, bytes.size()};
   const auto slice = [&](uint64_t begin, uint64_t end) {
-    return std::span(buffer_).subspan(begin - part.begin, end - begin);
+    return bytes.subspan(begin - part.begin, end - begin);
   };
   const auto read = [&](uint64_t begin, uint64_t end) {
     if (begin == end) return absl::OkStatus();
@@ -38,22 +41,14 @@ absl::Status RegionReader::Copy(const RegionMemory& region, Extent part) {
   return read(at, part.end());
 }
 
-absl::Status RegionReader::ForEachChunk(const RegionMemory& region,
-                                        Visitor visit) {
-  const std::string_view in_place = InPlace(region);
-  const auto [address, size] = region.extent;
-  for (uint64_t start = 0; start < size; start += kCopySize) {
-    const uint64_t length = std::min(kCopySize, size - start);
-    if (in_place.empty()) {
-      RETURN_IF_ERROR(Copy(region, {address + start, length}));
-    }
-    const std::string_view bytes =
-        in_place.empty() ? buffer_ : in_place.substr(start, length);
-    for (uint64_t at = 0; at < length; at += kChunkSize) {
-      RETURN_IF_ERROR(visit(start + at, bytes.substr(at, kChunkSize)));
-    }
-  }
-  return absl::OkStatus();
+absl::StatusOr<std::string_view> RegionReader::Chunk(
+    uint64_t index, ChunkWindow::Forecast will_want) {
+  if (const std::string_view all = region_->InPlace(); !all.empty())
+    return all.substr(index * kChunkSize, kChunkSize);
+  return window_.Get(index, will_want,
+                     [&](uint64_t offset, std::span<char> bytes) {
+                       return Copy(region_->extent.begin + offset, bytes);
+                     });
 }
 
 }  // namespace omprr

@@ -2,14 +2,13 @@
 #define OMPRR_RECORDER_SNAPSHOT_REGION_READER_H_
 
 #include <cstdint>
-#include <string>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
-#include "formats/storage/chunk.h"
+#include "absl/status/statusor.h"
 #include "recorder/snapshot/source.h"
+#include "runtime/survey/chunk_window.h"
 
 namespace omprr {
 
@@ -21,29 +20,29 @@ struct RegionMemory {
   // It lies in this process, whichever device uses it.
   bool is_on_host = false;
   bool may_vanish = false;
+
+  // All of it, if it can be read where it lies. Otherwise empty.
+  std::string_view InPlace() const;
 };
 
 // Reads device memory a chunk at a time. The host's is read where it lies.
 class RegionReader {
  public:
-  // Large enough that the cost of a copy's set-up is small, even on a GPU.
-  static constexpr uint64_t kCopySize = 8 * kChunkSize;
-
-  using Visitor =
-      absl::FunctionRef<absl::Status(uint64_t offset, std::string_view chunk)>;
-
   explicit RegionReader(const SnapshotSource& source) : source_(source) {}
 
-  absl::Status ForEachChunk(const RegionMemory& region, Visitor visit);
+  // `region` must last until the next call.
+  void Open(const RegionMemory& region);
 
-  // All of the region, if it can be read where it lies. Otherwise empty.
-  std::string_view InPlace(const RegionMemory& region) const;
+  // As ChunkWindow::Get.
+  absl::StatusOr<std::string_view> Chunk(uint64_t index,
+                                         ChunkWindow::Forecast will_want);
 
  private:
-  absl::Status Copy(const RegionMemory& region, Extent part);
+  absl::Status Copy(uint64_t address, std::span<char> bytes) const;
 
   const SnapshotSource& source_;
-  std::string buffer_;
+  const RegionMemory* region_ = nullptr;
+  ChunkWindow window_;
 };
 
 }  // namespace omprr

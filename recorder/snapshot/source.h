@@ -17,8 +17,10 @@
 #include "base/range_map.h"
 #include "formats/capture/capture.pb.h"
 #include "recorder/snapshot/allocation_table.h"
+#include "recorder/snapshot/chunk_cache.h"
 #include "recorder/snapshot/extent_set.h"
 #include "recorder/snapshot/host_mappings.h"
+#include "runtime/survey/survey.h"
 
 namespace omprr {
 
@@ -35,6 +37,13 @@ class MemoryAccess {
   virtual absl::Status Read(uint64_t address, std::span<char> bytes) const = 0;
   // The device address of one mapped byte of the host's, or 0.
   virtual uint64_t MappedAddress(uint64_t host_address) const = 0;
+
+  // Whether a GPU can survey this memory of its own. What is external may turn
+  // out to be another's.
+  virtual bool GpuSurveys(Extent memory, bool is_external) const = 0;
+  // Absent if that has failed.
+  virtual std::optional<Survey> SurveyOnGpu(
+      Extent memory, const SurveyRequest& request) const = 0;
 
   // Asks a GPU's driver, which also knows what OpenMP did not allocate.
   virtual std::optional<OutsideObject> DriverAllocationAt(
@@ -77,7 +86,8 @@ struct ImageState {
   // Its position among the images of its module.
   int index = 0;
   std::optional<uint64_t> base;
-  uint64_t span = 0;
+  // With a base: where it lies, apart from a heap inside it.
+  std::vector<Extent> parts;
   std::vector<Variable> variables;
   // What exists on the device, but could not be located.
   std::vector<std::string> hidden;
@@ -88,6 +98,8 @@ struct ImageState {
   bool uses_allocator = false;
   // On an AMD GPU: the variable that points into the kernels' heap. Or 0.
   uint64_t heap_cursor = 0;
+  // Or the heap itself, if it lies in the image.
+  Extent arena = {};
 
   // Only hashing needs these, and only an image with a base has them: the key
   // of each symbol, and the bytes of each segment of constants.
@@ -140,6 +152,9 @@ struct SnapshotSource {
 
   const MemoryAccess& memory;
   AllocationTable& table;
+  // With hashes, the chunks with pointers that have been copied from this
+  // device.
+  ChunkCache& copied_chunks;
   // The kernel's own comes first.
   std::vector<Image> images;
   // Stores the module of one of `images` in the capture, and returns its id.

@@ -5,8 +5,8 @@
 
 #include "base/bytes.h"
 #include "base/status_macros.h"
-#include "recorder/snapshot/chunk_survey.h"
 #include "recorder/snapshot/reachable_memory.h"
+#include "recorder/snapshot/region_surveys.h"
 #include "recorder/snapshot/snapshot.h"
 #include "recorder/snapshot/untouched_chunks.h"
 
@@ -17,9 +17,11 @@ using Region = ReachableMemory::Region;
 
 constexpr char kZeros[kChunkSize] = {};
 
-const SurveyedChunk* At(const std::vector<SurveyedChunk>& survey,
-                        uint64_t offset) {
-  return survey.empty() ? nullptr : &survey[offset / kChunkSize];
+// Worth a question to Linux.
+constexpr uint64_t kSmallestMaybeUntouched = 8 * kChunkSize;
+
+const SurveyedChunk* At(const Survey& survey, uint64_t index) {
+  return survey.chunks.empty() ? nullptr : &survey.chunks[index];
 }
 
 class StoredSnapshot final : public Snapshot {
@@ -30,8 +32,11 @@ class StoredSnapshot final : public Snapshot {
   absl::Status TakeBefore(CaptureWriter& writer, pb::Launch& launch) override {
     launch.set_origin(pb::Launch::RECORDED);
     reach_.emplace(source_, space_, inputs_, *launch.mutable_caveats());
-    RETURN_IF_ERROR(reach_->Explore(
-        [&](ReachableMemory::Scan& scan) { return StoreInput(scan, writer); }));
+    RegionSurveys surveys(source_, space_, *reach_,
+                          RegionSurveys::Purpose::kStoringInputs);
+    RETURN_IF_ERROR(reach_->Explore([&](ReachableMemory::Scan& scan) {
+      return StoreInput(scan, surveys.Of(scan.index()), writer);
+    }));
     for (const auto& [image, added] : reach_->images()) {
       inputs_.mutable_images(added)->set_module_id(source_.module_id(image));
     }
@@ -45,11 +50,13 @@ class StoredSnapshot final : public Snapshot {
     ForeignPointers foreign(source_, space_,
                             *outputs_.emplace().mutable_foreign_pointers(),
                             *completion.mutable_caveats());
+    RegionSurveys surveys(source_, space_, *reach_,
+                          RegionSurveys::Purpose::kStoringOutputs);
     for (uint32_t i = 0; i < reach_->regions().size(); ++i) {
       // Nobody sees a private copy again.
       if (inputs_.regions(i).kind() == pb::Region::PRIVATE) continue;
       if (inputs_.regions(i).is_new()) StoreZeros(i, writer);
-      RETURN_IF_ERROR(StoreOutput(i, foreign, writer));
+      RETURN_IF_ERROR(StoreOutput(i, surveys.Of(i), foreign, writer));
     }
     return writer.status();
   }
@@ -60,67 +67,69 @@ class StoredSnapshot final : public Snapshot {
   }
 
  private:
-  absl::Status StoreInput(ReachableMemory::Scan& scan, CaptureWriter& writer) {
+  struct Stored {
+    ChunkId id;
+    // Empty if there was no need to copy them.
+    std::string_view bytes;
+    bool is_known_to_be_plain;
+  };
+
+  absl::Status StoreInput(ReachableMemory::Scan& scan, const Survey& survey,
+                          CaptureWriter& writer) {
     const Region& region = reach_->regions()[scan.index()];
+    const auto [address, size] = region.memory.extent;
     pb::Contents& contents =
         *inputs_.mutable_regions(scan.index())->mutable_contents();
     const std::string_view last_ids = region.allocation == nullptr
                                           ? std::string_view()
                                           : region.allocation->last_chunk_ids;
-    // New memory will be copied and hashed anyway.
-    const bool is_new = region.allocation != nullptr && last_ids.empty();
-    std::vector<SurveyedChunk> survey;
     std::vector<bool> untouched;
-    if (IsLargeAndInPlace(region) && !is_new) {
-      survey = SurveyChunks(reader_.InPlace(region.memory), &space_.filter());
-    } else if (IsLargeAndInPlace(region) &&
-               !region.allocation->may_hold_pointers) {
-      untouched = FindUntouchedChunks(region.memory.extent.begin,
-                                      region.memory.extent.size,
-                                      space_.host_mappings());
+    if (region.allocation != nullptr && last_ids.empty() &&
+        !region.allocation->may_hold_pointers &&
+        region.memory.InPlace().size() >= kSmallestMaybeUntouched) {
+      untouched = FindUntouchedChunks(address, size, space_.host_mappings());
     }
-    return reader_.ForEachChunk(region.memory, [&](uint64_t offset,
-                                                   std::string_view chunk) {
-      if (!untouched.empty() && untouched[offset / kChunkSize]) {
-        chunk = {kZeros, chunk.size()};
-      }
+    reader_.Open(region.memory);
+    for (uint64_t i = 0; i < ChunkCount(size); ++i) {
       // The host, too, often changes little between two launches.
       std::optional<ChunkId> earlier;
-      const size_t position = offset / kChunkSize * sizeof(ChunkId);
-      if (position < last_ids.size()) {
-        earlier = Load<ChunkId>(&last_ids[position]);
+      if (i * sizeof(ChunkId) < last_ids.size())
+        earlier = Load<ChunkId>(&last_ids[i * sizeof(ChunkId)]);
+      Stored chunk = {.bytes = {kZeros, ChunkLength(size, i)}};
+      if (!untouched.empty() && untouched[i]) {
+        chunk.id = writer.AddChunk(chunk.bytes);
+      } else {
+        ASSIGN_OR_RETURN(chunk, StoreChunk(region, survey, i, earlier, writer));
       }
-      const SurveyedChunk* surveyed = At(survey, offset);
-      const ChunkId id = StoreChunk(region, chunk, surveyed, earlier, writer);
-      AppendChunkId(id, chunk.size(), contents);
-      RETURN_IF_ERROR(scan.FollowAttachments(offset, chunk));
-      if (surveyed == nullptr || !surveyed->is_plain || surveyed->id != id) {
-        UnlessKnownToBePlain(region, id,
-                             [&] { return scan.FollowWords(offset, chunk); });
-      }
-      return writer.status();
-    });
+      AppendChunkId(chunk.id, ChunkLength(size, i), contents);
+      if (chunk.is_known_to_be_plain && !scan.HasAttachmentIn(i)) continue;
+      ASSIGN_OR_RETURN(const std::string_view bytes,
+                       BytesOf(region, i, chunk, writer));
+      RETURN_IF_ERROR(scan.FollowAttachments(i * kChunkSize, bytes));
+      UnlessKnownToBePlain(region, chunk.id, [&] {
+        return scan.FollowWords(i * kChunkSize, bytes);
+      });
+    }
+    return absl::OkStatus();
   }
 
-  absl::Status StoreOutput(uint32_t index, ForeignPointers& foreign,
-                           CaptureWriter& writer) {
+  absl::Status StoreOutput(uint32_t index, const Survey& survey,
+                           ForeignPointers& foreign, CaptureWriter& writer) {
     const Region& region = reach_->regions()[index];
     const pb::Contents& before = inputs_.regions(index).contents();
-    std::vector<SurveyedChunk> survey;
-    if (IsLargeAndInPlace(region)) {
-      survey = SurveyChunks(reader_.InPlace(region.memory), nullptr);
-    }
     pb::Contents after;
-    RETURN_IF_ERROR(reader_.ForEachChunk(
-        region.memory, [&](uint64_t offset, std::string_view chunk) {
-          const ChunkId earlier = ChunkIdAt(before, offset / kChunkSize);
-          const ChunkId id =
-              StoreChunk(region, chunk, At(survey, offset), earlier, writer);
-          AppendChunkId(id, chunk.size(), after);
-          return id == earlier ? writer.status()
-                               : FindNewPointers(index, offset, chunk, id,
-                                                 foreign, writer);
-        }));
+    reader_.Open(region.memory);
+    for (uint64_t i = 0; i < ChunkCount(before.size()); ++i) {
+      const ChunkId earlier = ChunkIdAt(before, i);
+      ASSIGN_OR_RETURN(const Stored chunk,
+                       StoreChunk(region, survey, i, earlier, writer));
+      AppendChunkId(chunk.id, ChunkLength(before.size(), i), after);
+      if (chunk.id == earlier || chunk.is_known_to_be_plain) continue;
+      ASSIGN_OR_RETURN(const std::string_view bytes,
+                       BytesOf(region, i, chunk, writer));
+      RETURN_IF_ERROR(FindNewPointers(index, i * kChunkSize, bytes, chunk.id,
+                                      foreign, writer));
+    }
     const bool is_changed = after.chunk_ids() != before.chunk_ids();
     if (region.allocation != nullptr) {
       region.allocation->last_chunk_ids = after.chunk_ids();
@@ -174,22 +183,38 @@ class StoredSnapshot final : public Snapshot {
     }
   }
 
-  // Such a region is worth a few threads, or a question to Linux.
-  bool IsLargeAndInPlace(const Region& region) const {
-    return reader_.InPlace(region.memory).size() >= RegionReader::kCopySize;
+  // The reader has the region open. Only what the capture lacks is copied.
+  absl::StatusOr<Stored> StoreChunk(const Region& region, const Survey& survey,
+                                    uint64_t index,
+                                    const std::optional<ChunkId>& earlier,
+                                    CaptureWriter& writer) {
+    const SurveyedChunk* surveyed = At(survey, index);
+    if (surveyed != nullptr && writer.HasChunk(surveyed->id))
+      return Stored{surveyed->id, {}, surveyed->is_plain};
+    ASSIGN_OR_RETURN(
+        std::string_view bytes, reader_.Chunk(index, [&](uint64_t next) {
+          return surveyed == nullptr ||
+                 (survey.chunks[next].id != survey.chunks[next - 1].id &&
+                  !writer.HasChunk(survey.chunks[next].id));
+        }));
+    // A library may be writing there, and an id must match what is stored.
+    if (!region.memory.InPlace().empty()) bytes = copy_.assign(bytes);
+    const ChunkId id = writer.AddChunk(bytes, earlier);
+    RETURN_IF_ERROR(writer.status());
+    return Stored{
+        id, bytes,
+        surveyed != nullptr && surveyed->is_plain && surveyed->id == id};
   }
 
-  // `chunk` may become a copy of itself. `surveyed` may be null.
-  ChunkId StoreChunk(const Region& region, std::string_view& chunk,
-                     const SurveyedChunk* surveyed,
-                     const std::optional<ChunkId>& earlier,
-                     CaptureWriter& writer) {
-    if (surveyed != nullptr && writer.HasChunk(surveyed->id)) {
-      return surveyed->id;
-    }
-    // A library may be writing there, and an id must match what is stored.
-    if (region.memory.is_on_host) chunk = copy_.assign(chunk);
-    return writer.AddChunk(chunk, earlier);
+  // The capture is nearer than a GPU.
+  absl::StatusOr<std::string_view> BytesOf(const Region& region, uint64_t index,
+                                           const Stored& chunk,
+                                           CaptureWriter& writer) {
+    if (!chunk.bytes.empty()) return chunk.bytes;
+    if (const std::string_view all = region.memory.InPlace(); !all.empty())
+      return all.substr(index * kChunkSize, kChunkSize);
+    ASSIGN_OR_RETURN(copy_, writer.ReadChunk(chunk.id));
+    return copy_;
   }
 
   // Constant arrays repeat one chunk, which needs only one scan. `scan` returns

@@ -2,11 +2,9 @@
 #define OMPRR_RECORDER_SNAPSHOT_SUMMARISER_H_
 
 #include <cstdint>
-#include <string_view>
 
-#include "base/vector/loops.h"
 #include "formats/capture/capture.pb.h"
-#include "formats/storage/chunk.h"
+#include "runtime/survey/chunk_summary.h"
 
 namespace omprr {
 
@@ -14,18 +12,14 @@ namespace omprr {
 // floating-point state as it is.
 class Summariser {
  public:
-  // Give it the chunks in order. `id` is the hash of `chunk`.
-  void Add(std::string_view chunk, const ChunkId& id);
+  // Give it the chunks in order.
+  void Add(const ChunkSummary& chunk, uint64_t size);
 
   void WriteTo(pb::VariableHash& hash) const;
 
  private:
-  static constexpr VectorLoops::Summary kEmpty = {.least = __builtin_inf(),
-                                                  .greatest = -__builtin_inf()};
-
   uint64_t size_ = 0;
-  VectorLoops::Summary doubles_ = kEmpty;
-  VectorLoops::Summary floats_ = kEmpty;
+  ChunkSummary whole_;
 };
 
 }  // namespace omprr

@@ -17,7 +17,7 @@ pb::VariableHash Summarised(const std::vector<Value>& values) {
   Summariser summariser;
   for (size_t at = 0; at < bytes.size(); at += kChunkSize) {
     const std::string_view chunk = bytes.substr(at, kChunkSize);
-    summariser.Add(chunk, HashChunk(chunk));
+    summariser.Add(SummariseChunk(chunk, HashChunk(chunk)), chunk.size());
   }
   pb::VariableHash hash;
   summariser.WriteTo(hash);

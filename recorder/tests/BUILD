@@ -283,6 +283,7 @@ sh_test(
 [
     omp_program(
         name = "other_allocators_%d" % step,
+        testonly = False,
         srcs = ["other_allocators.c"],
         hdrs = CHECK,
         copts = [
@@ -292,9 +293,10 @@ sh_test(
         ],
         targets = [
             "host",
-            "sm_90",
-            "gfx90a",
+            "cuda",
+            "hsa",
         ],
+        visibility = ["//ci:__subpackages__"],
     )
     for step in [
         1,
@@ -309,6 +311,35 @@ sh_test(
     data = [
         ":other_allocators_1",
         ":other_allocators_2",
+        "//ci:shell_test",
+    ],
+)
+
+[
+    omp_program(
+        name = name,
+        srcs = ["sparse_steps.c"],
+        copts = copts,
+        targets = [
+            "host",
+            "sm_90",
+            "gfx90a",
+        ],
+    )
+    for name, copts in {
+        "sparse_steps": [],
+        "sparse_steps_edited": ["-DEDITED"],
+    }.items()
+]
+
+sh_test(
+    name = "device_hashing_test",
+    size = "medium",
+    srcs = ["device_hashing_test.sh"],
+    data = [
+        ":show_capture",
+        ":sparse_steps",
+        ":sparse_steps_edited",
         "//ci:shell_test",
     ],
 )

@@ -1,5 +1,5 @@
 // Kernels on GPU memory that the vendor's driver gave out, as frameworks use
-// it. Usage: other_allocators cuda|hsa
+// it. Usage: other_allocators cuda|managed|hsa
 
 #include <cuda.h>
 #include <dlfcn.h>
@@ -15,6 +15,7 @@
 enum { kSize = 600, kGranule = 2 << 20 };
 static void* library;
 static int is_cuda;
+static int is_managed;
 static hsa_amd_memory_pool_t pool;
 
 static hsa_status_t FirstPool(hsa_amd_memory_pool_t found, void* unused) {
@@ -25,7 +26,10 @@ static hsa_status_t FirstPool(hsa_amd_memory_pool_t found, void* unused) {
 
 static void* Allocate(size_t size) {
   void* memory = NULL;
-  if (is_cuda) {
+  if (is_managed) {
+    CHECK(DRIVER(cuMemAllocManaged)((CUdeviceptr*)&memory, size,
+                                    CU_MEM_ATTACH_GLOBAL) == CUDA_SUCCESS);
+  } else if (is_cuda) {
     CHECK(DRIVER(cuMemAlloc)((CUdeviceptr*)&memory, size) == CUDA_SUCCESS);
   } else {
     CHECK(DRIVER(hsa_amd_memory_pool_allocate)(pool, size, 0, &memory) ==
@@ -81,7 +85,8 @@ static double Sum(struct View view) {
 
 int main(int argc, char** argv) {
   void* first = omp_target_alloc(8, 0);
-  is_cuda = strcmp(argv[argc - 1], "cuda") == 0;
+  is_managed = strcmp(argv[argc - 1], "managed") == 0;
+  is_cuda = strcmp(argv[argc - 1], "hsa") != 0;
   library = dlopen(is_cuda ? "libcuda.so" : "libhsa-runtime64.so", RTLD_NOW);
   if (!is_cuda) {
     hsa_amd_pointer_info_t info = {.size = sizeof(info)};

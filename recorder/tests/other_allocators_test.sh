@@ -7,8 +7,8 @@ edited=$data/recorder/tests/other_allocators_2
 
 test_it_replays_everywhere_and_an_edit_is_caught() {
   local recorded device
-  for recorded in cuda hsa; do
-    expect_status 0 omprr record --simulate --device "$recorded" -o run.omprr -- "$program" "$recorded"
+  for recorded in cuda managed hsa; do
+    expect_status 0 omprr record --simulate --device "${recorded/managed/cuda}" -o run.omprr -- "$program" "$recorded"
     for device in host cuda hsa; do
       expect_status 0 omprr replay run.omprr --simulate --device "$device"
       expect_stdout '^verified 6 of 6 '
@@ -18,6 +18,16 @@ test_it_replays_everywhere_and_an_edit_is_caught() {
       expect_json '.launches[2].differences | map([.variable, .first_index, .count]) == [["values", 0, 600]]'
     done
     expect_status 0 omprr replay run.omprr --simulate --sanitize
+  done
+}
+
+test_the_gpu_hashes_it() {
+  local device
+  for device in cuda hsa; do
+    OMPRR_SIM_LOG=$device.log OMPRR_DEVICE_HASHING=on \
+      expect_status 0 omprr record --simulate --device "$device" -o run.omprr -- "$program" "$device"
+    grep -q omprr_hash "$device.log"
+    expect_status 0 omprr replay run.omprr --simulate
   done
 }
 

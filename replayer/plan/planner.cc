@@ -359,7 +359,7 @@ std::shared_ptr<const pb::Code> Planner::CodeFor(const ImagePair& pair,
   for (const std::string& key : pair.Unsettled()) code->add_remembered(key);
   for (const auto& [key, old] : pair.recorded->layout.symbols) {
     const ImageSymbol* symbol = pair.code->layout.Find(key);
-    if (old.is_variable || symbol == nullptr ||
+    if (old.is_variable || symbol == nullptr || key == ImageLayout::kArena ||
         (!old.is_function && old.size != symbol->size)) {
       continue;
     }

@@ -26,15 +26,18 @@ cc_library(
         "address_map.cc",
         "diversion.cc",
         "placement.cc",
+        "transfers.cc",
     ],
     hdrs = [
         "address_map.h",
         "diversion.h",
         "placement.h",
+        "transfers.h",
     ],
     deps = [
         "//base",
         "//runtime:device",
+        "//runtime/survey:gpu_survey",
     ],
 )
 
@@ -105,7 +108,11 @@ cc_library(
 
 cc_binary(
     name = "omprr-worker",
-    srcs = ["worker_main.cc"],
+    srcs = [
+        "fork.cc",
+        "fork.h",
+        "worker_main.cc",
+    ],
     # Away from where Linux puts the heap of any program, PIE or not, so that the
     # recorded addresses are free even without ASLR.
     linkopts = [
@@ -127,12 +134,14 @@ cc_library(
         "child_process.cc",
         "child_worker.cc",
         "devices.cc",
+        "lane.cc",
         "worker.cc",
     ],
     hdrs = [
         "child_process.h",
         "child_worker.h",
         "devices.h",
+        "lane.h",
         "worker.h",
     ],
     deps = [

@@ -20,12 +20,13 @@ namespace omprr {
 namespace {
 
 // Each pair is a descriptor of ours, and the number that it gets in the child.
-absl::StatusOr<pid_t> Spawn(std::vector<std::string> command,
+absl::StatusOr<pid_t> Spawn(std::vector<std::string> command, int output,
                             const std::vector<std::pair<int, int>>& inherited) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   // A kernel's printf must not end up in the JSON.
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
   // Copies with higher numbers, so that putting one in place spoils no other.
   std::vector<Descriptor> copies;
   for (const auto& [ours, theirs] : inherited) {
@@ -44,6 +45,12 @@ absl::StatusOr<pid_t> Spawn(std::vector<std::string> command,
   if (status.ok()) return pid;
   return absl::InternalError(
       absl::StrCat(status.message(), "; check omprr's installation"));
+}
+
+// libomp removes this file only in an orderly exit.
+void RemoveRegistration(pid_t pid) {
+  shm_unlink(
+      absl::StrCat("/__KMP_REGISTERED_LIB_", pid, "_", getuid()).c_str());
 }
 
 }  // namespace
@@ -78,7 +85,8 @@ absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(
   std::vector<std::string> command = {setup.plugin_directory() +
                                       "/bin/omprr-worker"};
   if (options.moves_aside) command.emplace_back(kMoveAsideArgument);
-  ASSIGN_OR_RETURN(const pid_t pid, Spawn(std::move(command), inherited));
+  ASSIGN_OR_RETURN(const pid_t pid,
+                   Spawn(std::move(command), options.output, inherited));
   std::unique_ptr<ChildProcess> child(
       new ChildProcess(pid, std::move(ours), std::move(faults)));
   pb::Order order;
@@ -92,15 +100,19 @@ ChildProcess::~ChildProcess() {
   if (pid_ != 0) Stop();
 }
 
+void ChildProcess::NoteFork(pid_t pid) {
+  if (fork_ != 0) RemoveRegistration(fork_);
+  fork_ = pid;
+}
+
 Death ChildProcess::Stop() {
   const pid_t pid = std::exchange(pid_, 0);
   // A process that is already dying keeps its own status.
   kill(pid, SIGKILL);
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-  // libomp removes this file only in an orderly exit.
-  shm_unlink(
-      absl::StrCat("/__KMP_REGISTERED_LIB_", pid, "_", getuid()).c_str());
+  RemoveRegistration(pid);
+  NoteFork(0);
 
   Death death;
   if (WIFSIGNALED(status)) death.signal = WTERMSIG(status);

@@ -2,6 +2,7 @@
 #define OMPRR_REPLAYER_RUN_CHILD_PROCESS_H_
 
 #include <sys/types.h>
+#include <unistd.h>
 
 #include <cstdint>
 #include <memory>
@@ -26,14 +27,15 @@ struct Death {
   std::string Describe() const;
 };
 
-// A running omprr-worker. Whatever it prints goes to the standard error. It is
-// killed on destruction.
+// A running omprr-worker. It is killed on destruction.
 class ChildProcess {
  public:
   struct Options {
     // The capture's descriptor, if the child is to read memory.
     std::optional<int> capture;
     bool moves_aside = false;
+    // For whatever it prints.
+    int output = STDERR_FILENO;
   };
 
   static absl::StatusOr<std::unique_ptr<ChildProcess>> Start(
@@ -41,6 +43,9 @@ class ChildProcess {
   ~ChildProcess();
 
   Channel& channel() { return channel_; }
+
+  // For cleaning up after the copy that it has made of itself.
+  void NoteFork(pid_t pid);
 
   // Kills it, if it has not died already. Call it at most once.
   Death Stop();
@@ -50,6 +55,7 @@ class ChildProcess {
       : pid_(pid), channel_(std::move(socket)), faults_(std::move(faults)) {}
 
   pid_t pid_;
+  pid_t fork_ = 0;
   Channel channel_;
   Descriptor faults_;
 };

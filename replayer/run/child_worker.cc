@@ -16,11 +16,13 @@ namespace {
 constexpr std::chrono::duration<double> kLeastTimeToLoad(120);
 // Those that a mismatch is run under. A simulator reads its seed once.
 constexpr uint32_t kSchedulesKept = 3;
+// In place of a schedule, for the CPU's child that forks.
+constexpr uint32_t kForkingSlot = UINT32_MAX;
 
 class ChildWorker : public Worker {
  public:
-  ChildWorker(pb::Order::Setup setup, int capture)
-      : setup_(std::move(setup)), capture_(capture) {}
+  ChildWorker(pb::Order::Setup setup, int capture, int output)
+      : setup_(std::move(setup)), capture_(capture), output_(output) {}
 
   Attempt Run(const Plan& plan, const pb::Request& request,
               std::chrono::duration<double> timeout,
@@ -32,17 +34,27 @@ class ChildWorker : public Worker {
     *job.mutable_plan() = plan.message;
     *job.mutable_request() = request;
     job.mutable_request()->clear_schedule();
-    const std::string purpose =
-        request.stay_warm() ? job.SerializeAsString() : "";
-    if (is_cpu() && children_[schedule].purpose != purpose)
-      children_.erase(schedule);
-    Child& child = children_[schedule];
+    // A fork is far cheaper than a new process, but has the same addresses as
+    // the last. Reruns must differ in those, as the program's own runs do.
+    const bool is_first_run =
+        std::exchange(last_launch_, plan.message.launch()) !=
+        plan.message.launch();
+    job.set_in_fork(is_cpu() && is_first_run && !request.stay_warm() &&
+                    !request.count_threads());
+    std::string purpose = request.stay_warm() ? job.SerializeAsString() : "";
+    if (job.in_fork()) {
+      for (const auto& code : plan.code)
+        absl::StrAppend(&purpose, code->id(), " ");
+    }
+    const uint32_t slot = job.in_fork() ? kForkingSlot : schedule;
+    if (is_cpu() && children_[slot].purpose != purpose) children_.erase(slot);
+    Child& child = children_[slot];
     child.purpose = purpose;
 
     // The worker's own memory may lie at the recorded addresses.
-    job.set_needs_addresses(is_cpu() && child.process == nullptr &&
-                            !request.relocate() && !request.tight() &&
-                            !request.spread());
+    job.set_needs_addresses(
+        is_cpu() && (child.process == nullptr || job.in_fork()) &&
+        !request.relocate() && !request.tight() && !request.spread());
     Attempt attempt = {.request = request};
     absl::Status status =
         Converse(child, schedule, plan, order, timeout, store, attempt);
@@ -59,10 +71,12 @@ class ChildWorker : public Worker {
     }
     // A GPU's driver is slow to start, and worth keeping. A CPU kernel can
     // leave anything behind in its process.
-    const bool is_kept = is_cpu()
-                             ? request.stay_warm() && attempt.matches()
-                             : attempt.run.ok() && schedule < kSchedulesKept;
-    if (!is_kept) children_.erase(schedule);
+    bool is_kept = attempt.run.ok() && schedule < kSchedulesKept;
+    if (is_cpu()) {
+      is_kept = job.in_fork() ? status.ok() && AwaitEndOfFork(child)
+                              : request.stay_warm() && attempt.matches();
+    }
+    if (!is_kept) children_.erase(slot);
     return attempt;
   }
 
@@ -73,12 +87,21 @@ class ChildWorker : public Worker {
     std::unique_ptr<ChildProcess> process;
     // The ids of the code that it has been sent.
     std::set<uint32_t> code;
-    // On the CPU, the job that it is kept for.
+    // On the CPU, the job or the code that it is kept for.
     std::string purpose;
     bool moves_aside = false;
+    bool has_forked = false;
   };
 
   bool is_cpu() const { return IsCpu(setup_.device().backend()); }
+
+  // False if the kernel has run in the child itself, or has killed it since.
+  static bool AwaitEndOfFork(Child& child) {
+    pb::Event event;
+    return std::exchange(child.has_forked, false) &&
+           child.process->channel().Receive(event, kLeastTimeToLoad).ok() &&
+           event.fork_ended();
+  }
 
   // Fails only if the conversation does. AlreadyExists: addresses were taken.
   absl::Status Converse(Child& child, uint32_t schedule, const Plan& plan,
@@ -89,7 +112,7 @@ class ChildWorker : public Worker {
       setup_.set_schedule(schedule);
       ASSIGN_OR_RETURN(
           child.process,
-          ChildProcess::Start(setup_, {capture_, child.moves_aside}));
+          ChildProcess::Start(setup_, {capture_, child.moves_aside, output_}));
     }
     Channel& channel = child.process->channel();
     for (const std::shared_ptr<const pb::Code>& code : plan.code) {
@@ -102,6 +125,11 @@ class ChildWorker : public Worker {
     for (Timeout limit = std::max(timeout, kLeastTimeToLoad);;) {
       pb::Event event;
       RETURN_IF_ERROR(channel.Receive(event, limit));
+      if (event.fork_ended()) return absl::AbortedError("the kernel exited");
+      if (event.has_forked()) {
+        child.has_forked = true;
+        child.process->NoteFork(event.forked());
+      }
       if (event.addresses_taken())
         return absl::AlreadyExistsError("addresses were taken");
       if (attempt.Hear(event, store)) return absl::OkStatus();
@@ -111,14 +139,17 @@ class ChildWorker : public Worker {
 
   pb::Order::Setup setup_;
   int capture_;
+  int output_;
+  std::optional<uint64_t> last_launch_;
   // By schedule.
   std::map<uint32_t, Child> children_;
 };
 
 }  // namespace
 
-std::unique_ptr<Worker> NewChildWorker(pb::Order::Setup setup, int capture) {
-  return std::make_unique<ChildWorker>(std::move(setup), capture);
+std::unique_ptr<Worker> NewChildWorker(pb::Order::Setup setup, int capture,
+                                       int output) {
+  return std::make_unique<ChildWorker>(std::move(setup), capture, output);
 }
 
 absl::StatusOr<pb::Event> AskChild(const pb::Order::Setup& setup,

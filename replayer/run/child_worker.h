@@ -8,8 +8,9 @@
 namespace omprr {
 
 // Uses child processes, so that a fault or a hang costs one launch. `capture`
-// is the open file.
-std::unique_ptr<Worker> NewChildWorker(pb::Order::Setup setup, int capture);
+// is the open file, and they print to `output`.
+std::unique_ptr<Worker> NewChildWorker(pb::Order::Setup setup, int capture,
+                                       int output = STDERR_FILENO);
 
 // Starts a child for one order, and returns its answer.
 absl::StatusOr<pb::Event> AskChild(const pb::Order::Setup& setup,

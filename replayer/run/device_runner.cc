@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
+#include "base/text.h"
 #include "replayer/run/heap_objects.h"
 #include "replayer/run/launch_checks.h"
 #include "replayer/run/restore.h"
@@ -56,6 +57,30 @@ pb::Event FailureOf(const absl::Status& status, Device& device) {
 
 }  // namespace
 
+DeviceRunner::DeviceRunner(const pb::Order::Setup& setup, int capture,
+                           Device& device, LoadListener on_load)
+    : setup_(setup),
+      chunks_(capture, setup.capture_path()),
+      device_(device),
+      on_load_(std::move(on_load)),
+      // omprr has refused a value that cannot be read.
+      surveyor_({DeviceHashingFromEnvironment().value_or(DeviceHashing::kOff),
+                 setup.device(), setup.plugin_directory(),
+                 [&device] { return &device; },
+                 [](const std::string& text) {
+                   std::fprintf(stderr, "omprr: %s\n", Printable(text).c_str());
+                 }}) {}
+
+absl::StatusOr<std::vector<LoadedCode*>> DeviceRunner::LoadAll(
+    const pb::Plan& plan,
+    const std::vector<std::shared_ptr<const pb::Code>>& code) {
+  std::vector<LoadedCode*> images;
+  for (const std::shared_ptr<const pb::Code>& image : code) {
+    ASSIGN_OR_RETURN(images.emplace_back(), Load(image, plan));
+  }
+  return images;
+}
+
 absl::StatusOr<LoadedCode*> DeviceRunner::Load(
     const std::shared_ptr<const pb::Code>& code, const pb::Plan& plan) {
   std::unique_ptr<LoadedCode>& loaded =
@@ -87,24 +112,25 @@ absl::StatusOr<pb::Event> DeviceRunner::Run(
   if (counts_threads)
     StartCountingThreads(plan.inputs().thread_state().teams_size());
   RETURN_IF_ERROR(chunks_.OpenScratch(plan.scratch_path()));
-  std::vector<LoadedCode*> images;
-  for (const std::shared_ptr<const pb::Code>& image : code) {
-    ASSIGN_OR_RETURN(images.emplace_back(), Load(image, plan));
-  }
+  // A simulator would check the survey's kernels too.
+  GpuSurveyor* surveyor = request.has_check() ? nullptr : &surveyor_;
+  if (surveyor == nullptr) shelf_.clear();
+  ASSIGN_OR_RETURN(const std::vector<LoadedCode*> images, LoadAll(plan, code));
   pb::Event event;
   event.set_loaded(true);
   RETURN_IF_ERROR(listener(event));
 
-  ASSIGN_OR_RETURN(
-      LaunchAddresses addresses,
-      LaunchAddresses::Create(plan, request, images, device_, is_cpu));
+  ASSIGN_OR_RETURN(LaunchAddresses addresses,
+                   LaunchAddresses::Create(plan, request, images, device_,
+                                           is_cpu, std::exchange(shelf_, {})));
   if (job.needs_addresses() && addresses.moved_allocations() > 0) {
     event.set_addresses_taken(true);
     return event;
   }
   const TypeTable types(plan);
-  const StagedLaunch launch = {plan,      request, types,  images,
-                               addresses, chunks_, device_};
+  Transfers transfers(device_, is_cpu, surveyor);
+  const StagedLaunch launch = {plan,      request, types,   images,
+                               addresses, chunks_, device_, transfers};
   ASSIGN_OR_RETURN(const Surroundings surroundings,
                    Surroundings::Prepare(launch));
   ASSIGN_OR_RETURN(const std::unique_ptr<Buffer> trace, PrepareTrace(launch));
@@ -141,6 +167,8 @@ absl::StatusOr<pb::Event> DeviceRunner::Run(
   RETURN_IF_ERROR(BindNewObjects(launch));
   RETURN_IF_ERROR(Verify(launch, send, run));
   if (counts_threads) *run.mutable_geometry() = CountedThreads();
+  if (surveyor != nullptr && surveyor->is_running())
+    shelf_ = addresses.memory().Shelve();
   *event.mutable_run() = std::move(run);
   return event;
 }

@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "replayer/run/chunk_source.h"
 #include "replayer/run/loaded_code.h"
+#include "replayer/run/placement.h"
 #include "replayer/run/run.pb.h"
 #include "runtime/device.h"
 
@@ -26,11 +27,12 @@ class DeviceRunner {
 
   // `capture` is the open file. Each argument must outlive the runner.
   DeviceRunner(const pb::Order::Setup& setup, int capture, Device& device,
-               LoadListener on_load = nullptr)
-      : setup_(setup),
-        chunks_(capture, setup.capture_path()),
-        device_(device),
-        on_load_(std::move(on_load)) {}
+               LoadListener on_load = nullptr);
+
+  // Does the part of Run that comes before the launch's memory.
+  absl::StatusOr<std::vector<LoadedCode*>> LoadAll(
+      const pb::Plan& plan,
+      const std::vector<std::shared_ptr<const pb::Code>>& code);
 
   // Returns the last event. `code` is as the plan's images.
   absl::StatusOr<pb::Event> Run(
@@ -51,6 +53,9 @@ class DeviceRunner {
   // By the code's id, and the device that it takes this one for.
   std::map<std::pair<uint32_t, std::string>, std::unique_ptr<LoadedCode>>
       loaded_;
+  GpuSurveyor surveyor_;
+  // The last run's memory, if the device can tell what is in it.
+  Placement::Shelf shelf_;
 };
 
 }  // namespace omprr

@@ -7,9 +7,11 @@ namespace omprr {
 
 absl::StatusOr<LaunchAddresses> LaunchAddresses::Create(
     const pb::Plan& plan, const pb::Request& request,
-    std::span<LoadedCode* const> images, Device& device, bool is_cpu) {
+    std::span<LoadedCode* const> images, Device& device, bool is_cpu,
+    Placement::Shelf shelf) {
   LaunchAddresses addresses(plan, images);
-  RETURN_IF_ERROR(addresses.PlaceAllocations(request, device));
+  RETURN_IF_ERROR(
+      addresses.PlaceAllocations(request, device, std::move(shelf)));
   for (uint32_t image = 0; image < images.size(); ++image)
     RETURN_IF_ERROR(addresses.MapImage(image));
   for (const pb::Import& import : plan.inputs().imports())
@@ -22,7 +24,9 @@ absl::StatusOr<LaunchAddresses> LaunchAddresses::Create(
 }
 
 absl::Status LaunchAddresses::PlaceAllocations(const pb::Request& request,
-                                               Device& device) {
+                                               Device& device,
+                                               Placement::Shelf shelf) {
+  if (request.tight() || request.spread()) shelf.clear();
   std::vector<Placement::Range> ranges;
   for (int i = 0; i < plan_.inputs().regions_size(); ++i) {
     const pb::Region& region = plan_.inputs().regions(i);
@@ -36,7 +40,8 @@ absl::Status LaunchAddresses::PlaceAllocations(const pb::Request& request,
                    request.tight() ? Placement::CreateTight(device, ranges)
                    : request.spread()
                        ? Placement::CreateSpread(device, ranges)
-                       : Placement::Create(device, ranges, request.relocate()));
+                       : Placement::Create(device, ranges, request.relocate(),
+                                           std::move(shelf)));
   for (size_t i = 0; i < ranges.size(); ++i) {
     const uint64_t address = regions_[allocations_[i]] = memory_->address(i);
     map_.AddRange(ranges[i].address, ranges[i].size, address, allocations_[i]);
@@ -57,8 +62,11 @@ absl::Status LaunchAddresses::MapImage(uint32_t image) {
   LoadedCode& loaded = *images_[image];
   const bool moves_whole = loaded.code().is_recorded() && recorded.has_base() &&
                            loaded.base().has_value();
-  if (moves_whole)
-    map_.AddRange(recorded.base(), loaded.layout().span, *loaded.base(), -1);
+  if (moves_whole) {
+    for (const auto& [offset, size] : loaded.layout().PartsBesideArena())
+      map_.AddRange(recorded.base() + offset, size, *loaded.base() + offset,
+                    -1);
+  }
   for (int i = 0; i < plan_.inputs().regions_size(); ++i) {
     const pb::Region& region = plan_.inputs().regions(i);
     if (region.kind() != pb::Region::GLOBAL || region.image() != image ||

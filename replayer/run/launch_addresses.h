@@ -21,7 +21,8 @@ class LaunchAddresses {
   // Allocates its memory. `images` are plan.images, loaded.
   static absl::StatusOr<LaunchAddresses> Create(
       const pb::Plan& plan, const pb::Request& request,
-      std::span<LoadedCode* const> images, Device& device, bool is_cpu);
+      std::span<LoadedCode* const> images, Device& device, bool is_cpu,
+      Placement::Shelf shelf);
 
   // 0 for a global that the image lacks, for what the request leaves out, and
   // for a new object until it is bound.
@@ -52,7 +53,8 @@ class LaunchAddresses {
         diversion_(plan.inputs()),
         regions_(plan.inputs().regions_size()) {}
 
-  absl::Status PlaceAllocations(const pb::Request& request, Device& device);
+  absl::Status PlaceAllocations(const pb::Request& request, Device& device,
+                                Placement::Shelf shelf);
   absl::Status MapImage(uint32_t image);
   void MapImport(const pb::Import& import);
   absl::Status MapIndirectFunctions(bool is_cpu);

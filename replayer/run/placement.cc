@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <string>
 
 #include "base/bytes.h"
 #include "base/status_macros.h"
@@ -27,27 +26,19 @@ Placement::Placement(Device& device, std::span<const Range> recorded)
 
 absl::StatusOr<Placement> Placement::Create(Device& device,
                                             std::span<const Range> recorded,
-                                            bool relocate) {
+                                            bool relocate, Shelf shelf) {
   Placement placement(device, recorded);
   std::vector<size_t> moving(recorded.size());
   std::iota(moving.begin(), moving.end(), 0);
   std::sort(moving.begin(), moving.end(), [&](size_t a, size_t b) {
     return recorded[a].address < recorded[b].address;
   });
-  if (!relocate) {
-    for (const Cluster& cluster :
-         placement.Group(std::exchange(moving, {}), device.granule())) {
-      absl::StatusOr<std::unique_ptr<Buffer>> buffer =
-          device.AllocateAt(cluster.pages.address, cluster.pages.size);
-      if (buffer.ok()) {
-        placement.Adopt(cluster, *std::move(buffer));
-      } else if (absl::IsUnavailable(buffer.status())) {
-        moving.insert(moving.end(), cluster.members.begin(),
-                      cluster.members.end());
-      } else {
-        return buffer.status();
-      }
-    }
+  if (relocate) {
+    shelf.clear();
+  } else {
+    ASSIGN_OR_RETURN(
+        moving, placement.KeepInPlace(placement.Group(moving, device.granule()),
+                                      std::move(shelf)));
   }
   // The end of one range may be the start of the next, and a pointer there
   // could mean either. So ranges that touch move together.
@@ -56,6 +47,31 @@ absl::StatusOr<Placement> Placement::Create(Device& device,
     RETURN_IF_ERROR(
         placement.Move(placement.Group(cluster.members, kPageSize)[0]));
   return placement;
+}
+
+absl::StatusOr<std::vector<size_t>> Placement::KeepInPlace(
+    const std::vector<Cluster>& clusters, Shelf shelf) {
+  for (const auto& [pages, members] : clusters) {
+    if (in_place_.insert(shelf.extract({pages.address, pages.size})).inserted)
+      used_.Insert(pages.address, pages.size, true);
+  }
+  shelf.clear();
+  std::vector<size_t> moving;
+  for (const Cluster& cluster : clusters) {
+    const auto [address, size] = cluster.pages;
+    if (!WasUsed(address)) {
+      absl::StatusOr<std::unique_ptr<Buffer>> buffer =
+          device_->AllocateAt(address, size);
+      if (absl::IsUnavailable(buffer.status())) {
+        moving.insert(moving.end(), cluster.members.begin(),
+                      cluster.members.end());
+        continue;
+      }
+      ASSIGN_OR_RETURN((in_place_[{address, size}]), std::move(buffer));
+    }
+    Arrange(cluster, address);
+  }
+  return moving;
 }
 
 absl::StatusOr<Placement> Placement::CreateTight(
@@ -132,7 +148,12 @@ absl::Status Placement::Move(const Cluster& cluster) {
 }
 
 void Placement::Adopt(const Cluster& cluster, std::unique_ptr<Buffer> buffer) {
-  uint64_t covered = buffer->address();
+  Arrange(cluster, buffer->address());
+  buffers_.push_back(std::move(buffer));
+}
+
+void Placement::Arrange(const Cluster& cluster, uint64_t start) {
+  uint64_t covered = start;
   const auto add_gap_until = [&](uint64_t end, size_t nearest) {
     if (end > covered) gaps_.Insert(covered, end - covered, nearest);
     covered = end;
@@ -140,7 +161,7 @@ void Placement::Adopt(const Cluster& cluster, std::unique_ptr<Buffer> buffer) {
   std::optional<size_t> previous;
   for (const size_t index : cluster.members) {
     const uint64_t begin = addresses_[index] =
-        buffer->address() + (recorded_[index].address - cluster.pages.address);
+        start + (recorded_[index].address - cluster.pages.address);
     if (previous.has_value())
       add_gap_until(
           std::min(begin, RoundUp(covered + (begin - covered) / 2, kWordSize)),
@@ -149,27 +170,23 @@ void Placement::Adopt(const Cluster& cluster, std::unique_ptr<Buffer> buffer) {
     covered = begin + recorded_[index].size;
     previous = index;
   }
-  add_gap_until(buffer->address() + cluster.pages.size, cluster.members.back());
-  buffers_.push_back(std::move(buffer));
+  add_gap_until(start + cluster.pages.size, cluster.members.back());
 }
 
-absl::Status Placement::FillGaps(const Filler& filler) {
-  std::string bytes;
-  for (const auto& [address, gap] : gaps_) {
-    bytes.assign(gap.size, filler(gap.value));
-    RETURN_IF_ERROR(device_->Write(address, bytes));
-  }
+absl::Status Placement::FillGaps(Transfers& transfers,
+                                 const Filler& filler) const {
+  for (const auto& [address, gap] : gaps_)
+    RETURN_IF_ERROR(transfers.Fill({address, gap.size}, filler(gap.value)));
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::optional<uint64_t>> Placement::FindWriteInGaps(
-    const Filler& filler) {
-  std::string bytes;
+    Transfers& transfers, const Filler& filler) const {
   for (const auto& [address, gap] : gaps_) {
-    bytes.resize(gap.size);
-    RETURN_IF_ERROR(device_->Read(address, bytes));
-    const size_t changed = bytes.find_first_not_of(filler(gap.value));
-    if (changed != std::string::npos) return address + changed;
+    ASSIGN_OR_RETURN(
+        const std::optional<uint64_t> found,
+        transfers.FindOther({address, gap.size}, filler(gap.value)));
+    if (found.has_value()) return found;
   }
   return std::nullopt;
 }

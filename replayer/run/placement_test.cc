@@ -98,7 +98,8 @@ TEST_P(PlacementTest, KeepsVariablesApartAndPointersTranslatable) {
   CrowdedDevice device(random, kPageSize << random() % 5);
   ASSERT_OK_AND_ASSIGN(Placement placement,
                        Placement::Create(device, recorded, relocate));
-  ASSERT_OK(placement.FillGaps(Dots));
+  Transfers transfers(device, /*is_cpu=*/false, nullptr);
+  ASSERT_OK(placement.FillGaps(transfers, Dots));
 
   AddressMap map;
   RangeMap<bool> placed;
@@ -115,7 +116,7 @@ TEST_P(PlacementTest, KeepsVariablesApartAndPointersTranslatable) {
     map.AddRange(old, size, address, static_cast<int>(i));
     ASSERT_OK(device.Write(address, std::string(size, 'v')));
   }
-  EXPECT_EQ(*placement.FindWriteInGaps(Dots), std::nullopt);
+  EXPECT_EQ(*placement.FindWriteInGaps(transfers, Dots), std::nullopt);
 
   for (size_t i = 0; i < recorded.size(); ++i) {
     const auto [old, size] = recorded[i];
@@ -136,7 +137,7 @@ TEST_P(PlacementTest, KeepsVariablesApartAndPointersTranslatable) {
   // One byte past a variable faults, or is found.
   const uint64_t past = placement.address(0) + recorded[0].size;
   if (!placed.Containing(past) && device.Write(past, "x").ok()) {
-    EXPECT_EQ(*placement.FindWriteInGaps(Dots), past);
+    EXPECT_EQ(*placement.FindWriteInGaps(transfers, Dots), past);
   }
 }
 

@@ -144,20 +144,23 @@ class Restorer {
     const bool is_as_stored =
         !is_scrambled && !has_pointers && region.attachments().empty() &&
         variable.from_image().empty() && variable.ambiguous().empty();
-    for (uint64_t i = 0; i < ChunkCount(region.contents().size()); ++i) {
-      const uint64_t offset = i * kChunkSize;
-      ASSIGN_OR_RETURN(std::string_view chunk,
-                       launch_.chunks.Read(region.contents(), i));
-      progress.Advance(chunk.size());
-      if (!is_as_stored) {
-        buffer_ = chunk;
-        Rewrite(index, offset, is_scrambled, has_pointers);
-        chunk = buffer_;
-      }
-      RETURN_IF_ERROR(
-          launch_.device.Write(addresses_.Of(index) + offset, chunk));
-    }
-    return absl::OkStatus();
+    const uint64_t address = addresses_.Of(index);
+    return launch_.transfers.Write(
+        {address, region.contents().size()},
+        addresses_.memory().WasUsed(address),
+        [&](uint64_t i) {
+          return is_as_stored ? std::optional(ChunkIdAt(region.contents(), i))
+                              : std::nullopt;
+        },
+        [&](uint64_t i) -> absl::StatusOr<std::string_view> {
+          ASSIGN_OR_RETURN(const std::string_view chunk,
+                           launch_.chunks.Read(region.contents(), i));
+          progress.Advance(chunk.size());
+          if (is_as_stored) return chunk;
+          buffer_ = chunk;
+          Rewrite(index, i * kChunkSize, is_scrambled, has_pointers);
+          return buffer_;
+        });
   }
 
   void Rewrite(int index, uint64_t offset, bool is_scrambled,

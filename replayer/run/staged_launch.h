@@ -27,6 +27,7 @@ struct StagedLaunch {
   LaunchAddresses& addresses;
   ChunkSource& chunks;
   Device& device;
+  Transfers& transfers;
 
   const pb::Region& region(int index) const {
     return plan.inputs().regions(index);

@@ -6,8 +6,8 @@ namespace omprr {
 
 absl::StatusOr<Surroundings> Surroundings::Prepare(const StagedLaunch& launch) {
   Surroundings surroundings(launch);
-  RETURN_IF_ERROR(
-      launch.addresses.memory().FillGaps(surroundings.AllocationFiller()));
+  RETURN_IF_ERROR(launch.addresses.memory().FillGaps(
+      launch.transfers, surroundings.AllocationFiller()));
   for (int i = 0; i < launch.plan.images_size(); ++i)
     RETURN_IF_ERROR(surroundings.AddImage(i));
   return surroundings;
@@ -65,9 +65,9 @@ absl::Status Surroundings::AddImage(int image) {
 }
 
 absl::Status Surroundings::Check(pb::Run& run) const {
-  ASSIGN_OR_RETURN(
-      const std::optional<uint64_t> stray,
-      launch_.addresses.memory().FindWriteInGaps(AllocationFiller()));
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> stray,
+                   launch_.addresses.memory().FindWriteInGaps(
+                       launch_.transfers, AllocationFiller()));
   if (stray.has_value()) run.set_stray_write(*stray);
   std::string now;
   for (const Piece& piece : pieces_) {

@@ -35,22 +35,29 @@ class RegionVerifier {
     DifferenceFinder finder(variable_.name(), shape_, expected_.size(),
                             ToleranceOf(variable_));
     pb::Contents after;
-    for (uint64_t i = 0; i < ChunkCount(expected_.size()); ++i) {
-      actual_.resize(ChunkLength(expected_.size(), i));
-      RETURN_IF_ERROR(launch_.device.Read(
-          launch_.addresses.Of(index_) + i * kChunkSize, actual_));
-      progress.Advance(actual_.size());
-      if (launch_.request.has_trace() && shape_.type != nullptr) {
+    const bool counts_non_finite =
+        launch_.request.has_trace() && shape_.type != nullptr;
+    const auto expected_id = [&](uint64_t i) {
+      return counts_non_finite ? std::nullopt
+                               : std::optional(ChunkIdAt(expected_, i));
+    };
+    const auto verify = [&](uint64_t i, std::string_view bytes) {
+      const uint64_t length = ChunkLength(expected_.size(), i);
+      progress.Advance(length);
+      if (counts_non_finite) {
         run_.set_non_finite_values(
             run_.non_finite_values() +
             CountNonFinite(*shape_.type, i * kChunkSize - shape_.origin,
-                           actual_));
+                           bytes));
       }
-      ASSIGN_OR_RETURN(const bool is_same, CompareChunk(i, finder));
+      ASSIGN_OR_RETURN(const bool is_same,
+                       bytes.empty() ? true : CompareChunk(i, bytes, finder));
       AppendChunkId(is_same ? ChunkIdAt(expected_, i) : HashChunk(actual_),
-                    actual_.size(), after);
-      if (!is_same) RETURN_IF_ERROR(store(actual_));
-    }
+                    length, after);
+      return is_same ? absl::OkStatus() : store(actual_);
+    };
+    RETURN_IF_ERROR(launch_.transfers.Read(
+        {launch_.addresses.Of(index_), expected_.size()}, expected_id, verify));
     if (std::optional<pb::Difference> difference = finder.result();
         difference.has_value() && launch_.plan.has_expected()) {
       *run_.add_differences() = *std::move(difference);
@@ -64,11 +71,13 @@ class RegionVerifier {
   }
 
  private:
-  // Leaves in actual_ what the recorded run would have had there.
-  absl::StatusOr<bool> CompareChunk(uint64_t i, DifferenceFinder& finder) {
+  // If they differ, it leaves in actual_ what the recorded run would have had
+  // there.
+  absl::StatusOr<bool> CompareChunk(uint64_t i, std::string_view bytes,
+                                    DifferenceFinder& finder) {
     // The recorder knew by this same hash that the chunk was unchanged.
     const ChunkId id = ChunkIdAt(expected_, i);
-    if (id == ChunkIdAt(before_, i) && id == HashChunk(actual_)) return true;
+    if (id == ChunkIdAt(before_, i) && id == HashChunk(bytes)) return true;
     const bool is_on_host = IsInHostMemory(launch_.region(index_));
     const bool needs_before =
         is_on_host || launch_.ScramblesUnwritten(index_) ||
@@ -79,7 +88,8 @@ class RegionVerifier {
     }
     ASSIGN_OR_RETURN(const std::string_view expected,
                      launch_.chunks.Read(expected_, i));
-    if (actual_ == expected) return true;
+    if (bytes == expected) return true;
+    actual_ = bytes;
     const uint64_t offset = i * kChunkSize;
     if (launch_.ScramblesUnwritten(index_)) UndoScrambling(i, before, expected);
     // A new initialiser is no difference where neither kernel touches it.

@@ -19,6 +19,7 @@
 #include "replayer/run/channel.h"
 #include "replayer/run/device_runner.h"
 #include "replayer/run/environment.h"
+#include "replayer/run/fork.h"
 #include "runtime/plugin_loader.h"
 
 namespace omprr {
@@ -97,6 +98,22 @@ class Server {
       code_[id].reset(order.release_code());
       return;
     }
+    if (order.job().in_fork() && LoadFor(order.job()).ok() && RunInFork([&] {
+          pb::Event event;
+          event.set_forked(getpid());
+          channel_.Send(event).IgnoreError();
+          Reply(order);
+        })) {
+      pb::Event event;
+      event.set_fork_ended(true);
+      channel_.Send(event).IgnoreError();
+    } else {
+      Reply(order);
+    }
+  }
+
+ private:
+  void Reply(const pb::Order& order) {
     absl::StatusOr<pb::Event> answer = Answer(order);
     if (!answer.ok()) {
       pb::Failure failure;
@@ -107,34 +124,49 @@ class Server {
     channel_.Send(*answer).IgnoreError();
   }
 
- private:
+  PluginOptions plugins() const {
+    return {setup_.plugin_directory(), setup_.simulate()};
+  }
+
+  absl::Status OpenDevice() {
+    if (runner_.has_value()) return absl::OkStatus();
+    const DevicePath path = PathTo(setup_.device());
+    ASSIGN_OR_RETURN(backend_, LoadBackend(path.backend, plugins()));
+    ASSIGN_OR_RETURN(device_, backend_->Open(path.index));
+    runner_.emplace(setup_, kCaptureDescriptor, *device_);
+    return absl::OkStatus();
+  }
+
+  std::vector<std::shared_ptr<const pb::Code>> CodeOf(
+      const pb::Order::Job& job) const {
+    std::vector<std::shared_ptr<const pb::Code>> code;
+    for (const pb::Plan::Image& image : job.plan().images())
+      code.push_back(code_.at(image.code_id()));
+    return code;
+  }
+
+  absl::Status LoadFor(const pb::Order::Job& job) {
+    RETURN_IF_ERROR(OpenDevice());
+    return runner_->LoadAll(job.plan(), CodeOf(job)).status();
+  }
+
   absl::StatusOr<pb::Event> Answer(const pb::Order& order) {
-    const PluginOptions plugins = {setup_.plugin_directory(),
-                                   setup_.simulate()};
     pb::Event event;
     if (order.has_backend()) {
-      ASSIGN_OR_RETURN(backend_, LoadBackend(order.backend(), plugins));
+      ASSIGN_OR_RETURN(backend_, LoadBackend(order.backend(), plugins()));
       event.mutable_devices()->mutable_devices()->Assign(
           backend_->devices().begin(), backend_->devices().end());
       return event;
     }
-    if (!runner_.has_value()) {
-      const DevicePath path = PathTo(setup_.device());
-      ASSIGN_OR_RETURN(backend_, LoadBackend(path.backend, plugins));
-      ASSIGN_OR_RETURN(device_, backend_->Open(path.index));
-      runner_.emplace(setup_, kCaptureDescriptor, *device_);
-    }
+    RETURN_IF_ERROR(OpenDevice());
     if (order.has_probe()) {
       ASSIGN_OR_RETURN(*event.mutable_initial_state(),
                        runner_->Probe(order.probe()));
       return event;
     }
-    std::vector<std::shared_ptr<const pb::Code>> code;
-    for (const pb::Plan::Image& image : order.job().plan().images())
-      code.push_back(code_.at(image.code_id()));
-    return runner_->Run(order.job(), code, [&](const pb::Event& step) {
-      return channel_.Send(step);
-    });
+    return runner_->Run(
+        order.job(), CodeOf(order.job()),
+        [&](const pb::Event& step) { return channel_.Send(step); });
   }
 
   Channel& channel_;

@@ -338,6 +338,7 @@ sh_test(
     size = "small",
     srcs = ["host_memory_test.sh"],
     data = [
+        ":arena",
         ":heat_gfx942",
         ":host_memory",
         ":host_memory_edited",
@@ -345,5 +346,30 @@ sh_test(
         ":kernel_heap_edited",
         "//ci:shell_test",
         "//corpus:kernel_heap",
+    ],
+)
+
+omp_program(
+    name = "arena",
+    srcs = ["arena.cc"],
+    targets = ["gfx90a"],
+)
+
+omp_program(
+    name = "many_launches",
+    srcs = ["many_launches.c"],
+    targets = [
+        "host",
+        "sm_90",
+    ],
+)
+
+sh_test(
+    name = "jobs_test",
+    size = "small",
+    srcs = ["jobs_test.sh"],
+    data = [
+        ":many_launches",
+        "//ci:shell_test",
     ],
 )

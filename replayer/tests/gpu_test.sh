@@ -117,7 +117,7 @@ test_refused_addresses_are_named_as_a_cause() {
 
 test_a_driver_failure_costs_one_launch() {
   record_mode 0 none
-  OMPRR_SIM_FAIL=cuLaunchKernel:2,hsa_amd_profiling_get_dispatch_time:2 replay 3
+  OMPRR_SIM_FAIL=cuLaunchKernel:2,hsa_amd_profiling_get_dispatch_time:2 replay 3 --jobs 1
   expect_verdicts identical failed
   OMPRR_SIM_MEMORY_LIMIT=1K replay 3
   expect_verdicts failed failed

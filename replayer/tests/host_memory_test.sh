@@ -90,6 +90,14 @@ test_heap_objects_are_compared_by_contents_and_links() {
   expect_status 1 omprr compare run.omprr edited.omprr
 }
 
+test_an_arena_in_the_image_is_a_heap_and_no_variable() {
+  record --simulate -- "$here/arena"
+  expect_status 3 omprr replay run.omprr --simulate --json
+  expect_verdicts incomplete identical incomplete
+  # Half of it is used each time.
+  expect_status 0 omprr replay run.omprr --simulate --launch 1 --repetitions 4
+}
+
 test_simulating_a_program_for_no_gpu_is_an_error() {
   expect_status 3 omprr record --simulate -o run.omprr -- "$here/host_memory_plain" heap
   expect_stderr 'every kernel ran on the host'

@@ -19,7 +19,7 @@ namespace {
 
 // What cuMemAlloc guarantees.
 constexpr uint64_t kAllocationAlignment = 256;
-// A kernel must opt in to this much dynamic shared memory or more.
+// A kernel must opt in to this much shared memory or more, static included.
 constexpr uint32_t kLargeSharedMemory = 48 << 10;
 
 // Another device may have been used since, so each operation starts with Use.
@@ -36,7 +36,15 @@ struct Context {
     });
   }
 
+  // A recorded program may have streams that never end.
+  absl::Status Wait() const {
+    return is_guest
+               ? CUDA_CALL(driver, cuStreamSynchronize, nullptr)
+               : driver.Check(driver.cuCtxSynchronize(), "cuCtxSynchronize");
+  }
+
   const Driver& driver;
+  bool is_guest;
   CUcontext handle = nullptr;
 };
 
@@ -47,7 +55,9 @@ class CudaModule : public Module {
 
   absl::Status Load(std::string_view image) {
     // The driver takes no length, so it would read past the end of a cut image.
-    RETURN_IF_ERROR(ElfFile::Parse(image).status());
+    // PTX starts with a comment, and ends with the NUL that it gets below.
+    if (!image.starts_with("//"))
+      RETURN_IF_ERROR(ElfFile::Parse(image).status());
     RETURN_IF_ERROR(context_.Use());
     RETURN_IF_ERROR(CUDA_CALL(driver_, cuModuleLoadData, &module_,
                               std::string(image).c_str()));
@@ -89,7 +99,11 @@ class CudaModule : public Module {
   absl::StatusOr<std::chrono::nanoseconds> Launch(
       const KernelLaunch& launch) override {
     ASSIGN_OR_RETURN(CUfunction function, FindKernel(launch.symbol));
-    if (launch.dynamic_shared_bytes >= kLargeSharedMemory) {
+    int static_bytes = 0;
+    if (launch.dynamic_shared_bytes > 0)
+      RETURN_IF_ERROR(CUDA_CALL(driver_, cuFuncGetAttribute, &static_bytes,
+                                CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function));
+    if (static_bytes + launch.dynamic_shared_bytes >= kLargeSharedMemory) {
       RETURN_IF_ERROR(CUDA_CALL(driver_, cuFuncSetAttribute, function,
                                 CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                 launch.dynamic_shared_bytes));
@@ -108,8 +122,7 @@ class CudaModule : public Module {
     // A fault can surface in either of these.
     absl::Status status =
         CUDA_CALL(driver_, cuEventRecord, events_[1], nullptr);
-    status.Update(
-        driver_.Check(driver_.cuCtxSynchronize(), "cuCtxSynchronize"));
+    status.Update(context_.Wait());
     RETURN_IF_ERROR(WithContext("the kernel failed", status));
     float milliseconds = 0;
     RETURN_IF_ERROR(CUDA_CALL(driver_, cuEventElapsedTime, &milliseconds,
@@ -136,8 +149,8 @@ class CudaModule : public Module {
 
 class CudaDevice : public Device {
  public:
-  explicit CudaDevice(const Driver& driver)
-      : driver_(driver), context_{driver} {}
+  CudaDevice(const Driver& driver, bool is_guest)
+      : driver_(driver), context_{driver, is_guest} {}
   ~CudaDevice() override { driver_.library.VaryArithmetic({}).IgnoreError(); }
 
   absl::Status Open(int index) {
@@ -325,22 +338,24 @@ struct PointerFacts {
   uint64_t mapped_begin;
   uint64_t mapped_end;
   bool is_shared;
+  uint32_t device;
 };
 
 // Unlike cuMemGetAddressRange, it needs no context on this thread.
 std::optional<PointerFacts> AskAbout(const Driver& driver, uint64_t address) {
   unsigned type = 0;
   unsigned is_managed = 0;
+  uint32_t device = 0;
   MemoryRange range = {};
   MemoryRange mapping = {};
-  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                                      CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                                      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
-                                      CU_POINTER_ATTRIBUTE_RANGE_SIZE,
-                                      CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR,
-                                      CU_POINTER_ATTRIBUTE_MAPPING_SIZE};
+  CUpointer_attribute attributes[] = {
+      CU_POINTER_ATTRIBUTE_MEMORY_TYPE,       CU_POINTER_ATTRIBUTE_IS_MANAGED,
+      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,  CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+      CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR, CU_POINTER_ATTRIBUTE_MAPPING_SIZE,
+      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
   void* answers[] = {&type,       &is_managed,      &range.address,
-                     &range.size, &mapping.address, &mapping.size};
+                     &range.size, &mapping.address, &mapping.size,
+                     &device};
   if (driver.cuPointerGetAttributes(std::size(attributes), attributes, answers,
                                     address) != CUDA_SUCCESS ||
       address - range.address >= range.size) {
@@ -353,13 +368,14 @@ std::optional<PointerFacts> AskAbout(const Driver& driver, uint64_t address) {
   return PointerFacts{
       range, std::max(range.address, mapping.address),
       std::min(range.address + range.size, mapping.address + mapping.size),
-      false};
+      false, device};
 }
 
 class CudaBackend : public Backend {
  public:
   absl::Status Start(const BackendOptions& options) {
     ASSIGN_OR_RETURN(driver_, Driver::Open(options));
+    is_guest_ = options.is_guest;
     int count = 0;
     RETURN_IF_ERROR(CUDA_CALL(*driver_, cuDeviceGetCount, &count));
     if (count == 0) return absl::UnavailableError("the driver finds no GPU");
@@ -375,7 +391,7 @@ class CudaBackend : public Backend {
   absl::StatusOr<std::unique_ptr<Device>> Open(uint32_t index) override {
     if (index >= devices_.size())
       return absl::NotFoundError(absl::StrCat("there is no cuda:", index));
-    auto device = std::make_unique<CudaDevice>(*driver_);
+    auto device = std::make_unique<CudaDevice>(*driver_, is_guest_);
     RETURN_IF_ERROR(device->Open(index));
     return device;
   }
@@ -385,7 +401,7 @@ class CudaBackend : public Backend {
     const std::optional<PointerFacts> facts = AskAbout(*driver_, address);
     if (!facts.has_value()) return std::nullopt;
     // A pool that grows maps one piece after another into its reservation.
-    auto [range, begin, end, is_shared] = *facts;
+    auto [range, begin, end, is_shared, device] = *facts;
     while (begin > range.address) {
       const std::optional<PointerFacts> below = AskAbout(*driver_, begin - 1);
       if (!below.has_value()) break;
@@ -396,12 +412,13 @@ class CudaBackend : public Backend {
       if (!above.has_value()) break;
       end = above->mapped_end;
     }
-    return DriverAllocation{{begin, end - begin}, is_shared};
+    return DriverAllocation{{begin, end - begin}, is_shared, device};
   }
 
  private:
   std::unique_ptr<Driver> driver_;
   std::vector<pb::Device> devices_;
+  bool is_guest_ = false;
 };
 
 }  // namespace

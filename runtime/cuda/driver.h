@@ -49,7 +49,8 @@ namespace omprr::cuda {
   X(cuModuleGetGlobal) \
   X(cuModuleLoadData) \
   X(cuModuleUnload) \
-  X(cuPointerGetAttributes)
+  X(cuPointerGetAttributes) \
+  X(cuStreamSynchronize)
 // clang-format on
 
 struct Driver {

@@ -12,7 +12,7 @@ namespace {
 
 // Copies pass through pinned memory, with both agents named. hsa_memory_copy
 // would have to recognise a mapped address by itself.
-constexpr uint64_t kStagingSize = 1 << 20;
+constexpr uint64_t kStagingSize = 4 << 20;
 constexpr uint32_t kQueueSize = 64;
 
 // A handler cannot be removed, and a fault stops every queue, so this is
@@ -66,8 +66,6 @@ absl::Status Agent::Open() {
       argument_pool_,
       FindPool(cpu_, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT));
   ASSIGN_OR_RETURN(staging_, Allocate(argument_pool_, kStagingSize));
-  RETURN_IF_ERROR(ROCR_CALL(driver_, hsa_amd_register_system_event_handler,
-                            OnSystemEvent, nullptr));
   RETURN_IF_ERROR(
       ROCR_CALL(driver_, hsa_signal_create, 1, 0, nullptr, &signal_));
   cleanup_.Add([this] { driver_.hsa_signal_destroy(signal_); });
@@ -80,6 +78,11 @@ absl::Status Agent::Open() {
                             &queue_));
   cleanup_.Add([this] { driver_.hsa_queue_destroy(queue_); });
   return ROCR_CALL(driver_, hsa_amd_profiling_set_profiler_enabled, queue_, 1);
+}
+
+absl::Status Agent::CatchFaults() {
+  return ROCR_CALL(driver_, hsa_amd_register_system_event_handler,
+                   OnSystemEvent, nullptr);
 }
 
 absl::StatusOr<std::unique_ptr<Buffer>> Agent::Allocate(

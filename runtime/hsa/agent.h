@@ -20,6 +20,8 @@ class Agent {
       : driver_(driver), gpu_(gpu), cpu_(cpu) {}
 
   absl::Status Open();
+  // A memory fault then fails the kernel, and does not end the process.
+  absl::Status CatchFaults();
 
   const Driver& driver() const { return driver_; }
   hsa_agent_t gpu() const { return gpu_; }

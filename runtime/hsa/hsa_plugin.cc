@@ -22,8 +22,9 @@ class HsaDevice : public Device {
       : driver_(driver), agent_(driver, gpu, cpu) {}
   ~HsaDevice() override { driver_.library.VaryArithmetic({}).IgnoreError(); }
 
-  absl::Status Open() {
+  absl::Status Open(bool is_guest) {
     RETURN_IF_ERROR(agent_.Open());
+    if (!is_guest) RETURN_IF_ERROR(agent_.CatchFaults());
     return ROCR_CALL(driver_, hsa_amd_memory_pool_get_info,
                      agent_.device_pool(),
                      HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_GRANULE, &granule_);
@@ -176,6 +177,7 @@ class HsaBackend : public Backend {
  public:
   absl::Status Start(const BackendOptions& options) {
     ASSIGN_OR_RETURN(driver_, Driver::Open(options));
+    is_guest_ = options.is_guest;
     std::vector<hsa_agent_t> agents;
     RETURN_IF_ERROR(ROCR_CALL(*driver_, hsa_iterate_agents, Collect, &agents));
     for (const hsa_agent_t agent : agents) {
@@ -200,7 +202,7 @@ class HsaBackend : public Backend {
     if (index >= gpus_.size())
       return absl::NotFoundError(absl::StrCat("there is no hsa:", index));
     auto device = std::make_unique<HsaDevice>(*driver_, gpus_[index], cpus_[0]);
-    RETURN_IF_ERROR(device->Open());
+    RETURN_IF_ERROR(device->Open(is_guest_));
     return device;
   }
 
@@ -213,12 +215,15 @@ class HsaBackend : public Backend {
         address - AddressOf(info.agentBaseAddress) >= info.sizeInBytes) {
       return std::nullopt;
     }
-    const bool is_on_gpu = std::ranges::count(gpus_, info.agentOwner.handle,
-                                              &hsa_agent_t::handle) > 0;
+    const auto owner =
+        std::ranges::find(gpus_, info.agentOwner.handle, &hsa_agent_t::handle);
+    const bool is_on_gpu = owner != gpus_.end();
     if (!is_on_gpu && info.hostBaseAddress != info.agentBaseAddress)
       return std::nullopt;
     return DriverAllocation{
-        {AddressOf(info.agentBaseAddress), info.sizeInBytes}, !is_on_gpu};
+        {AddressOf(info.agentBaseAddress), info.sizeInBytes},
+        !is_on_gpu,
+        static_cast<uint32_t>(owner - gpus_.begin())};
   }
 
  private:
@@ -226,6 +231,7 @@ class HsaBackend : public Backend {
   std::vector<hsa_agent_t> cpus_;
   std::vector<hsa_agent_t> gpus_;
   std::vector<pb::Device> devices_;
+  bool is_guest_ = false;
 };
 
 }  // namespace

@@ -59,11 +59,8 @@ absl::StatusOr<std::unique_ptr<Program>> Program::Load(Device& device,
   RETURN_IF_ERROR(program->CreateHeap());
   RETURN_IF_ERROR(
       WithContext("in the image's constructors", program->RunConstructors()));
-  if (!program->heap_state_.empty()) {
-    ASSIGN_OR_RETURN(const uint64_t heap,
-                     program->module_->FindSymbol(kHeapVariable));
-    RETURN_IF_ERROR(device.Read(heap, program->heap_state_));
-  }
+  if (!program->heap_state_.empty())
+    RETURN_IF_ERROR(device.Read(program->heap_address_, program->heap_state_));
   return program;
 }
 
@@ -127,8 +124,15 @@ absl::Status Program::WriteDeviceEnvironment() {
 }
 
 // LLVM 19's malloc on AMD GPUs moves a cursor through memory that the host
-// gives it. CUDA's driver has a heap of its own.
+// gives it, and later ones through the image. CUDA's driver has a heap of its
+// own.
 absl::Status Program::CreateHeap() {
+  if (source_.layout->has_arena && module_->base().has_value()) {
+    heap_address_ = *module_->base() +
+                    source_.layout->Find(ImageLayout::kArenaCursor)->value;
+    heap_state_.resize(kWordSize);
+    return absl::OkStatus();
+  }
   if (!TraitsOf(source_.device.backend()).needs_heap_from_host ||
       source_.layout->Find(kHeapVariable) == nullptr) {
     return absl::OkStatus();
@@ -137,6 +141,7 @@ absl::Status Program::CreateHeap() {
                             ? source_.settings.heap_size
                             : kDefaultHeapSize;
   ASSIGN_OR_RETURN(buffers_.emplace_back(), device_.Allocate(size, kWordSize));
+  ASSIGN_OR_RETURN(heap_address_, module_->FindSymbol(kHeapVariable));
   heap_state_ = AsBytes(Heap{buffers_.back()->address(), size});
   constexpr uint64_t kNoStatistics[] = {0, 0, ~uint64_t{0}, 0};
   RETURN_IF_ERROR(WriteVariable("__omp_rtl_device_memory_pool_tracker",
@@ -218,7 +223,7 @@ absl::StatusOr<Execution> Program::Run(const Invocation& invocation) {
     ASSIGN_OR_RETURN(environment, CreateLaunchEnvironment(kernel, scratch));
     // Nothing is ever freed there, so a long replay would run out.
     if (!heap_state_.empty())
-      RETURN_IF_ERROR(WriteVariable(kHeapVariable, heap_state_));
+      RETURN_IF_ERROR(device_.Write(heap_address_, heap_state_));
   }
   // Without an ABI, the environment is among the parameters already.
   if (abi != nullptr) {

@@ -79,6 +79,7 @@ class Program {
   Buffers buffers_;
   // The heap's cursor as the constructors left it. Empty if there is no heap.
   std::string heap_state_;
+  uint64_t heap_address_ = 0;
 };
 
 }  // namespace omprr::omp

@@ -46,6 +46,13 @@ cc_library(
 )
 
 cc_library(
+    name = "traffic",
+    srcs = ["traffic.cc"],
+    hdrs = ["traffic.h"],
+    deps = ["//base"],
+)
+
+cc_library(
     name = "schedule",
     srcs = ["schedule.cc"],
     hdrs = ["schedule.h"],

@@ -64,6 +64,7 @@ absl::StatusOr<Settings> Settings::FromEnvironment(std::string_view backend) {
   ASSIGN_OR_RETURN(settings.device_count,
                    Number(prefix + "_DEVICES", 1, kMaxDevices));
   settings.log_path = Text("OMPRR_SIM_LOG");
+  settings.traffic_path = Text("OMPRR_SIM_TRAFFIC");
   settings.failures = Text("OMPRR_SIM_FAIL");
   settings.architecture = Text(prefix + "_ARCH");
   return settings;

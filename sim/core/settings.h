@@ -20,6 +20,7 @@ struct Settings {
 
   uint64_t seed = 0;                           // OMPRR_SIM_SEED
   std::string log_path;                        // OMPRR_SIM_LOG
+  std::string traffic_path;                    // OMPRR_SIM_TRAFFIC
   bool refuse_addresses = false;               // OMPRR_SIM_REFUSE_ADDRESSES
   bool is_unhelpful = false;                   // OMPRR_SIM_UNHELPFUL
   bool host_access = false;                    // OMPRR_SIM_CUDA_HOST_ACCESS

@@ -52,6 +52,7 @@ cc_library(
         "//sim/core:fault_injector",
         "//sim/core:launch_log",
         "//sim/core:settings",
+        "//sim/core:traffic",
         "//sim/core:variation",
         "//sim/cuda/ptx:machine",
         "//third_party:abseil",

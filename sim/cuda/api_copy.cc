@@ -58,6 +58,7 @@ absl::Status CopyToDevice(Driver& driver, Stream& stream, CUdeviceptr to,
   ASSIGN_OR_RETURN(const int device,
                    CheckDeviceRange(driver, to, size, Access::kWrite));
   ASSIGN_OR_RETURN(const bool pageable, CheckHostPointer(driver, from));
+  driver.traffic.CopiedToDevice(size);
   const std::span source(static_cast<const std::byte*>(from), size);
   if (when == When::kQueued && pageable) {
     // The driver stages pageable memory before it returns, and callers rely on
@@ -83,6 +84,7 @@ absl::Status CopyToHost(Driver& driver, Stream& stream, void* to,
   ASSIGN_OR_RETURN(const int device,
                    CheckDeviceRange(driver, from, size, Access::kRead));
   ASSIGN_OR_RETURN(const bool pageable, CheckHostPointer(driver, to));
+  driver.traffic.CopiedToHost(size);
   EnqueueCopy(stream, [&driver, device, to, from, size] {
     return driver.memory.Read(device, from,
                               {static_cast<std::byte*>(to), size});

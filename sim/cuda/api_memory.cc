@@ -1,5 +1,7 @@
 // Allocation, and virtual memory.
 
+#include <bit>
+
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
 #include "sim/cuda/device_limits.h"
@@ -177,6 +179,12 @@ CUresult cuPointerGetAttributes(unsigned int numAttributes,
           return Give(static_cast<CUdeviceptr*>(out), region.address);
         case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
           return Give(static_cast<size_t*>(out), region.size);
+        case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+          // Only its own device can reach it, unless the program has shared it.
+          return Give(static_cast<int*>(out),
+                      region.rights.readers == 0
+                          ? -2
+                          : std::countr_zero(region.rights.readers));
         default:
           return absl::InvalidArgumentError(
               "the simulator lacks that attribute");

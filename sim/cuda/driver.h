@@ -20,6 +20,7 @@
 #include "formats/checks/checks.h"
 #include "sim/core/device_memory.h"
 #include "sim/core/settings.h"
+#include "sim/core/traffic.h"
 #include "sim/core/variation.h"
 #include "sim/cuda/context.h"
 #include "sim/cuda/errors.h"
@@ -140,6 +141,7 @@ struct Driver {
   HandleTable<CUmemGenericAllocationHandle, PhysicalMemory> physical{
       "physical allocation", uint64_t{0xc5} << 48};
   Variation variation;
+  Traffic traffic{settings.traffic_path, "cuda"};
   checks::Session* checks = nullptr;
   std::string fault_place;
 

@@ -131,7 +131,9 @@ CUresult Call(std::string_view function,
               absl::FunctionRef<absl::Status(Driver&)> body) {
   return Enter(function, [&](Process& process) {
     RETURN_IF_ERROR(CheckUsable(process));
-    return body(*process.driver);
+    absl::Status status = body(*process.driver);
+    status.Update(process.driver->traffic.CallEnded());
+    return status;
   });
 }
 

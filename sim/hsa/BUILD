@@ -79,6 +79,7 @@ cc_library(
         "//base:status_macros",
         "//sim/core:device_memory",
         "//sim/core:launch_log",
+        "//sim/core:traffic",
         "//sim/core:variation",
         "//sim/hsa/isa:launch",
         "//third_party:abseil",

@@ -26,6 +26,16 @@ absl::StatusOr<std::vector<int>> FindAgents(const System& system,
   return found;
 }
 
+void CountCopy(Runtime& runtime, const void* to, const void* from,
+               size_t size) {
+  const auto is_on_gpu = [&](const void* pointer) {
+    const Region* region = runtime.memory.FindRegion(Address(pointer));
+    return region != nullptr && region->kind != RegionKind::kHost;
+  };
+  if (is_on_gpu(from) && !is_on_gpu(to)) runtime.traffic.CopiedToHost(size);
+  if (is_on_gpu(to) && !is_on_gpu(from)) runtime.traffic.CopiedToDevice(size);
+}
+
 absl::Status PoolInfo(const System& system, const Pool& pool, int attribute,
                       void* out) {
   const bool group = pool.kind == Pool::Kind::kGroup;
@@ -186,6 +196,7 @@ hsa_status_t hsa_amd_pointer_info(const void* ptr, hsa_amd_pointer_info_t* info,
 
 hsa_status_t hsa_memory_copy(void* dst, const void* src, size_t size) {
   return Enter(__func__, [&](Runtime& runtime) {
+    CountCopy(runtime, dst, src, size);
     return runtime.pools.Copy(kCpuAgent, Address(dst), Address(src), size);
   });
 }
@@ -227,6 +238,7 @@ hsa_status_t hsa_amd_memory_async_copy(void* dst, hsa_agent_t dst_agent,
     for (const hsa_signal_t signal : std::span(dep_signals, num_dep_signals)) {
       copy.dependencies.push_back(signal.handle);
     }
+    CountCopy(runtime, dst, src, size);
     return runtime.engine.AddCopy(std::move(copy));
   });
 }

@@ -99,8 +99,10 @@ hsa_status_t Enter(
   // The body may release the lock, and another thread may then shut down.
   const std::shared_ptr<Runtime> runtime = process.runtime;
   if (runtime == nullptr) return HSA_STATUS_ERROR_NOT_INITIALIZED;
-  const absl::Status injected = InjectFailure(process, function);
-  return Conclude(function, injected.ok() ? body(*runtime, lock) : injected);
+  absl::Status status = InjectFailure(process, function);
+  if (status.ok()) status = body(*runtime, lock);
+  status.Update(runtime->traffic.CallEnded());
+  return Conclude(function, status);
 }
 
 void EnterOrDie(const char* function,
@@ -111,6 +113,8 @@ void EnterOrDie(const char* function,
   const absl::Status status =
       runtime ? body(*runtime, lock)
               : Require(false, "the runtime is not initialized");
+  // An earlier call has reported a file that cannot be written.
+  if (runtime) runtime->traffic.CallEnded().IgnoreError();
   if (Conclude(function, status) != HSA_STATUS_SUCCESS) std::abort();
 }
 

@@ -13,6 +13,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "sim/core/device_memory.h"
+#include "sim/core/traffic.h"
 #include "sim/core/variation.h"
 #include "sim/hsa/engine.h"
 #include "sim/hsa/errors.h"
@@ -41,6 +42,7 @@ struct Runtime {
   HandleTable<PhysicalMemory> physical_memory{
       "a memory handle", HSA_STATUS_ERROR_INVALID_ALLOCATION};
   Variation variation;
+  Traffic traffic{system.settings.traffic_path, "hsa"};
   checks::Session* checks = nullptr;
   Engine engine{{system, memory, loader, signals, variation, checks}, pools};
 };

@@ -84,7 +84,7 @@ test_target_features_choose_the_entry() {
   record hsa original
   replay 0 --image both
   OMPRR_SIM_HSA_ARCH=gfx90a:sramecc+:xnack+ expect_swap_found --image both
-  replay 3 --image on.hsa
+  OMPRR_SIM_HSA_ARCH=gfx90a:sramecc+:xnack- replay 3 --image on.hsa
   expect_reason 'only for gfx90a:xnack[+]'
 }
 

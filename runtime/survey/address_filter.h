@@ -1,40 +1,41 @@
-#ifndef OMPRR_RECORDER_SNAPSHOT_ADDRESS_FILTER_H_
-#define OMPRR_RECORDER_SNAPSHOT_ADDRESS_FILTER_H_
+#ifndef OMPRR_RUNTIME_SURVEY_ADDRESS_FILTER_H_
+#define OMPRR_RUNTIME_SURVEY_ADDRESS_FILTER_H_
 
 #include <algorithm>
-#include <bitset>
 #include <cstdint>
 #include <string_view>
 
 #include "base/bytes.h"
 #include "base/vector/loops.h"
+#include "runtime/survey/protocol.h"
 
 namespace omprr {
 
-// A test that every address in some ranges passes, and nearly every word of
-// plain data fails.
+// Builds a survey::Filter, and applies it on the host.
 class AddressFilter {
  public:
   // Includes `last`, since a pointer may be one past the end.
   void Add(uint64_t first, uint64_t last) {
-    lowest_ = std::min(lowest_, first);
-    highest_ = std::max(highest_, last);
-    if ((last - first) >> kGranuleBits >= granules_.size()) {
-      granules_.set();
+    using survey::Filter;
+    bits_.lowest = std::min(bits_.lowest, first);
+    bits_.highest = std::max(bits_.highest, last);
+    if ((last - first) >> Filter::kGranuleBits >> Filter::kSlotBits != 0) {
+      std::ranges::fill(bits_.slots, UINT32_MAX);
       return;
     }
-    for (uint64_t granule = first >> kGranuleBits;
-         granule <= last >> kGranuleBits; ++granule) {
-      granules_[Slot(granule)] = true;
+    for (uint64_t granule = first >> Filter::kGranuleBits;
+         granule <= last >> Filter::kGranuleBits; ++granule) {
+      const uint32_t slot = Filter::Slot(granule);
+      bits_.slots[slot / 32] |= uint32_t{1} << slot % 32;
     }
   }
 
-  uint64_t lowest() const { return lowest_; }
-  uint64_t highest() const { return highest_; }
+  const survey::Filter& bits() const { return bits_; }
+  uint64_t lowest() const { return bits_.lowest; }
+  uint64_t highest() const { return bits_.highest; }
 
   bool Passes(uint64_t word) const {
-    return word >= lowest_ && word <= highest_ &&
-           granules_[Slot(word >> kGranuleBits)];
+    return word >= lowest() && word <= highest() && bits_.IsSet(word);
   }
 
   // As ForEachWord, but only for the words that pass. False if none does.
@@ -46,7 +47,7 @@ class AddressFilter {
     bool any = false;
     for (size_t at = -address % kWordSize; at + kWordSize <= bytes.size();) {
       at += Loops().find_word_in_range(bytes.data() + at, bytes.size() - at,
-                                       lowest_, highest_ - lowest_);
+                                       lowest(), highest() - lowest());
       const size_t end =
           std::min(bytes.size(), at + kWordsAfterAHit * kWordSize);
       for (; at + kWordSize <= end; at += kWordSize) {
@@ -60,18 +61,9 @@ class AddressFilter {
   }
 
  private:
-  static constexpr int kGranuleBits = 24;
-  static constexpr int kSlotBits = 15;
-
-  static size_t Slot(uint64_t granule) {
-    return granule * 0x9e37'79b9'7f4a'7c15 >> (64 - kSlotBits);
-  }
-
-  uint64_t lowest_ = UINT64_MAX;
-  uint64_t highest_ = 0;
-  std::bitset<size_t{1} << kSlotBits> granules_;
+  survey::Filter bits_;
 };
 
 }  // namespace omprr
 
-#endif  // OMPRR_RECORDER_SNAPSHOT_ADDRESS_FILTER_H_
+#endif  // OMPRR_RUNTIME_SURVEY_ADDRESS_FILTER_H_
