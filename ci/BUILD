@@ -38,10 +38,11 @@ genrule(
         "run_gpu_bundle.sh",
         "//:omprr",
         "//:tree",
+        "//ci/probes",
         "//corpus:programs",
     ],
     outs = ["omprr-gpu-bundle.tar.xz"],
-    cmd = "$(location make_gpu_bundle.sh) $@ $(location //:omprr) $(location run_gpu_bundle.sh) $(locations //corpus:programs)",
+    cmd = "$(location make_gpu_bundle.sh) $@ $(location //:omprr) $(location run_gpu_bundle.sh) $(locations //corpus:programs) $(locations //ci/probes)",
     visibility = ["//cli/tests/release:__pkg__"],
 )
 

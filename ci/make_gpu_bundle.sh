@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Packs omprr, the corpus and the libraries that they need, apart from glibc.
-# Usage: make_gpu_bundle.sh ARCHIVE OMPRR RUN_SCRIPT CORPUS_FILE...
+# Packs omprr, the corpus, the probes and the libraries that they need, apart from glibc.
+# Usage: make_gpu_bundle.sh ARCHIVE OMPRR RUN_SCRIPT FILE...
 set -euo pipefail
 
 archive=$1
@@ -9,12 +9,15 @@ trap 'rm -rf "$work"' EXIT
 bundle=$work/omprr-gpu-bundle
 cp -R -L "$(dirname "$(dirname "$2")")" "$bundle"
 chmod -R u+w "$bundle"
-mkdir "$bundle/corpus" "$bundle/deps" "$bundle/fallback"
+mkdir "$bundle/corpus" "$bundle/probes" "$bundle/deps" "$bundle/fallback"
 cp -L "$3" "$bundle/run.sh"
-cp -L "${@:4}" "$bundle/corpus"
+for file in "${@:4}"; do
+  if [[ $file == */corpus/* ]]; then cp -L "$file" "$bundle/corpus"; else cp -L "$file" "$bundle/probes"; fi
+done
 
 while read -r name _; do echo "$bundle/corpus/$name"; done <"$bundle/corpus/programs.txt" >"$work/files"
 find "$bundle/bin" "$bundle/lib" -type f \( -path '*/bin/omprr*' -o -name '*.so*' \) >>"$work/files"
+echo "$bundle/probes/driver" >>"$work/files"
 xargs -d '\n' ldd <"$work/files" | awk '$2 == "=>" { print $1, $3 }' | sort -u -k1,1 >"$work/libraries"
 while read -r name path; do
   case $name in
@@ -26,4 +29,4 @@ while read -r name path; do
 done <"$work/libraries"
 
 tar -C "$work" --sort=name --owner=0 --group=0 --mtime=@0 -c omprr-gpu-bundle |
-  xz --x86 --lzma2=preset=3 --threads=0 >"$archive"
+  xz --x86 --lzma2=preset=4,dict=16MiB --threads=0 >"$archive"

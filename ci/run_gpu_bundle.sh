@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Tests omprr on this machine's GPUs, and writes omprr-gpu-results.tar.gz.
+# Tests omprr on this machine's GPUs. It prints a report, and writes that with
+# every capture and log to omprr-gpu-results.tar.gz.
 #
-# Usage: run.sh [--simulate] [PROGRAM...]
+# Usage: run.sh [--simulate] [PROGRAM_OR_PROBE...]
 #
 # It needs only a GPU's driver and glibc 2.36. It exits with 3 if there is no real
 # GPU, and with 1 if a check fails. --simulate tests this script, not a GPU.
+# It starts nothing after $OMPRR_BUNDLE_SECONDS, by default 450.
 set -euo pipefail
 
 bundle=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
@@ -46,7 +48,14 @@ libraries=$bundle/deps:$work/drivers${beside:-}
 libraries+=${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 # Only what is under test gets the bundle's libraries.
-in_bundle() { timeout 600 env LD_LIBRARY_PATH="$libraries" OMP_TARGET_OFFLOAD=mandatory TMPDIR="$work" "$@"; }
+deadline=60
+in_bundle() {
+  local left=$((deadline - SECONDS))
+  ((left > 0)) || return 124
+  timeout -k 5 $((left < 120 ? left : 120)) \
+    env LD_LIBRARY_PATH="$libraries" OMP_TARGET_OFFLOAD=mandatory TMPDIR="$work" "$@"
+}
+probes=$bundle/probes
 omprr=$bundle/bin/omprr
 
 if ! in_bundle "$omprr" devices "${simulate[@]}" | tee devices.txt; then
@@ -61,8 +70,10 @@ if ((${#backends[@]} == 0)); then
   exit 3
 fi
 
-failures=0
-checks=0
+deadline=${OMPRR_BUNDLE_SECONDS:-450}
+timed_bytes=$((1 << 30))
+timed_launches=40
+((${#simulate[@]} == 0)) || timed_bytes=$((1 << 20)) timed_launches=2
 
 # Usage: check KIND STEP COMMAND... KIND is "required", or "informative" where
 # another answer may be right.
@@ -71,54 +82,77 @@ check() {
   shift 2
   in_bundle "$@" >"$name.$backend.$step.log" 2>&1 || status=$?
   printf '%s\t%s\t%s\t%s\t%s\n' "$backend" "$name" "$step" "$kind" "$status" >>summary.tsv
-  if [[ $kind == required ]]; then
-    checks=$((checks + 1))
-    if ((status != 0)); then
-      failures=$((failures + 1))
-      echo "FAILED: $name on $backend: $step exited with $status"
-    fi
-  fi
   return "$status"
 }
 
-test_program() {
-  local program=$bundle/corpus/$name
-  local record=("$omprr" record --launches all)
-  local replay=("$omprr" replay "${simulate[@]}" --device "$backend")
-  local own=$name.$backend.omprr simulated=$name.$backend.simulated.omprr
-  local on_one_device=required across_devices=informative
-  [[ $tags != *nondeterministic* ]] || on_one_device=informative
-  [[ $tags != *exact* ]] || across_devices=required
-  if check required record "${record[@]}" "${simulate[@]}" --device "$backend" -o "$own" -- "$program"; then
-    check "$on_one_device" replay "${replay[@]}" "$own" -o "$name.$backend.result.omprr" || true
-    check "$on_one_device" relocate "${replay[@]}" "$own" --relocate || true
-  fi
-  # The simulators know only sm_90 and gfx90a. Where one applies, an exact
-  # program must agree with it.
-  if check informative record-simulated "${record[@]}" --simulate --device "$backend" -o "$simulated" -- "$program"; then
-    check "$across_devices" replay-simulated "${replay[@]}" "$simulated" || true
-  fi
-  [[ $tags != *"incomplete_on_$backend"* ]] || across_devices=informative
-  if [[ $targets == *host* ]] &&
-    check required record-cpu "${record[@]}" --device host -o "$name.host.omprr" -- "$program"; then
-    check "$across_devices" replay-cpu "${replay[@]}" "$name.host.omprr" || true
-  fi
+show() { cat "$name.$backend.$1.log" 2>/dev/null; }
+
+# shellcheck source=ci/probes/steps.sh
+source "$probes/steps.sh"
+
+is_chosen() { [[ $chosen == "  " || $chosen == *" $1 "* ]]; }
+
+# Usage: start NAME STEP [ARGUMENT...] It runs beside a few others.
+most_jobs=$(($(nproc) < 8 ? $(nproc) : 8))
+start() {
+  is_chosen "$1" || return 0
+  while (($(jobs -r -p | wc -l) >= most_jobs)); do wait -n || true; done
+  (name=$1 && "${@:2}" || true) >"$work/$backend.$1.section" &
 }
 
 printf 'backend\tprogram\tstep\tkind\texit status\n' >summary.tsv
 for backend in "${backends[@]}"; do
-  while read -r -u 3 name tags targets; do
-    [[ $targets == *"$backend"* && ($chosen == "  " || $chosen == *" $name "*) ]] || continue
-    if [[ $name == several_devices ]] && ! grep -q "^$backend:1 " devices.txt; then
-      echo "not run: $name needs two $backend devices" | tee -a not-run.txt
+  # What runs a program without omprr, on this backend's first GPU.
+  if [[ $backend == cuda ]]; then
+    alone=(env ROCR_VISIBLE_DEVICES=-1 OMPRR_SIM_HSA_DEVICES=0)
+  else
+    alone=(env CUDA_VISIBLE_DEVICES=-1 OMPRR_SIM_CUDA_DEVICES=0)
+  fi
+  # These are timed, so nothing runs beside them.
+  for step in driver speed; do
+    start "$step" "$step"
+    wait
+  done
+  start maths arithmetic
+  start instructions arithmetic
+  for step in hashing bitwise shared_memory other_allocators driver_modes explain; do
+    start "$step" "$step"
+  done
+  while read -r -u 3 program tags targets; do
+    [[ $targets == *"$backend"* ]] || continue
+    if [[ $program == several_devices ]] && ! grep -q "^$backend:1 " devices.txt; then
+      is_chosen "$program" && echo "$program needs two $backend devices" >>not-run.txt
       continue
     fi
-    test_program
+    start "$program" corpus_program "$tags" "$targets"
   done 3<"$bundle/corpus/programs.txt"
+  wait
 done
 
-echo "$((checks - failures)) of $checks checks passed on ${backends[*]}${simulate:+ (simulated)}" | tee verdict.txt
-uname -a >machine.txt
+{
+  uname -a
+  nvidia-smi 2>/dev/null || true
+  rocm-smi 2>/dev/null || true
+} >machine.txt
+
+section() { [[ ! -s $2 ]] || { printf '\n== %s\n' "$1" && cat "$2"; }; }
+awk -F '\t' -v where="${backends[*]}${simulate:+ (simulated)}" '
+  NR == 1 { next }
+  { outcome = $2 " on " $1 ": " $3 ($5 == 124 ? " ran out of time" : " exited with " $5) }
+  $4 == "required" { ++checks; if ($5 == 0) ++passed; else print "FAILED: " outcome }
+  $4 != "required" && $5 != 0 { print outcome >"informative.txt" }
+  END { print passed + 0 " of " checks + 0 " checks passed on " where; exit !(checks > 0 && passed == checks) }
+' summary.tsv >verdict.txt && status=0 || status=1
+{
+  for file in "$work"/*.section; do
+    title=$(basename "$file" .section)
+    section "${title#*.} on ${title%%.*}${simulate:+ (simulated)}" "$file"
+  done
+  section "Steps that may end otherwise, and did" informative.txt
+  section "Not run" not-run.txt
+  section "Verdict, after $SECONDS s" verdict.txt
+} | tee "$work/report"
+cat devices.txt "$work/report" >report.txt
 tar -C "$work" -c -z -f "$archive" omprr-gpu-results
 echo "Wrote $archive"
-((failures == 0 && checks > 0))
+exit "$status"
