@@ -4,6 +4,8 @@
 #include "base/vector/loops.h"
 
 #define XXH_INLINE_ALL
+// Most of what is hashed is in no cache. This is a quarter faster than 320.
+#define XXH_PREFETCH_DIST 1024
 #include <xxhash.h>
 
 namespace omprr {

@@ -42,6 +42,7 @@ cc_library(
         "history_reader.h",
         "index_builder.h",
         "index_finder.h",
+        "launch_template.h",
         "losses.h",
         "message.h",
     ],

@@ -1,5 +1,8 @@
 #include "formats/capture/capture_writer.h"
 
+#include <google/protobuf/io/coded_stream.h>
+
+#include <cstring>
 #include <string>
 #include <utility>
 
@@ -16,6 +19,22 @@ namespace {
 
 uint64_t IdCount(const pb::Contents& contents) {
   return contents.chunk_ids().size() / sizeof(ChunkId);
+}
+
+// A tag of one byte, and a varint.
+constexpr size_t kMostNumberBytes = 11;
+
+template <int kField>
+uint8_t* WriteNumber(uint64_t value, uint8_t* at) {
+  static_assert(kField < 16);
+  *at = kField << 3;
+  return google::protobuf::io::CodedOutputStream::WriteVarint64ToArray(value,
+                                                                       at + 1);
+}
+
+std::string_view Between(const uint8_t* begin, const uint8_t* end) {
+  return {reinterpret_cast<const char*>(begin),
+          reinterpret_cast<const char*>(end)};
 }
 
 }  // namespace
@@ -160,6 +179,33 @@ absl::Status CaptureWriter::BeginLaunch(const pb::Launch& launch,
   captured.set_bytes_read(TotalSize(*inputs));
   captured.set_inputs_offset(AppendInputs(*inputs));
   return BeginLaunch(captured, nullptr);
+}
+
+absl::Status CaptureWriter::BeginRepeat(const LaunchTemplate& launch,
+                                        uint64_t index, uint64_t ordinal,
+                                        uint64_t start_nanoseconds) {
+  uint8_t bytes[LaunchTemplate::kMostBytes + 3 * kMostNumberBytes];
+  std::memcpy(bytes, launch.bytes.data(), launch.bytes.size());
+  uint8_t* end = bytes + launch.size;
+  end = WriteNumber<pb::Launch::kIndexFieldNumber>(index, end);
+  end = WriteNumber<pb::Launch::kOrdinalFieldNumber>(ordinal, end);
+  end = WriteNumber<pb::Launch::kStartNanosecondsFieldNumber>(start_nanoseconds,
+                                                              end);
+  if (!index_.AddLaunch(file_.Append(RecordKind::kLaunch, Between(bytes, end)),
+                        index, launch.kernel_id))
+    file_.Fail(absl::InternalError("the launches are out of order"));
+  return file_.Flush();
+}
+
+absl::Status CaptureWriter::FinishRepeat(uint64_t index,
+                                         uint64_t duration_nanoseconds) {
+  uint8_t bytes[2 * kMostNumberBytes];
+  uint8_t* end = WriteNumber<pb::Completion::kIndexFieldNumber>(index, bytes);
+  end = WriteNumber<pb::Completion::kDurationNanosecondsFieldNumber>(
+      duration_nanoseconds, end);
+  index_.AddCompletion(
+      file_.Append(RecordKind::kCompletion, Between(bytes, end)), index);
+  return file_.Flush();
 }
 
 uint64_t CaptureWriter::AppendInputs(pb::Inputs inputs) {

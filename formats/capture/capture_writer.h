@@ -10,6 +10,7 @@
 #include "formats/capture/capture.pb.h"
 #include "formats/capture/contents.h"
 #include "formats/capture/index_builder.h"
+#include "formats/capture/launch_template.h"
 #include "formats/storage/chunk_store.h"
 #include "formats/storage/record_writer.h"
 
@@ -64,6 +65,12 @@ class CaptureWriter {
   absl::Status FinishLaunch(const pb::Completion& completion,
                             const pb::Inputs* inputs = nullptr,
                             const pb::Outputs* outputs = nullptr);
+
+  // The same two, several times faster, for a launch that is not captured and
+  // has nothing more to tell.
+  absl::Status BeginRepeat(const LaunchTemplate& launch, uint64_t index,
+                           uint64_t ordinal, uint64_t start_nanoseconds);
+  absl::Status FinishRepeat(uint64_t index, uint64_t duration_nanoseconds);
 
   absl::Status Flush() { return file_.Flush(); }
 

@@ -24,6 +24,10 @@ class IndexBuilder {
   void Add(const RecordHeader& header);
   bool Add(const RecordHeader& header, const pb::Launch& launch);
   bool Add(const RecordHeader& header, const pb::Completion& completion);
+  // For a launch that was only seen, and did not fall back.
+  bool AddLaunch(const RecordHeader& header, uint64_t index,
+                 uint32_t kernel_id);
+  bool AddCompletion(const RecordHeader& header, uint64_t index);
 
   // Brings the rest of the index up to date.
   const pb::Index& Finish();
@@ -32,7 +36,9 @@ class IndexBuilder {
   pb::Index index_;
   pb::Index::Totals totals_;
   std::vector<bool> launched_kernels_;
-  // The page of each launch that has no completion yet.
+  // The page of each launch that has no completion yet. Most end before the
+  // next begins, so the last is kept apart.
+  bool is_last_open_ = false;
   absl::flat_hash_map<uint64_t, int> open_;
   uint64_t last_index_ = 0;
   uint64_t last_end_ = kFileHeaderSize;

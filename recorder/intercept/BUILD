@@ -31,6 +31,7 @@ cc_binary(
         "interceptor_events.cc",
         "interceptor_launches.cc",
         "interceptor_modules.cc",
+        "interceptor_repeats.cc",
         "loaded_image.cc",
         "loaded_image.h",
         "offload_runtime.cc",

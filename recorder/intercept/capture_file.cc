@@ -109,23 +109,24 @@ uint32_t CaptureFile::DeviceId(const pb::Device& device) {
   return known->second;
 }
 
-// Whole lines, since the program prints there too.
-void CaptureFile::ShowProgress(std::chrono::nanoseconds elapsed) {
+uint64_t CaptureFile::NoteTime(std::chrono::steady_clock::time_point now) {
+  const std::chrono::nanoseconds elapsed = now - start_;
+  if (progress_.count() == 0 || elapsed < next_progress_)
+    return elapsed.count();
+  // Whole lines, since the program prints there too.
   next_progress_ = elapsed + progress_;
   Warn(absl::StrCat(Printable(Basename(path_)), ": ",
                     Counted(next_index_, "launch", "launches"), " and ",
                     ByteSize(writer_->size()), " after ",
                     Elapsed(elapsed.count()))
            .c_str());
+  return elapsed.count();
 }
 
 uint64_t CaptureFile::Begin(pb::Launch& launch, const pb::Inputs* inputs) {
   if (stopped_) return 0;
   launch.set_index(next_index_);
-  const std::chrono::nanoseconds elapsed =
-      std::chrono::steady_clock::now() - start_;
-  if (progress_.count() > 0 && elapsed >= next_progress_) ShowProgress(elapsed);
-  launch.set_start_nanoseconds(elapsed.count());
+  launch.set_start_nanoseconds(NoteTime(std::chrono::steady_clock::now()));
   Check(writer_->BeginLaunch(launch, inputs));
   return next_index_++;
 }
@@ -136,6 +137,22 @@ void CaptureFile::Finish(const pb::Completion& completion,
   if (stopped_ || completion.index() >= next_index_) return;
   writer_->Reopen();
   Check(writer_->FinishLaunch(completion, inputs, outputs));
+  if (exiting_) End();
+}
+
+uint64_t CaptureFile::BeginRepeat(const LaunchTemplate& launch,
+                                  uint64_t ordinal,
+                                  std::chrono::steady_clock::time_point now) {
+  if (stopped_) return 0;
+  Check(writer_->BeginRepeat(launch, next_index_, ordinal, NoteTime(now)));
+  return next_index_++;
+}
+
+void CaptureFile::FinishRepeat(uint64_t index,
+                               std::chrono::nanoseconds duration) {
+  if (stopped_ || index >= next_index_) return;
+  writer_->Reopen();
+  Check(writer_->FinishRepeat(index, duration.count()));
   if (exiting_) End();
 }
 

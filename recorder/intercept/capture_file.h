@@ -51,6 +51,11 @@ class CaptureFile {
   void Finish(const pb::Completion& completion, const pb::Inputs* inputs,
               const pb::Outputs* outputs);
 
+  // The same, for a launch that is not captured and did not fall back.
+  uint64_t BeginRepeat(const LaunchTemplate& launch, uint64_t ordinal,
+                       std::chrono::steady_clock::time_point now);
+  void FinishRepeat(uint64_t index, std::chrono::nanoseconds duration);
+
   void AddDroppedWrite(const pb::DroppedWrite& write);
 
   // The process is exiting. Any later launch is followed by another end.
@@ -60,7 +65,8 @@ class CaptureFile {
   void Check(const absl::Status& status);
 
  private:
-  void ShowProgress(std::chrono::nanoseconds elapsed);
+  // Returns the nanoseconds since the start, and shows progress if that is due.
+  uint64_t NoteTime(std::chrono::steady_clock::time_point now);
 
   std::string output_pattern_;
   std::string session_;

@@ -22,6 +22,10 @@ OutsideObject Guess(uint64_t begin, uint64_t end) {
           .is_guess = true};
 }
 
+bool IsVtable(const HostSymbols::Symbol& symbol) {
+  return symbol.name.starts_with("_ZTV") || symbol.name.starts_with("_ZTC");
+}
+
 uint64_t WordAt(uint64_t address) {
   char word[kWordSize];
   return ReadHostMemory(address, word).ok() ? Load<uint64_t>(word) : 0;
@@ -126,11 +130,21 @@ std::optional<HostCode> HostObjects::CodeAt(uint64_t address) {
 }
 
 std::optional<OutsideObject> HostObjects::StaticAt(uint64_t address) {
-  if (const auto* symbol = symbols_.At(address)) {
-    if (symbol->value.kind != HostSymbols::Symbol::Kind::kVariable)
+  using enum HostSymbols::Symbol::Kind;
+  const auto* symbol = symbols_.At(address);
+  // A vtable that the image lacks still holds the offsets of virtual bases. If
+  // it holds no more, an object points at its end.
+  const auto* before = symbols_.At(address - 1);
+  if (before != nullptr && IsVtable(before->value) &&
+      (symbol == nullptr || symbol->value.kind != kVariable))
+    symbol = before;
+  if (symbol != nullptr) {
+    if (symbol->value.kind != kVariable && !IsVtable(symbol->value))
       return std::nullopt;
     return OutsideObject{.extent = {symbol->begin, symbol->size},
-                         .place = pb::Region::HOST_OBJECT,
+                         .place = symbol->value.kind == kVariable
+                                      ? pb::Region::HOST_OBJECT
+                                      : pb::Region::HOST_PIECE,
                          .name = VariableName(symbol->value.name)};
   }
   if (!symbols_.IsConstant(address)) return std::nullopt;

@@ -134,7 +134,10 @@ void Interceptor::AfterFork(bool in_child) {
                     settings_.progress);
     // Their launches are the parent's.
     for (DeviceState& device : device_storage_) device.mappings = {};
-    for (KernelState& kernel : kernel_storage_) kernel.launches = 0;
+    for (KernelState& kernel : kernel_storage_) {
+      kernel.launches = 0;
+      kernel.last_seen.reset();
+    }
   }
   mutex_.unlock();
   file_mutex_.unlock();

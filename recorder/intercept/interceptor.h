@@ -2,6 +2,7 @@
 #define OMPRR_RECORDER_INTERCEPT_INTERCEPTOR_H_
 
 #include <atomic>
+#include <chrono>
 #include <deque>
 #include <map>
 #include <memory>
@@ -96,16 +97,25 @@ class Interceptor final : public DeviceEvents {
     std::vector<std::shared_ptr<LoadedImage>> images;
   };
 
+  struct SeenLaunch {
+    const DeviceState* device;
+    LaunchShape shape;
+    LaunchTemplate record;
+  };
+
   struct KernelState {
     std::shared_ptr<const ProgramModule> module;
     pb::Kernel description;
     uint64_t launches = 0;
     std::optional<bool> matches_filter;
+    std::optional<SeenLaunch> last_seen;
+    // Only a captured launch uses it.
+    std::chrono::nanoseconds longest_captured_run{0};
   };
 
   // What is known of a launch before it runs.
   struct Plan {
-    const KernelState* kernel = nullptr;
+    KernelState* kernel = nullptr;
     DeviceState* device = nullptr;
     // The kernel's own comes first. Empty unless the launch is to be captured.
     std::vector<std::shared_ptr<LoadedImage>> images;
@@ -115,6 +125,10 @@ class Interceptor final : public DeviceEvents {
   };
 
   std::optional<Plan> PlanLaunch(const KernelCall& call);
+  // Absent unless the launch is like its kernel's last, and is not captured.
+  std::optional<int> RunRepeat(const KernelCall& call,
+                               const NoCancellation& no_cancellation);
+  void RememberForRepeats(const KernelCall& call, const Plan& plan);
   int RunSeen(const KernelCall& call, Plan& plan,
               const NoCancellation& no_cancellation);
   int RunCaptured(const KernelCall& call, Plan& plan,
@@ -141,6 +155,7 @@ class Interceptor final : public DeviceEvents {
 
   // Call these with mutex_ held.
   DeviceState* FindDevice(int device);
+  bool Captures(const KernelState& kernel, uint64_t ordinal) const;
   static int FindImage(const DeviceState& device, const ProgramModule& module);
 
   // How many operations this thread is inside. Only the outermost takes the

@@ -36,6 +36,14 @@ int RunInto(pb::Completion& completion, const NoCancellation& no_cancellation,
   return result;
 }
 
+// Workers that spin after a kernel keep the snapshot's threads from their
+// processors. But those that sleep slow a kernel which has many barriers.
+bool IsWorthResting(std::chrono::nanoseconds snapshot,
+                    std::chrono::nanoseconds kernel) {
+  return snapshot > std::chrono::microseconds(300) && kernel.count() > 0 &&
+         kernel < 16 * snapshot;
+}
+
 }  // namespace
 
 int Interceptor::FindImage(const DeviceState& device,
@@ -62,6 +70,11 @@ void Interceptor::Describe(DeviceState& device) {
     device.driver.emplace(device.description, guest_.directory,
                           settings_.device_hashing);
   });
+}
+
+bool Interceptor::Captures(const KernelState& kernel, uint64_t ordinal) const {
+  return kernel.matches_filter.value_or(false) &&
+         capturing_.value_or(settings_.launches.Contains(ordinal));
 }
 
 std::optional<Interceptor::Plan> Interceptor::PlanLaunch(
@@ -115,8 +128,7 @@ std::optional<Interceptor::Plan> Interceptor::PlanLaunch(
         omp::KernelEnvironment::Of(*code.layout, kernel.description.symbol()),
         entry.clauses(), plan.device->description, offload_settings_);
   }
-  if (*kernel.matches_filter &&
-      capturing_.value_or(settings_.launches.Contains(entry.ordinal()))) {
+  if (Captures(kernel, entry.ordinal())) {
     plan.images = plan.device->images;
     std::swap(plan.images[0], plan.images[image]);
   }
@@ -148,6 +160,8 @@ int Interceptor::Launch(const omp::SourceIdent* location, int64_t device,
   const KernelCall call = {
       location,   DeviceNumber(device),      teams, threads, kernel,
       *arguments, __builtin_frame_address(0)};
+  if (const std::optional<int> result = RunRepeat(call, no_cancellation))
+    return *result;
   std::optional<Plan> plan = PlanLaunch(call);
   if (!plan.has_value()) return pass_through();
 
@@ -172,6 +186,7 @@ int Interceptor::RunSeen(const KernelCall& call, Plan& plan,
   NoteAttachments(call.device, call.arguments.maps());
   pb::Completion completion;
   completion.set_index(BeginEntry(plan, nullptr));
+  RememberForRepeats(call, plan);
   const int result =
       RunInto(completion, no_cancellation, [&] { return call.Run(*runtime_); });
   FinishEntry(plan, completion, nullptr, nullptr);
@@ -257,16 +272,26 @@ int Interceptor::RunCaptured(const KernelCall& call, Plan& plan,
     file_->Check(take(*writer));
     file_->Check(writer->Flush());
   };
+  const Clock::time_point start = Clock::now();
   with_writer([&](CaptureWriter& writer) {
     return snapshot->TakeBefore(writer, plan.entry);
   });
+  const bool rests_workers =
+      source.is_cpu &&
+      IsWorthResting(Clock::now() - start, plan.kernel->longest_captured_run);
   if (watches_mappings_) plan.device->mappings.AddStaleValues(source, *inputs);
   pb::Completion completion;
   completion.set_index(BeginEntry(plan, inputs));
 
   gate_->KernelStarted();
-  const int result =
-      RunInto(completion, no_cancellation, [&] { return launch.Run(); });
+  const int result = RunInto(completion, no_cancellation, [&] {
+    std::optional<SleepingWorkers> sleeping;
+    if (rests_workers) sleeping.emplace(runtime_->library());
+    return launch.Run();
+  });
+  plan.kernel->longest_captured_run =
+      std::max(plan.kernel->longest_captured_run,
+               std::chrono::nanoseconds(completion.duration_nanoseconds()));
   if (!gate_->KernelFinished()) {
     // Another thread may be freeing the very memory that we would read.
     AddOverlapCaveat(*completion.mutable_caveats());

@@ -81,8 +81,13 @@ void Interceptor::WatchHeapFor(const ProgramModule& module) {
                BackendTraits::Fit::kTargetId;
       });
   if (requires_unified_memory_ || may_be_zero_copy ||
-      settings_.host_memory == HostMemory::kAlways)
+      settings_.host_memory == HostMemory::kAlways) {
     heap_watch::WatchProgram();
+    heap_watch::IgnoreObjectsOf(
+        reinterpret_cast<void*>(guest_.real->register_lib));
+    heap_watch::IgnoreObjectsOf(
+        reinterpret_cast<void*>(heap_watch::WatchProgram));
+  }
 }
 
 // libomptarget has no way to ask. It turns zero-copy on only if every device

@@ -43,6 +43,16 @@ pb::Clauses KernelCall::Clauses() const {
   return clauses;
 }
 
+LaunchShape KernelCall::Shape() const {
+  return {teams,
+          ParameterCount(),
+          arguments.trip_count,
+          arguments.flags,
+          std::to_array(arguments.teams),
+          std::to_array(arguments.thread_limit),
+          arguments.dynamic_shared_bytes};
+}
+
 int KernelCall::Run(const OffloadRuntime& runtime) const {
   omp::KernelArgs blocking = arguments;
   blocking.flags &= ~omp::kLaunchNowait;

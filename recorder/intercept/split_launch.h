@@ -1,6 +1,7 @@
 #ifndef OMPRR_RECORDER_INTERCEPT_SPLIT_LAUNCH_H_
 #define OMPRR_RECORDER_INTERCEPT_SPLIT_LAUNCH_H_
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -11,6 +12,20 @@
 #include "recorder/snapshot/source.h"
 
 namespace omprr {
+
+// All of a call that its entry in the history depends on, but for its kernel
+// and its device.
+struct LaunchShape {
+  int32_t teams;
+  int parameter_count;
+  uint64_t trip_count;
+  uint64_t flags;
+  std::array<uint32_t, 3> teams_in_each_dimension;
+  std::array<uint32_t, 3> thread_limits;
+  uint32_t dynamic_shared_bytes;
+
+  bool operator==(const LaunchShape&) const = default;
+};
 
 // The arguments of one __tgt_target_kernel call.
 struct KernelCall {
@@ -25,6 +40,7 @@ struct KernelCall {
 
   int ParameterCount() const;
   pb::Clauses Clauses() const;
+  LaunchShape Shape() const;
 
   // Blocks until the kernel is done, even for nowait. Returns non-zero if the
   // program is to run the host version.

@@ -72,6 +72,13 @@ omp_program(
 )
 
 omp_program(
+    name = "repeats",
+    srcs = ["repeats.c"],
+    hdrs = ["//recorder:omprr.h"],
+    libraries = ["//:libomprr"],
+)
+
+omp_program(
     name = "ranks",
     srcs = ["ranks.c"],
     hdrs = CHECK,
@@ -133,6 +140,7 @@ sh_test(
         ":own_libraries",
         ":own_re2",
         ":ranks",
+        ":repeats",
         ":time_steps",
         ":uses_library",
         "//ci:shell_test",

@@ -21,6 +21,16 @@ test_a_linked_program_records_only_when_asked() {
   expect_stdout '^verified 1 of 1,200 launches'
 }
 
+test_a_launch_like_the_last_has_its_own_entry() {
+  record --launches 3 -- "$here/repeats"
+  expect_status 0 omprr check run.omprr
+  expect_status 0 omprr list run.omprr --json
+  expect_json '[.launches[] | [.trip_count, .num_teams, .device.index, .label]] == ([[5, 1, 0, null], [6, 1, 0, null],
+    [6, 2, 0, null], [6, 2, 1, null], [6, 2, 1, "inside"], [6, 2, 1, null], [6, 2, 1, null]] | map(., ., .))'
+  expect_json '[.launches[] | select(.captured).index] == [2, 18, 19, 20]'
+  expect_json '.launches | all(.ordinal == .index + 1 and .finished and .seconds > 0) and map(.start_seconds) == (map(.start_seconds) | unique)'
+}
+
 test_a_linked_program_under_omprr_record_is_recorded_once() {
   record -- "$here/time_steps"
   expect_one_message 'wrote run.omprr: 1,200 launches of 1 kernel, 1 captured'

@@ -22,7 +22,10 @@ constexpr uint32_t kForkingSlot = UINT32_MAX;
 class ChildWorker : public Worker {
  public:
   ChildWorker(pb::Order::Setup setup, int capture, int output)
-      : setup_(std::move(setup)), capture_(capture), output_(output) {}
+      : setup_(std::move(setup)),
+        is_one_of_several_(setup_.shares_processors()),
+        capture_(capture),
+        output_(output) {}
 
   Attempt Run(const Plan& plan, const pb::Request& request,
               std::chrono::duration<double> timeout,
@@ -110,6 +113,7 @@ class ChildWorker : public Worker {
                         const ChunkSink& store, Attempt& attempt) {
     if (child.process == nullptr) {
       setup_.set_schedule(schedule);
+      setup_.set_shares_processors(is_one_of_several_ && order.job().in_fork());
       ASSIGN_OR_RETURN(
           child.process,
           ChildProcess::Start(setup_, {capture_, child.moves_aside, output_}));
@@ -138,6 +142,7 @@ class ChildWorker : public Worker {
   }
 
   pb::Order::Setup setup_;
+  bool is_one_of_several_;
   int capture_;
   int output_;
   std::optional<uint64_t> last_launch_;

@@ -1,5 +1,7 @@
 #include "replayer/run/device_runner.h"
 
+#include <sys/mman.h>
+
 #include <cstdio>
 
 #include "absl/strings/str_split.h"
@@ -42,6 +44,19 @@ absl::Status Launch(const StagedLaunch& launch, std::vector<uint64_t> arguments,
     run.add_approximate_instructions(std::string(name));
   // The next image's constructors must not be varied.
   return launch.device.VaryArithmetic({});
+}
+
+// To take and free small pages costs more than the rest of a CPU's replay.
+void AskForLargePages(const pb::Plan& plan, const LaunchAddresses& addresses) {
+  constexpr uint64_t kLargePage = 2 << 20;
+  for (int i = 0; i < plan.inputs().regions_size(); ++i) {
+    const uint64_t begin = RoundUp(addresses.Of(i), kLargePage);
+    const uint64_t end =
+        RoundDown(addresses.Of(i) + plan.inputs().regions(i).contents().size(),
+                  kLargePage);
+    if (begin != 0 && begin < end)
+      madvise(PointerTo(begin), end - begin, MADV_HUGEPAGE);
+  }
 }
 
 pb::Event FailureOf(const absl::Status& status, Device& device) {
@@ -127,6 +142,8 @@ absl::StatusOr<pb::Event> DeviceRunner::Run(
     event.set_addresses_taken(true);
     return event;
   }
+  // Not for tuning or profiling, since the program's own pages were small.
+  if (job.in_fork()) AskForLargePages(plan, addresses);
   const TypeTable types(plan);
   Transfers transfers(device_, is_cpu, surveyor);
   const StagedLaunch launch = {plan,      request, types,   images,

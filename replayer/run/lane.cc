@@ -68,8 +68,10 @@ Lane* Lane::Current() { return current; }
 Worker& Lane::WorkerFor(const pb::Order::Setup& setup, int capture) {
   std::unique_ptr<Worker>& worker = workers_[DeviceLabel(setup.device())];
   if (worker == nullptr) {
+    pb::Order::Setup shared = setup;
+    shared.set_shares_processors(true);
     worker = std::make_unique<UnlockingWorker>(
-        NewChildWorker(setup, capture,
+        NewChildWorker(std::move(shared), capture,
                        output_.valid() ? output_.get() : STDERR_FILENO),
         IsCpu(setup.device().backend()), lock_, processors_);
   }

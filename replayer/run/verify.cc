@@ -75,9 +75,7 @@ class RegionVerifier {
   // there.
   absl::StatusOr<bool> CompareChunk(uint64_t i, std::string_view bytes,
                                     DifferenceFinder& finder) {
-    // The recorder knew by this same hash that the chunk was unchanged.
-    const ChunkId id = ChunkIdAt(expected_, i);
-    if (id == ChunkIdAt(before_, i) && id == HashChunk(bytes)) return true;
+    if (ChunkIdAt(expected_, i) == HashChunk(bytes)) return true;
     const bool is_on_host = IsInHostMemory(launch_.region(index_));
     const bool needs_before =
         is_on_host || launch_.ScramblesUnwritten(index_) ||
@@ -88,7 +86,6 @@ class RegionVerifier {
     }
     ASSIGN_OR_RETURN(const std::string_view expected,
                      launch_.chunks.Read(expected_, i));
-    if (bytes == expected) return true;
     actual_ = bytes;
     const uint64_t offset = i * kChunkSize;
     if (launch_.ScramblesUnwritten(index_)) UndoScrambling(i, before, expected);

@@ -90,6 +90,7 @@ class Server {
     if (setup.schedule() != 0) AdvanceSeed(setup.schedule());
     if (setup.has_process())
       AdoptEnvironment(setup.process(), /*keep_tools=*/false);
+    if (setup.shares_processors()) setenv("KMP_BLOCKTIME", "0", /*replace=*/0);
   }
 
   void Serve(pb::Order& order) {

@@ -333,6 +333,13 @@ omp_program(
     hdrs = ["//corpus:check.h"],
 )
 
+omp_program(
+    name = "own_allocator",
+    srcs = ["own_allocator.c"],
+    hdrs = ["//corpus:check.h"],
+    copts = ["-fno-builtin"],
+)
+
 sh_test(
     name = "host_memory_test",
     size = "small",
@@ -344,6 +351,7 @@ sh_test(
         ":host_memory_edited",
         ":host_memory_plain",
         ":kernel_heap_edited",
+        ":own_allocator",
         "//ci:shell_test",
         "//corpus:kernel_heap",
     ],

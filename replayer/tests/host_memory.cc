@@ -85,6 +85,20 @@ static void Virtual() {
   CHECK(corners == 6 + 2 * kStep);
 }
 
+// The image has no vtable of this class, yet the kernel needs the base's
+// offset.
+static void VirtualBase() {
+  struct Base {
+    long value = 0;
+  };
+  struct Derived : virtual Base {};
+  std::vector<Derived> objects(1);
+  Derived* object = objects.data();
+#pragma omp target
+  object->value += kStep;
+  CHECK(object->value == kStep);
+}
+
 // Another thread writes to the kernel's object while the kernel runs.
 static void Interference() {
   struct Shared {
@@ -124,6 +138,7 @@ int main(int argc, char** argv) {
   if (mode == "global") Global();
   if (mode == "declared") Declared();
   if (mode == "virtual") Virtual();
+  if (mode == "base") VirtualBase();
   if (mode == "section") Section();
   if (mode == "interference") Interference();
   return 0;

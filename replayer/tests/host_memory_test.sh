@@ -45,6 +45,24 @@ test_an_mi300a_maps_nothing() {
   expect_json 'any(.launches[]; .reason_code == "unified_memory")'
 }
 
+test_stale_words_on_the_stack_do_not_bring_the_recorder_along() {
+  record -- "$program" stack
+  expect_status 0 omprr list run.omprr --launch 0 --json
+  expect_json '[.launches[0].variables[] | select(.changed).name] == ["values"] and .launches[0].bytes_read < 4000'
+}
+
+test_a_virtual_base_is_found_through_the_hosts_vtable() {
+  record -- "$program" base
+  expect_status 0 omprr replay run.omprr --relocate
+  expect_status 0 omprr replay run.omprr --simulate --device cuda
+}
+
+test_a_program_may_have_its_own_allocator() {
+  expect_status 0 omprr record -o run.omprr -- "$data/replayer/tests/own_allocator"
+  expect_status 3 omprr replay run.omprr --json
+  expect_json '.launches[0].reason_code == "host_interference"'
+}
+
 test_whole_runs_are_compared() {
   local device
   for device in host cuda; do

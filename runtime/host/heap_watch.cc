@@ -13,7 +13,9 @@
 #include <mutex>
 #include <new>
 #include <string_view>
+#include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "base/bytes.h"
 #include "runtime/host/loaded_libraries.h"
 
@@ -70,7 +72,12 @@ auto WithTable(Function function) {
   return function(state.table);
 }
 
+// Its first use may allocate, so a hook that an allocator calls must not read
+// it.
+thread_local bool is_unwatched = false;
+
 void* Noted(Kind kind, void* memory, size_t size) {
+  if (kind == kFromHost && is_unwatched) return memory;
   if (memory != nullptr &&
       (kind == kFromKernel || Shared().launching_thread != pthread_self()))
     WithTable(
@@ -156,6 +163,16 @@ void* New(size_t size) {
 
 void* NewArray(size_t size) {
   return Noted(kFromKernel, Cleared(operator new[](size), 0, size), size);
+}
+
+// Our own import of it may lead to the function below.
+std::atomic<void*> programs_new;
+
+void* UnwatchedNew(size_t size) {
+  const absl::Cleanup restore = [was = std::exchange(is_unwatched, true)] {
+    is_unwatched = was;
+  };
+  return reinterpret_cast<void* (*)(size_t)>(programs_new.load())(size);
 }
 
 void Delete(void* memory) {
@@ -257,6 +274,14 @@ void WatchProgram() {
 
 void BeginLaunch() { EndRound(pthread_self()); }
 void EndLaunch() { EndRound({}); }
+
+void IgnoreObjectsOf(const void* address) {
+  void* found = dlsym(dlopen(nullptr, RTLD_LAZY), "_Znwm");
+  dlerror();  // The program must not find a failed look-up there.
+  if (found == nullptr || !Prepare()) return;
+  programs_new = found;
+  RedirectImport(address, "_Znwm", Untyped(UnwatchedNew));
+}
 
 std::optional<HeapObject> Find(uint64_t address) {
   return WithTable([&](ObjectTable& table) { return table.Find(address); });

@@ -23,6 +23,10 @@ void WatchProgram();
 void BeginLaunch();
 void EndLaunch();
 
+// What the library at `address` makes with `new` is not the program's. A stale
+// word on the stack may point at such an object, which changes during a launch.
+void IgnoreObjectsOf(const void* address);
+
 // These do what ObjectTable's do, and a launch is a round.
 std::optional<HeapObject> Find(uint64_t address);
 void Hold(uint64_t address);

@@ -140,6 +140,15 @@ pb::ThreadState ReadThreadState(void* library) {
   return state;
 }
 
+SleepingWorkers::SleepingWorkers(void* library)
+    : library_(library), block_time_(Call(library, "kmp_get_blocktime")) {
+  if (block_time_ != 0) Call<void>(library_, "kmp_set_blocktime", 0);
+}
+
+SleepingWorkers::~SleepingWorkers() {
+  if (block_time_ != 0) Call<void>(library_, "kmp_set_blocktime", block_time_);
+}
+
 void RunInThreadState(void* library, const pb::ThreadState& state,
                       const std::function<void()>& body) {
   const bool uses_openmp = dlsym(library, "GOMP_parallel") != nullptr;

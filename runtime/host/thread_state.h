@@ -13,6 +13,19 @@ namespace omprr {
 
 pb::ThreadState ReadThreadState(void* library);
 
+// While it lives, the workers of the calling thread's teams sleep as soon as
+// they have to wait. Otherwise they spin for a while after their last region.
+class SleepingWorkers {
+ public:
+  explicit SleepingWorkers(void* library);
+  SleepingWorkers(const SleepingWorkers&) = delete;
+  ~SleepingWorkers();
+
+ private:
+  void* library_;
+  int block_time_;
+};
+
 // Calls `body` once, on a thread in this state.
 void RunInThreadState(void* library, const pb::ThreadState& state,
                       const std::function<void()>& body);

@@ -20,6 +20,32 @@ struct Batch {
   uint64_t first;
 };
 
+// Arrays of floating-point numbers have no word that any filter could pass, and
+// most of their chunks are as the last launch left them.
+bool HasNoAddress(std::string_view bytes, const ChunkId& id,
+                  const AddressFilter& filter) {
+  constexpr uint64_t kLowest = kPageSize;
+  constexpr uint64_t kHighest = uint64_t{1} << 48;
+  static std::atomic<uint64_t> known[1 << 16];
+  if (filter.lowest() < kLowest || filter.highest() > kHighest ||
+      AddressOf(&bytes.front()) % kWordSize != 0)
+    return false;
+  std::atomic<uint64_t>& slot = known[id[1] % std::size(known)];
+  if (id[0] != 0 && slot.load(std::memory_order_relaxed) == id[0]) return true;
+  if (Loops().find_word_in_range(bytes.data(), bytes.size(), kLowest,
+                                 kHighest - kLowest) < bytes.size())
+    return false;
+  slot.store(id[0], std::memory_order_relaxed);
+  return true;
+}
+
+bool IsPlain(std::string_view bytes, const ChunkId& id,
+             const AddressFilter& filter) {
+  return HasNoAddress(bytes, id, filter) ||
+         !filter.ForEachPassing(AddressOf(&bytes.front()), bytes,
+                                [](size_t, uint64_t) {});
+}
+
 void SurveyBatch(const Batch& batch, const SurveyRequest& request) {
   auto& [chunks, summaries] = *batch.survey;
   const uint64_t end = std::min(batch.first + kChunksAtATime, chunks.size());
@@ -27,12 +53,10 @@ void SurveyBatch(const Batch& batch, const SurveyRequest& request) {
     const std::string_view bytes =
         batch.memory.substr(i * kChunkSize, kChunkSize);
     chunks[i].id = HashChunk(bytes);
-    chunks[i].is_plain =
-        request.filter != nullptr &&
-        (i > batch.first && chunks[i].id == chunks[i - 1].id
-             ? chunks[i - 1].is_plain
-             : !request.filter->ForEachPassing(AddressOf(&bytes.front()), bytes,
-                                               [](size_t, uint64_t) {}));
+    chunks[i].is_plain = request.filter != nullptr &&
+                         (i > batch.first && chunks[i].id == chunks[i - 1].id
+                              ? chunks[i - 1].is_plain
+                              : IsPlain(bytes, chunks[i].id, *request.filter));
     if (request.summarises) summaries[i] = SummariseChunk(bytes, chunks[i].id);
   }
 }
