@@ -41,7 +41,11 @@ expect_never_written() {
   expect_facts never_written '0 never_written '{output,plain,field,field.values} '1 never_written later'
 }
 
-test_memory_that_nothing_wrote_is_marked() { on_every_device expect_never_written allocates; }
+test_memory_that_nothing_wrote_is_marked() {
+  # A stale pointer in new memory would make its target count as written.
+  export GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=1
+  on_every_device expect_never_written allocates
+}
 
 expect_nearby() {
   expect_facts nearby '0 nearby p 8+512'

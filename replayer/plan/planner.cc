@@ -44,13 +44,23 @@ void DoubtReplacedBitcode(const pb::Process& process,
 void DoubtFunctionPointers(const RecordedLaunch& launch,
                            const pb::Module& module,
                            const ImageLayout& recorded, Plan& plan) {
-  // Indirect functions go by their host addresses, which need no translation.
-  if (launch.inputs.images(0).has_base() ||
-      module.indirect_functions_size() > 0)
-    return;
+  if (launch.inputs.images(0).has_base()) return;
   constexpr std::string_view kUnknown =
       ", and the driver does not tell where the recorded device's functions "
       "were";
+  // libomptarget gives a parameter the device address of an indirect function.
+  const bool has_indirect_functions = module.indirect_functions_size() > 0;
+  for (const pb::Parameter& parameter : launch.inputs.parameters()) {
+    if (has_indirect_functions && parameter.kind() != pb::Parameter::LITERAL &&
+        !parameter.has_target() && parameter.value() != 0) {
+      plan.suspicions.push_back(
+          {pb::FUNCTION_POINTER,
+           absl::StrCat(parameter.has_name() ? parameter.name() : "a parameter",
+                        " may be a function pointer", kUnknown)});
+    }
+  }
+  // In memory they go by their host addresses, which need no translation.
+  if (has_indirect_functions) return;
   bool is_all_typed = true;
   for (int i = 0; i < launch.inputs.regions_size(); ++i) {
     const auto& [name, shape] = launch.variables[i];

@@ -50,8 +50,7 @@ class RegionVerifier {
             CountNonFinite(*shape_.type, i * kChunkSize - shape_.origin,
                            bytes));
       }
-      ASSIGN_OR_RETURN(const bool is_same,
-                       bytes.empty() ? true : CompareChunk(i, bytes, finder));
+      ASSIGN_OR_RETURN(const bool is_same, CompareChunk(i, bytes, finder));
       AppendChunkId(is_same ? ChunkIdAt(expected_, i) : HashChunk(actual_),
                     length, after);
       return is_same ? absl::OkStatus() : store(actual_);
@@ -75,7 +74,14 @@ class RegionVerifier {
   // there.
   absl::StatusOr<bool> CompareChunk(uint64_t i, std::string_view bytes,
                                     DifferenceFinder& finder) {
-    if (ChunkIdAt(expected_, i) == HashChunk(bytes)) return true;
+    const ChunkId id = ChunkIdAt(expected_, i);
+    // No bytes mean that the device has found this id.
+    if (bytes.empty() || id == HashChunk(bytes)) {
+      // Damage to the capture is reported whatever the verdict.
+      if (id != ChunkIdAt(before_, i))
+        RETURN_IF_ERROR(launch_.chunks.Read(expected_, i).status());
+      return true;
+    }
     const bool is_on_host = IsInHostMemory(launch_.region(index_));
     const bool needs_before =
         is_on_host || launch_.ScramblesUnwritten(index_) ||

@@ -112,6 +112,7 @@ GPU_PROGRAMS = {
         "gpu_subject.c",
         ["-DEDITED"],
     ),
+    "indirect_parameter": ("indirect_parameter.c", []),
 }
 
 [

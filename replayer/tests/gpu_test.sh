@@ -174,6 +174,13 @@ test_function_pointers_replay_or_say_why_not() {
     replay 3
     expect_json 'all(.launches[]; .verdict == "incomplete" and (.reason | test("operation holds a function pointer")))'
   fi
+  record 0 "$here/indirect_parameter"
+  if [[ $backend == hsa ]]; then
+    replay 0
+  else
+    replay 3
+    expect_json '.launches[0].reason_code == "function_pointer"'
+  fi
 }
 
 run_tests
