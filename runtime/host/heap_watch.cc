@@ -157,12 +157,14 @@ void* Realloc(void* memory, size_t size) {
                size);
 }
 
+template <Kind kKind>
 void* New(size_t size) {
-  return Noted(kFromKernel, Cleared(operator new(size), 0, size), size);
+  return Noted(kKind, Cleared(operator new(size), 0, size), size);
 }
 
+template <Kind kKind>
 void* NewArray(size_t size) {
-  return Noted(kFromKernel, Cleared(operator new[](size), 0, size), size);
+  return Noted(kKind, Cleared(operator new[](size), 0, size), size);
 }
 
 // Our own import of it may lead to the function below.
@@ -214,14 +216,32 @@ void* AllocatorHook(std::string_view name) {
   return name == "free" ? Untyped(Free) : nullptr;
 }
 
-// The program's operator new ends in the C++ library's call of malloc. A
-// kernel's is caught earlier, to tell whose object it is.
-void* KernelHook(std::string_view name) {
-  if (name == "_Znwm") return Untyped(New);
-  if (name == "_Znam") return Untyped(NewArray);
+template <Kind kKind>
+void* NewHook(std::string_view name) {
+  if (name == "_Znwm") return Untyped(New<kKind>);
+  return name == "_Znam" ? Untyped(NewArray<kKind>) : nullptr;
+}
+
+void* DeleteHook(std::string_view name) {
   if (name == "_ZdlPv" || name == "_ZdlPvm") return Untyped(Delete);
-  if (name == "_ZdaPv" || name == "_ZdaPvm") return Untyped(DeleteArray);
+  return name == "_ZdaPv" || name == "_ZdaPvm" ? Untyped(DeleteArray) : nullptr;
+}
+
+// A kernel's operator new is caught before the C++ library's call of malloc, to
+// tell whose object it is.
+void* KernelHook(std::string_view name) {
+  if (void* hook = NewHook<kFromKernel>(name)) return hook;
+  if (void* hook = DeleteHook(name)) return hook;
   return AllocatorHook<kFromKernel>(name);
+}
+
+// jemalloc and its like have an operator new that never calls malloc.
+bool IsNewReplaced() {
+  void* program = dlopen(nullptr, RTLD_LAZY);
+  void* allocate = dlsym(program, "_Znwm");
+  void* in_cxx_library = dlsym(program, "_ZSt9terminatev");
+  dlerror();  // The program must not find a failed look-up there.
+  return allocate != nullptr && !InSameLibrary(allocate, in_cxx_library);
 }
 
 // False if the hooks cannot be used.
@@ -259,16 +279,20 @@ void WatchKernels(const void* address) {
 
 void WatchProgram() {
   if (!Prepare()) return;
+  const bool is_new_replaced = IsNewReplaced();
   for (const LoadedLibrary& library : ProgramLibraries()) {
-    RedirectImports(PointerTo(library.begin),
-                    [](std::string_view name, void* current) -> void* {
-                      if (name == "mmap" || name == "mmap64")
-                        return Untyped(Map);
-                      if (name == "munmap") return Untyped(Unmap);
-                      return current == KernelHook(name)
-                                 ? nullptr
-                                 : AllocatorHook<kFromHost>(name);
-                    });
+    const auto hook = [&](std::string_view name, void* current) -> void* {
+      if (name == "mmap" || name == "mmap64") return Untyped(Map);
+      if (name == "munmap") return Untyped(Unmap);
+      if (current == KernelHook(name)) return nullptr;
+      if (void* found = AllocatorHook<kFromHost>(name);
+          found != nullptr || !is_new_replaced)
+        return found;
+      if (void* found = DeleteHook(name)) return found;
+      // What a library makes, one that is not watched may delete.
+      return library.path.empty() ? NewHook<kFromHost>(name) : nullptr;
+    };
+    RedirectImports(PointerTo(library.begin), hook);
   }
 }
 
