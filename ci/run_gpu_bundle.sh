@@ -97,7 +97,7 @@ most_jobs=$(($(nproc) < 8 ? $(nproc) : 8))
 start() {
   is_chosen "$1" || return 0
   while (($(jobs -r -p | wc -l) >= most_jobs)); do wait -n || true; done
-  (name=$1 && "${@:2}" || true) >"$work/$backend.$1.section" &
+  { name=$1 "${@:2}" || true; } >"$work/$backend.$1.section" &
 }
 
 printf 'backend\tprogram\tstep\tkind\texit status\n' >summary.tsv
@@ -155,4 +155,4 @@ awk -F '\t' -v where="${backends[*]}${simulate:+ (simulated)}" '
 cat devices.txt "$work/report" >report.txt
 tar -C "$work" -c -z -f "$archive" omprr-gpu-results
 echo "Wrote $archive"
-exit "$status"
+((status == 0))

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdint.h>
 
-enum { kCorners = 12, kOperands = 512 };
+enum OperandCounts { kCorners = 12, kOperands = 512 };
 
 // Every pair of corner cases comes first, and then ordinary numbers.
 static inline double operand(int index, int position) {
