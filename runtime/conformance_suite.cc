@@ -169,6 +169,18 @@ TEST_F(ConformanceTest, GrantsAnAddressExactlyOrRefusesIt) {
   ASSERT_OK(device_->AllocateAt(kFreeAddress + size / 2, size));
 }
 
+// CUDA's plugin reserves addresses by the GiB.
+TEST_F(ConformanceTest, AFixedBufferMayCrossAGibibyte) {
+  const uint64_t half = device_->granule();
+  const auto buffer = device_->AllocateAt(kFreeAddress - half, 2 * half);
+  ASSERT_EQ(buffer.ok(), grants_addresses()) << buffer.status();
+  if (!buffer.ok()) return;
+  const int before[] = {7, 7, 7, 7};
+  ASSERT_OK(device_->Write(kFreeAddress - 8, AsBytes(before)));
+  ASSERT_OK(RunKernel("ramp", {2, kFreeAddress - 4, 9}));
+  EXPECT_THAT(Read<int>(kFreeAddress - 8, 4), ElementsAre(7, 0, 9, 7));
+}
+
 TEST_F(ConformanceTest, RunsAKernelWithoutParameters) {
   ASSERT_OK(RunKernel("empty", {}));
 }

@@ -31,6 +31,17 @@ cc_library(
 )
 
 cc_library(
+    name = "argument_sizes",
+    srcs = ["argument_sizes.cc"],
+    hdrs = ["argument_sizes.h"],
+    deps = [
+        ":amd_metadata",
+        ":elf_file",
+        "//base",
+    ],
+)
+
+cc_library(
     name = "images",
     srcs = [
         "code_image.cc",

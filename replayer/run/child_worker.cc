@@ -55,9 +55,12 @@ class ChildWorker : public Worker {
     child.purpose = purpose;
 
     // The worker's own memory may lie at the recorded addresses.
-    job.set_needs_addresses(
-        is_cpu() && (child.process == nullptr || job.in_fork()) &&
-        !request.relocate() && !request.tight() && !request.spread());
+    const bool may_start_again =
+        is_cpu() ? child.process == nullptr || job.in_fork()
+                 : !child.moves_aside &&
+                       TraitsOf(setup_.device().backend()).grants_addresses;
+    job.set_needs_addresses(may_start_again && !request.relocate() &&
+                            !request.tight() && !request.spread());
     Attempt attempt = {.request = request};
     absl::Status status =
         Converse(child, schedule, plan, order, timeout, store, attempt);

@@ -3,12 +3,16 @@ load("//runtime:plugin.bzl", "conformance_test", "device_plugin")
 cc_library(
     name = "plugin",
     srcs = [
+        "context.h",
         "cuda_plugin.cc",
         "driver.cc",
         "driver.h",
+        "fixed_memory.cc",
+        "fixed_memory.h",
     ],
     deps = [
         "//base",
+        "//formats/image:argument_sizes",
         "//formats/image:elf_file",
         "//runtime:device",
         "//runtime:driver_library",

@@ -1,16 +1,19 @@
 // NVIDIA GPUs through the Driver API. Each device uses its primary context and
 // the null stream, and every call waits for its work.
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
-#include "base/text.h"
+#include "formats/image/argument_sizes.h"
 #include "formats/image/elf_file.h"
 #include "runtime/cleanup_stack.h"
+#include "runtime/cuda/context.h"
 #include "runtime/cuda/driver.h"
+#include "runtime/cuda/fixed_memory.h"
 #include "runtime/device.h"
 
 namespace omprr {
@@ -22,32 +25,6 @@ constexpr uint64_t kAllocationAlignment = 256;
 // A kernel must opt in to this much shared memory or more, static included.
 constexpr uint32_t kLargeSharedMemory = 48 << 10;
 
-// Another device may have been used since, so each operation starts with Use.
-struct Context {
-  absl::Status Use() const {
-    return CUDA_CALL(driver, cuCtxSetCurrent, handle);
-  }
-
-  // Adds a step that runs in this context.
-  template <typename Step>
-  void OnCleanup(CleanupStack& cleanup, Step step) const {
-    cleanup.Add([this, step] {
-      if (Use().ok()) step(driver);
-    });
-  }
-
-  // A recorded program may have streams that never end.
-  absl::Status Wait() const {
-    return is_guest
-               ? CUDA_CALL(driver, cuStreamSynchronize, nullptr)
-               : driver.Check(driver.cuCtxSynchronize(), "cuCtxSynchronize");
-  }
-
-  const Driver& driver;
-  bool is_guest;
-  CUcontext handle = nullptr;
-};
-
 class CudaModule : public Module {
  public:
   explicit CudaModule(const Context& context)
@@ -56,8 +33,10 @@ class CudaModule : public Module {
   absl::Status Load(std::string_view image) {
     // The driver takes no length, so it would read past the end of a cut image.
     // PTX starts with a comment, and ends with the NUL that it gets below.
-    if (!image.starts_with("//"))
-      RETURN_IF_ERROR(ElfFile::Parse(image).status());
+    if (!image.starts_with("//")) {
+      ASSIGN_OR_RETURN(const ElfFile elf, ElfFile::Parse(image));
+      ASSIGN_OR_RETURN(argument_sizes_, ReadArgumentSizes(elf));
+    }
     RETURN_IF_ERROR(context_.Use());
     RETURN_IF_ERROR(CUDA_CALL(driver_, cuModuleLoadData, &module_,
                               std::string(image).c_str()));
@@ -108,9 +87,12 @@ class CudaModule : public Module {
                                 CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                 launch.dynamic_shared_bytes));
     }
-    // As one buffer, whose size the driver checks against the kernel's.
     std::vector<uint64_t> arguments = launch.arguments;
     size_t size = arguments.size() * kWordSize;
+    if (const auto known = argument_sizes_.find(launch.symbol);
+        known != argument_sizes_.end())
+      RETURN_IF_ERROR(
+          CheckArguments(launch.symbol, known->second, arguments.size()));
     void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, arguments.data(),
                      CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
     RETURN_IF_ERROR(CUDA_CALL(driver_, cuEventRecord, events_[0], nullptr));
@@ -142,6 +124,7 @@ class CudaModule : public Module {
 
   const Context& context_;
   const Driver& driver_;
+  std::map<std::string, uint64_t> argument_sizes_;
   CUmodule module_ = nullptr;
   CUevent events_[2] = {};
   CleanupStack cleanup_;
@@ -160,17 +143,7 @@ class CudaDevice : public Device {
         CUDA_CALL(driver_, cuDevicePrimaryCtxRetain, &context_.handle, device));
     cleanup_.Add([this, device] { driver_.cuDevicePrimaryCtxRelease(device); });
     RETURN_IF_ERROR(context_.Use());
-    memory_.type = CU_MEM_ALLOCATION_TYPE_PINNED;
-    memory_.location = {CU_MEM_LOCATION_TYPE_DEVICE, index};
-    int supported = 0;
-    RETURN_IF_ERROR(CUDA_CALL(
-        driver_, cuDeviceGetAttribute, &supported,
-        CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, device));
-    can_place_ = supported != 0 &&
-                 driver_.cuMemGetAllocationGranularity(
-                     &granule_, &memory_, CU_MEM_ALLOC_GRANULARITY_MINIMUM) ==
-                     CUDA_SUCCESS;
-    return absl::OkStatus();
+    return fixed_.Open(device, index);
   }
 
   absl::StatusOr<std::unique_ptr<Module>> Load(
@@ -196,30 +169,27 @@ class CudaDevice : public Device {
 
   absl::StatusOr<std::unique_ptr<Buffer>> AllocateAt(uint64_t address,
                                                      uint64_t size) override {
-    if (!can_place_)
-      return absl::UnavailableError(
-          "the device has no virtual memory management");
-    RETURN_IF_ERROR(context_.Use());
-    auto buffer = std::make_unique<DriverBuffer>();
-    // Whatever goes wrong here, ordinary memory may still be had.
-    const absl::Status status = MapAt(address, size, buffer->cleanup);
-    if (!status.ok()) return absl::UnavailableError(status.message());
-    buffer->start = address;
-    return buffer;
+    return fixed_.Allocate({address, size});
   }
 
-  uint64_t granule() const override { return granule_; }
+  uint64_t granule() const override { return fixed_.granule(); }
 
   absl::Status Write(uint64_t address, std::string_view bytes) override {
     RETURN_IF_ERROR(context_.Use());
-    return CUDA_CALL(driver_, cuMemcpyHtoD, address, bytes.data(),
-                     bytes.size());
+    return FixedMemory::ForEachPart(
+        {address, bytes.size()}, [&](uint64_t at, uint64_t size) {
+          return CUDA_CALL(driver_, cuMemcpyHtoD, address + at, &bytes[at],
+                           size);
+        });
   }
 
   absl::Status Read(uint64_t address, std::span<char> bytes) override {
     RETURN_IF_ERROR(context_.Use());
-    return CUDA_CALL(driver_, cuMemcpyDtoH, bytes.data(), address,
-                     bytes.size());
+    return FixedMemory::ForEachPart(
+        {address, bytes.size()}, [&](uint64_t at, uint64_t size) {
+          return CUDA_CALL(driver_, cuMemcpyDtoH, &bytes[at], address + at,
+                           size);
+        });
   }
 
   absl::Status SetSizes(uint64_t stack, uint64_t heap) override {
@@ -253,39 +223,11 @@ class CudaDevice : public Device {
   }
 
  private:
-  absl::Status MapAt(uint64_t address, uint64_t size, CleanupStack& cleanup) {
-    CUdeviceptr granted = 0;
-    RETURN_IF_ERROR(
-        CUDA_CALL(driver_, cuMemAddressReserve, &granted, size, 0, address, 0));
-    context_.OnCleanup(
-        cleanup, [=](const Driver& d) { d.cuMemAddressFree(granted, size); });
-    // The address is only a hint.
-    if (granted != address) {
-      return absl::UnavailableError(
-          absl::StrCat("address ", HexAddress(address), " was not granted"));
-    }
-    CUmemGenericAllocationHandle memory = 0;
-    RETURN_IF_ERROR(
-        CUDA_CALL(driver_, cuMemCreate, &memory, size, &memory_, 0));
-    context_.OnCleanup(cleanup,
-                       [=](const Driver& d) { d.cuMemRelease(memory); });
-    RETURN_IF_ERROR(CUDA_CALL(driver_, cuMemMap, granted, size, 0, memory, 0));
-    context_.OnCleanup(cleanup, [=](const Driver& d) {
-      d.cuCtxSynchronize();  // A copy may still be on its way there.
-      d.cuMemUnmap(granted, size);
-    });
-    const CUmemAccessDesc access = {memory_.location,
-                                    CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-    return CUDA_CALL(driver_, cuMemSetAccess, granted, size, &access, 1);
-  }
-
   const Driver& driver_;
   Context context_;
-  CUmemAllocationProp memory_ = {};
-  size_t granule_ = kPageSize;
-  bool can_place_ = false;
   bool sizes_set_ = false;
   CleanupStack cleanup_;
+  FixedMemory fixed_{context_};
 };
 
 absl::StatusOr<pb::Device> Describe(const Driver& driver, int index,

@@ -47,8 +47,6 @@ DRIVERS = [
 cc_library(
     name = "plugin",
     srcs = [
-        "argument_sizes.cc",
-        "argument_sizes.h",
         "library.cc",
         "library.h",
         "offload_module.cc",
@@ -61,7 +59,7 @@ cc_library(
     deps = [
         ":api",
         "//base",
-        "//formats/image:amd_metadata",
+        "//formats/image:argument_sizes",
         "//formats/image:elf_file",
         "//formats/image:images",
         "//runtime:device",

@@ -9,10 +9,10 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
+#include "formats/image/argument_sizes.h"
 #include "formats/image/elf_file.h"
 #include "formats/image/image_layout.h"
 #include "runtime/cleanup_stack.h"
-#include "runtime/offload/argument_sizes.h"
 #include "runtime/omp/geometry.h"
 
 namespace omprr::offload {
@@ -85,11 +85,9 @@ class OffloadModule : public Module {
     ASSIGN_OR_RETURN(ol_symbol_handle_t kernel,
                      Find(launch.symbol, OL_SYMBOL_KIND_KERNEL));
     const size_t size = launch.arguments.size() * kWordSize;
-    if (RoundUp(argument_sizes_[launch.symbol], kWordSize) != size) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(launch.symbol, " does not take ",
-                       launch.arguments.size(), " arguments of 8 bytes"));
-    }
+    RETURN_IF_ERROR(CheckArguments(launch.symbol,
+                                   argument_sizes_[launch.symbol],
+                                   launch.arguments.size()));
     ASSIGN_OR_RETURN(const uint32_t threads, ThreadsToAskFor(launch));
     const ol_kernel_launch_size_args_t geometry = {
         .Dimensions = 3,

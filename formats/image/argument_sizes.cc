@@ -1,14 +1,15 @@
-#include "runtime/offload/argument_sizes.h"
+#include "formats/image/argument_sizes.h"
 
 #include <algorithm>
 #include <string_view>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
 #include "formats/image/amd_metadata.h"
 
-namespace omprr::offload {
+namespace omprr {
 namespace {
 
 // A record of a cubin's .nv.info.<kernel> section.
@@ -57,4 +58,11 @@ absl::StatusOr<std::map<std::string, uint64_t>> ReadArgumentSizes(
   return sizes;
 }
 
-}  // namespace omprr::offload
+absl::Status CheckArguments(const std::string& kernel, uint64_t size,
+                            size_t count) {
+  if (RoundUp(size, kWordSize) == count * kWordSize) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(kernel, " does not take ", count, " arguments of 8 bytes"));
+}
+
+}  // namespace omprr
