@@ -37,12 +37,12 @@ test_it_runs_the_corpus_and_the_probes() {
 
 test_the_probes_tell_one_driver_from_another() {
   expect_status 0 "$run" --simulate driver
-  expect_stdout '^A hint .* far from everything is granted: yes$'
+  expect_stdout '^A request .* far from everything is granted: yes$'
   expect_stdout '^The host can read device memory: no$'
   expect_stdout '^The driver finds a local symbol: yes$'
   expect_stdout '^Allocations of 512 bytes lie 768, '
   OMPRR_SIM_UNHELPFUL=1 expect_status 0 "$run" --simulate driver
-  expect_stdout '^A hint .* far from everything is granted: no$'
+  expect_stdout '^A request .* far from everything is granted: no$'
   expect_stdout '^The host can read device memory: yes$'
   ! grep -q 'finds a local symbol: yes' stdout || fail "a hidden symbol was found"
   expect_stdout '^It finds one that omprr made global: yes$'

@@ -17,7 +17,7 @@ done
 
 while read -r name _; do echo "$bundle/corpus/$name"; done <"$bundle/corpus/programs.txt" >"$work/files"
 find "$bundle/bin" "$bundle/lib" -type f \( -path '*/bin/omprr*' -o -name '*.so*' \) >>"$work/files"
-echo "$bundle/probes/driver" >>"$work/files"
+printf '%s\n' "$bundle"/probes/{driver,ptx_forms} >>"$work/files"
 xargs -d '\n' ldd <"$work/files" | awk '$2 == "=>" { print $1, $3 }' | sort -u -k1,1 >"$work/libraries"
 while read -r name path; do
   case $name in

@@ -115,7 +115,7 @@ for backend in "${backends[@]}"; do
   done
   start maths arithmetic
   start instructions arithmetic
-  for step in hashing bitwise shared_memory other_allocators driver_modes explain; do
+  for step in ptx_forms troubles hashing bitwise shared_memory other_allocators driver_modes explain; do
     start "$step" "$step"
   done
   while read -r -u 3 program tags targets; do

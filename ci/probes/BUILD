@@ -57,17 +57,25 @@ omp_program(
     targets = GPUS,
 )
 
+omp_program(
+    name = "gpu_subject",
+    srcs = ["//replayer/tests:gpu_subject.c"],
+    targets = GPUS,
+)
+
 filegroup(
     name = "probes",
     srcs = [
         "steps.sh",
         ":driver",
+        ":gpu_subject",
         ":instructions",
         ":launches",
         ":maths",
         ":maths_bitwise",
         ":solvers",
         "//bench:stages",
+        "//ci/probes/ptx:ptx_forms",
         "//recorder/tests:other_allocators_1",
     ],
 )

@@ -75,7 +75,7 @@ struct Probes {
           {"near the libraries", 0x7e00'0000'0000},
           {"far from everything", 0x5900'0000'0000},
           {"at a low address", 0x10'0000'0000}}) {
-      absl::PrintF("A hint for %s %s is granted: %s\n", ByteSize(granule),
+      absl::PrintF("A request for %s %s is granted: %s\n", ByteSize(granule),
                    where, YesOrNo(device->AllocateAt(address, granule).ok()));
     }
     return absl::OkStatus();

@@ -36,9 +36,13 @@ corpus_program() {
     local -x HSA_XNACK=1
     recording=informative on_one_device=informative
   fi
+  # On a card, LLVM 19's dynamic schedule faults now and then, recorded or not.
+  if [[ $name == synchronisation && $backend == cuda ]]; then
+    recording=informative on_one_device=informative across_devices=informative
+  fi
   round_trip "$on_one_device" "$program"
-  from_the_simulator "$across_devices" "$program"
   [[ $tags != *"incomplete_on_$backend"* ]] || across_devices=informative
+  from_the_simulator "$across_devices" "$program"
   [[ $targets != *host* ]] || from_the_cpu "$across_devices" "$program"
 }
 
@@ -93,6 +97,28 @@ arithmetic() {
   round_trip required "$probes/$name"
   from_the_simulator informative "$probes/$name"
   show replay-simulated | grep -v -E ' identical( \(simulated\))?$|^ *note: |^first NaN'
+}
+
+# Every form of the simulator's arithmetic, against the card's.
+ptx_forms() {
+  [[ $backend == cuda ]] || return 0
+  mkdir "$name"
+  check required record "$probes/ptx_forms" record "$bundle/lib/omprr" "$name" "${simulate[@]}" &&
+    check required check "$probes/ptx_forms" check "$bundle/lib/omprr" "$name"
+  show check
+}
+
+# Kernels whose right verdict rests on what the driver does. Each mode of the
+# program has the number of launches that its replay must verify.
+troubles() {
+  local mode
+  for mode in hashes_address:3 heap:2 fault:1; do
+    local name=${mode%:*}
+    in_bundle "$omprr" record "${simulate[@]}" --device "$backend" -o "$name.$backend.omprr" -- \
+      "$probes/gpu_subject" "$name" &>"$name.$backend.record.log"
+    in_bundle "$omprr" replay "${simulate[@]}" --jobs 1 "$name.$backend.omprr" &>"$name.$backend.replay.log"
+    check required verdicts grep "^verified ${mode#*:} of " "$name.$backend.replay.log"
+  done
 }
 
 bitwise() { from_the_cpu required "$probes/maths_bitwise"; }

@@ -3,6 +3,8 @@ load("//bazel:omp_program.bzl", "omp_program")
 
 package(default_testonly = True)
 
+exports_files(["gpu_subject.c"])
+
 # A copy has another inode, so its kernels have other symbols, as in a new checkout.
 [
     genrule(
@@ -328,11 +330,25 @@ genrule(
     cmd = "sed 's/= i + 1;/= i + 1 + (i == 5);/; s/count + 1) /count + 2) /' $< >$@",
 )
 
-omp_program(
-    name = "kernel_heap_edited",
-    srcs = ["kernel_heap_edited.cc"],
-    hdrs = ["//corpus:check.h"],
+# The first kernel no longer stores one zero, and the second adds to new memory.
+genrule(
+    name = "kernel_heap_lapse",
+    srcs = ["//corpus:kernel_heap.cc"],
+    outs = ["kernel_heap_careless.cc"],
+    cmd = "sed 's/new Node{head, \\(.*\\), count};/new Node; if (last) head->next = last; head->values = \\1; head->count = count;/; s/^    head =$$/    Node* last = head; head =/; s/] = 100;/] += 100;/' $< >$@",
 )
+
+[
+    omp_program(
+        name = name,
+        srcs = [name + ".cc"],
+        hdrs = ["//corpus:check.h"],
+    )
+    for name in [
+        "kernel_heap_careless",
+        "kernel_heap_edited",
+    ]
+]
 
 omp_program(
     name = "own_allocator",
@@ -351,6 +367,7 @@ sh_test(
         ":host_memory",
         ":host_memory_edited",
         ":host_memory_plain",
+        ":kernel_heap_careless",
         ":kernel_heap_edited",
         ":own_allocator",
         "//ci:shell_test",

@@ -115,13 +115,33 @@ absl::StatusOr<DeviceMemory::AddressRange> DeviceMemory::TakeAddresses(
   return AddressRange{address, size, std::move(hold)};
 }
 
+// No host mapping holds these, because sanitizers keep that range for theirs.
+std::optional<uint64_t> DeviceMemory::TakeHeapAddresses(uint64_t size,
+                                                        uint64_t alignment) {
+  for (const uint64_t from : {next_in_heap_, options_.heap_begin}) {
+    const uint64_t address = AlignUp(from, alignment);
+    if (address + size + kGap > options_.heap_end ||
+        Overlaps(address, size + kGap))
+      continue;
+    next_in_heap_ = address + size + kGap;
+    return address;
+  }
+  return std::nullopt;
+}
+
 absl::StatusOr<uint64_t> DeviceMemory::Allocate(int device, uint64_t size,
                                                 RegionKind kind,
                                                 uint64_t alignment) {
   ASSIGN_OR_RETURN(const PhysicalMemory physical, Charge(device, size));
-  ASSIGN_OR_RETURN(const AddressRange range, TakeAddresses(size, alignment));
+  const std::optional<uint64_t> in_heap =
+      kind == RegionKind::kHeap ? TakeHeapAddresses(size, alignment)
+                                : std::nullopt;
+  AddressRange range = {in_heap.value_or(0), size};
+  if (!in_heap.has_value()) {
+    ASSIGN_OR_RETURN(range, TakeAddresses(size, alignment));
+  }
   std::byte* bytes = physical.bytes.get();
-  if (is_open_backed_) {
+  if (!in_heap.has_value() && is_open_backed_) {
     // Poisoning all of a large allocation would take that much memory.
     constexpr uint64_t kMostPoisoned = 4 << 20;
     bytes = reinterpret_cast<std::byte*>(range.address);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -87,6 +88,9 @@ class DeviceMemory {
 
   struct Options {
     uint64_t arena = kCudaArena;
+    // Where memory of the kind kHeap lies while it fits, if not in the arena.
+    uint64_t heap_begin = 0;
+    uint64_t heap_end = 0;
     // Small allocations share a granule. Mappings are multiples of one.
     uint64_t granule = 2 << 20;
     uint64_t limit_per_device = ~uint64_t{0};
@@ -190,6 +194,7 @@ class DeviceMemory {
   absl::StatusOr<PhysicalMemory> Charge(int device, uint64_t size);
   absl::StatusOr<AddressRange> TakeGranules(uint64_t size, uint64_t alignment);
   absl::StatusOr<AddressRange> TakeAddresses(uint64_t size, uint64_t alignment);
+  std::optional<uint64_t> TakeHeapAddresses(uint64_t size, uint64_t alignment);
   absl::StatusOr<std::vector<Region*>> WholeRegions(uint64_t address,
                                                     uint64_t size);
   bool Overlaps(uint64_t address, uint64_t size) const;
@@ -197,6 +202,7 @@ class DeviceMemory {
 
   Options options_;
   uint64_t next_granule_;
+  uint64_t next_in_heap_ = options_.heap_begin;
   // The granule that small allocations are being cut from.
   std::weak_ptr<void> open_hold_;
   uint64_t open_next_ = 0;

@@ -148,6 +148,7 @@ CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned /*Flags*/) {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* pctx, CUdevice dev) {
   return CallOnDevice(__func__, dev, [&](Driver& driver, Device& device) {
+    RETURN_IF_ERROR(device.health);
     RETURN_IF_ERROR(Give(pctx, Driver::HandleOfContext(dev)));
     if (device.retain_count++ == 0) {
       device.context = std::make_unique<Context>(driver.memory, dev,

@@ -119,12 +119,16 @@ absl::StatusOr<std::vector<std::byte>> CopyParameterBuffer(
     }
   }
   if (buffer == nullptr) size = 0;
-  if (size != kernel.kernel_parameter_bytes) {
-    return absl::InvalidArgumentError(
+  if (size > kernel.kernel_parameter_bytes) {
+    return Error(
+        CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
         absl::StrFormat("%s takes %d bytes of parameters, not %d", kernel.name,
                         kernel.kernel_parameter_bytes, size));
   }
-  return std::vector<std::byte>(buffer, buffer + size);
+  // A real driver lets too few pass.
+  std::vector<std::byte> parameters(buffer, buffer + size);
+  parameters.resize(kernel.kernel_parameter_bytes, std::byte{kPoisonByte});
+  return parameters;
 }
 
 absl::StatusOr<std::vector<std::byte>> CopyParameters(
@@ -161,8 +165,10 @@ void RunKernel(Driver& driver, Context& context, const ptx::Launch& launch) {
   const ptx::Outcome outcome = ptx::Execute(launch);
   context.nanoseconds += outcome.nanoseconds;
   driver.approximate_instructions = absl::StrJoin(outcome.approximate, ",");
-  driver.fault_address = outcome.fault_address;
-  driver.fault_place = outcome.fault_place;
+  if (!driver.settings.is_unhelpful) {
+    driver.fault_address = outcome.fault_address;
+    driver.fault_place = outcome.fault_place;
+  }
   if (!outcome.printed.empty()) {
     std::fwrite(outcome.printed.data(), 1, outcome.printed.size(), stdout);
     std::fflush(stdout);

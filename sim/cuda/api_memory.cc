@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/status_macros.h"
+#include "sim/core/host_pages.h"
 #include "sim/cuda/device_limits.h"
 #include "sim/cuda/entry.h"
 
@@ -212,7 +213,12 @@ CUresult cuMemAddressReserve(CUdeviceptr* ptr, size_t size, size_t alignment,
   return Call(__func__, [&](Driver& driver) {
     RETURN_IF_ERROR(Require(flags == 0, "the flags must be 0"));
     RETURN_IF_ERROR(Give(ptr, 0));
-    ASSIGN_OR_RETURN(*ptr, driver.memory.Reserve(size, alignment, addr));
+    // A real driver cuts a small reservation from addresses that it holds.
+    constexpr size_t kSmallestWithHint = 512 << 20;
+    constexpr uint64_t kHintAlignment = 32 << 20;
+    const uint64_t wanted =
+        size < kSmallestWithHint ? 0 : AlignUp(addr, kHintAlignment);
+    ASSIGN_OR_RETURN(*ptr, driver.memory.Reserve(size, alignment, wanted));
     return absl::OkStatus();
   });
 }

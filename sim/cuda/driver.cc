@@ -25,6 +25,9 @@ Driver::Driver(Settings given, int device_architecture,
       process(getpid()),
       context_stack(stack_of_this_thread),
       memory({.arena = DeviceMemory::kCudaArena,
+              // As on an H100.
+              .heap_begin = 0x2'0540'0000,
+              .heap_end = 0x3'0000'0000,
               .limit_per_device = settings.memory_limit,
               .refuse_addresses = settings.refuse_addresses,
               .is_unhelpful = settings.is_unhelpful,
@@ -77,7 +80,7 @@ absl::StatusOr<Stream*> Driver::FindStream(CUstream handle) {
 
 void Driver::DestroyContext(Device& device) {
   const Context* context = device.context.get();
-  device.context->SynchronizeAll().IgnoreError();
+  device.health = device.context->SynchronizeAll();
   for (const auto& [address, allocation] : allocations) {
     if (allocation.context == context) memory.Free(address).IgnoreError();
   }

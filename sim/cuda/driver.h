@@ -69,6 +69,8 @@ class HandleTable {
 
 struct Device {
   std::unique_ptr<Context> context;  // Null unless retained.
+  // A fault outlives its context, and lasts as long as the process.
+  absl::Status health;
   int retain_count = 0;
   unsigned flags = 0;
 };

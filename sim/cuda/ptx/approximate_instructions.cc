@@ -1,6 +1,7 @@
 // The .approx and .full instructions. They usually give the double-precision
 // result, rounded, which is not what a card gives bit for bit. Under a
-// variation they move as far as the PTX ISA's bound on their error allows.
+// variation they move as far as the PTX ISA's bound on their error allows, or
+// further where an H100 does.
 
 #include <algorithm>
 #include <cmath>
@@ -20,11 +21,12 @@ using M = Modifiers;
 // The bounds on the absolute error in single precision, given the operand and
 // the exact result.
 
+// The ISA counts from the rounded result.
 template <int kUnits>
 double WithinUnits(double /*x*/, double exact) {
   return static_cast<float>(exact) == 0
              ? 0
-             : kUnits * UnitInLastPlace<float>(exact);
+             : (kUnits + 0.5) * UnitInLastPlace<float>(exact);
 }
 
 double SquareRootError(double /*x*/, double exact) { return 0x1p-23 * exact; }
@@ -33,10 +35,11 @@ double ReciprocalSquareRootError(double /*x*/, double exact) {
   return std::exp2(-22.9) * exact;
 }
 
-// Beyond 100 pi there is no bound at all.
+// Beyond 100 pi the ISA has no bound. A card's error grows with the operand.
 double SineError(double x, double /*exact*/) {
-  return std::fabs(x) <= 2 * std::numbers::pi ? std::exp2(-20.5)
-                                              : std::exp2(-14.7);
+  return std::fabs(x) <= 2 * std::numbers::pi
+             ? std::exp2(-20.4)
+             : std::clamp(0x1p-22 * std::fabs(x), std::exp2(-14.7), 2.0);
 }
 
 double LogarithmError(double /*x*/, double exact) {
@@ -82,7 +85,8 @@ float InSingle(const M& m, Direction direction, float a, float /*b*/) {
 
 double UpperWord(double x) { return FromBits<double>(ToBits(x) >> 32 << 32); }
 
-// The ISA gives no bound for these, so they move by one unit in the last place.
+// The ISA gives no bound for these, so they move by about one unit in the last
+// place, as on a card.
 double InDouble(const M& m, Direction direction, double a, double /*b*/) {
   const auto compute = kApproximations[m.variant].compute;
   // The .ftz forms read and write only the upper 32 bits.
@@ -90,8 +94,8 @@ double InDouble(const M& m, Direction direction, double a, double /*b*/) {
   double result = compute(upper_word ? UpperWord(Input(m, a)) : a);
   if (direction != Direction::kNone && std::isnormal(result)) {
     const double unit = UnitInLastPlace<double>(result);
-    result =
-        Displace<double>(result, upper_word ? 0x1p32 * unit : unit, direction);
+    result = Displace<double>(result, upper_word ? 0x1.2p32 * unit : unit,
+                              direction);
   }
   if (!upper_word) return result;
   return std::isnan(result) ? FromBits<double>(0x7fffffff'00000000)

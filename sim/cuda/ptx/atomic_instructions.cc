@@ -21,7 +21,13 @@ enum Operation : uint8_t {
 };
 
 uint64_t AddFloats(Type type, bool in_global_memory, uint64_t a, uint64_t b) {
-  if (type == kF64) return ToBits(FromBits<double>(a) + FromBits<double>(b));
+  if (type == kF64) {
+    const auto x = FromBits<double>(a);
+    const auto y = FromBits<double>(b);
+    if (!in_global_memory) return ToBits(WithNanOf(x + y, x, y));
+    // That adder leaves even a signalling NaN as it is.
+    return std::isnan(y) ? b : std::isnan(x) ? a : ToBits(x + y);
+  }
   if (type == kF32) {
     // Only the adder in front of global memory flushes subnormals.
     const ieee::Mode mode{.flush_inputs = in_global_memory,

@@ -31,9 +31,41 @@ uint64_t WriteFloat(const M& m, long double exact) {
   if (m.variant == kRelu && exact <= 0) exact = 0;
   if (m.type.is_half()) return WriteHalf(exact, m);
   if (m.type == kF32) {
-    return ToBits(Output(m, ieee::Round<float>(exact, m.mode.rounding)));
+    return ToBits(Output(m, FlushedAfterRounding<float>(m, [&](float scale) {
+                           return ieee::Round<float>(scale * exact,
+                                                     m.mode.rounding);
+                         })));
   }
   return ToBits(Output(m, ieee::Round<double>(exact, m.mode.rounding)));
+}
+
+int FractionBits(Type type) {
+  if (type.is_half()) return type.kind == Type::kBfloat ? 7 : 10;
+  return type == kF32 ? 23 : 52;
+}
+
+// On the way to or from double precision, a NaN keeps its sign and payload.
+uint64_t ConvertNan(Type from, Type to, uint64_t bits) {
+  const uint64_t fraction = bits << (64 - FractionBits(from)) | uint64_t{1}
+                                                                    << 63;
+  const uint64_t sign = uint64_t{1} << (to.bits - 1);
+  const uint64_t exponent = sign - (uint64_t{1} << FractionBits(to));
+  return (bits >> (from.bits - 1) & 1) * sign | exponent |
+         fraction >> (64 - FractionBits(to));
+}
+
+uint64_t BetweenFloats(const M& m, uint64_t bits) {
+  const double value = ReadSource(m, bits);
+  if (!std::isnan(value) || m.saturate) return WriteFloat(m, value);
+  const Type from = m.source_type;
+  if (m.mode.flush_inputs) {
+    bits = ToBits(Canonical(FromBits<float>(bits)));
+  } else if (from == m.type || (from.kind == Type::kBfloat && m.type == kF32)) {
+    // These only move bits.
+    return bits << (m.type.bits - from.bits);
+  }
+  return from == kF64 || m.type == kF64 ? ConvertNan(from, m.type, bits)
+                                        : WriteFloat(m, value);
 }
 
 uint64_t FloatToInteger(const M& m, uint64_t bits) {
@@ -92,7 +124,7 @@ bool DecodeCommon(Decoder& d) {
   } else if (m.source_type == kF32 && m.type == kF64) {
     Map(d, [](float a) { return static_cast<double>(a); });
   } else if (m.source_type == kF64 && m.type == kF32) {
-    Map(d, [](double a) { return Canonical(static_cast<float>(a)); });
+    Map(d, [](double a) { return static_cast<float>(a); });
   } else {
     return false;
   }
@@ -142,8 +174,8 @@ void DecodeConversion(Decoder& d) {
           m, ieee::RoundToIntegral(ReadSource(m, a), m.mode.rounding));
     });
   } else {
-    handler = Elementwise(
-        [](const M& m, uint64_t a) { return WriteFloat(m, ReadSource(m, a)); });
+    handler =
+        Elementwise([](const M& m, uint64_t a) { return BetweenFloats(m, a); });
   }
   d.Emit(handler, {d.Destination(), d.Source(from)});
 }

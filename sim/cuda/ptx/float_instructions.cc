@@ -16,7 +16,8 @@ enum ExtremumFlags : uint8_t { kMaximum = 1, kPropagateNan = 2 };
 template <typename T>
 T Extremum(uint8_t flags, T a, T b) {
   if (std::isnan(a) || std::isnan(b)) {
-    return (flags & kPropagateNan) != 0 ? a + b : std::isnan(a) ? b : a;
+    if ((flags & kPropagateNan) != 0) return a + b;
+    return WithNanOf(std::isnan(a) ? b : a, b);
   }
   const bool a_is_less = a < b || (a == b && std::signbit(a));
   return a_is_less == ((flags & kMaximum) != 0) ? b : a;
@@ -32,17 +33,40 @@ template <typename T>
 bool DecodePlain(Decoder& d) {
   if (!d.modifiers().mode.IsDefault() || d.modifiers().saturate) return false;
   if (d.name() == "add") {
-    Map(d, [](T a, T b) { return Canonical(a + b); });
+    Map(d, [](T a, T b) { return WithNanOf(a + b, b, a); });
   } else if (d.name() == "sub") {
-    Map(d, [](T a, T b) { return Canonical(a - b); });
+    Map(d, [](T a, T b) { return WithNanOf(a - b, b, a); });
   } else if (d.name() == "mul") {
-    Map(d, [](T a, T b) { return Canonical(a * b); });
+    Map(d, [](T a, T b) { return WithNanOf(a * b, b, a); });
   } else if (d.name() == "fma") {
-    Map(d, [](T a, T b, T c) { return Canonical(std::fma(a, b, c)); });
+    Map(d, [](T a, T b, T c) { return WithNanOf(std::fma(a, b, c), b, c, a); });
   } else {
     return false;
   }
   return true;
+}
+
+template <typename T>
+T Product(const M& m, T a, T b) {
+  const T product = FlushedAfterRounding<T>(m, [&](T scale) {
+    return ieee::Multiply(scale * Input(m, a), b, m.mode);
+  });
+  return Output(m, WithNanOf(product, b, a));
+}
+
+template <typename T>
+T Quotient(const M& m, T a, T b) {
+  const T quotient = FlushedAfterRounding<T>(
+      m, [&](T scale) { return ieee::Divide(scale * Input(m, a), b, m.mode); });
+  return Output(m, WithNanOf(quotient, a, b));
+}
+
+template <typename T>
+T FusedSum(const M& m, T a, T b, T c) {
+  const T sum = FlushedAfterRounding<T>(m, [&](T scale) {
+    return ieee::Fma(scale * Input(m, a), b, scale * Input(m, c), m.mode);
+  });
+  return Output(m, WithNanOf(sum, b, c, a));
 }
 
 template <typename T>
@@ -51,37 +75,27 @@ void DecodeExact(Decoder& d) {
   if (DecodePlain<T>(d)) return;
   if (name == "add") {
     Map(d, [](const M& m, T a, T b) {
-      return Output(m, ieee::Add(a, b, m.mode));
+      return Output(m, WithNanOf(ieee::Add(a, b, m.mode), b, a));
     });
   } else if (name == "sub") {
     Map(d, [](const M& m, T a, T b) {
-      return Output(m, ieee::Subtract(a, b, m.mode));
+      return Output(m, WithNanOf(ieee::Subtract(a, b, m.mode), b, a));
     });
   } else if (name == "mul") {
-    Map(d, [](const M& m, T a, T b) {
-      return Output(m, ieee::Multiply(a, b, m.mode));
-    });
+    Map(d, [](const M& m, T a, T b) { return Product(m, a, b); });
   } else if (name == "fma" || name == "mad") {
-    Map(d, [](const M& m, T a, T b, T c) {
-      return Output(m, ieee::Fma(a, b, c, m.mode));
-    });
+    Map(d, [](const M& m, T a, T b, T c) { return FusedSum(m, a, b, c); });
   } else if (name == "div") {
-    Map(d, [](const M& m, T a, T b) {
-      return Output(m, ieee::Divide(a, b, m.mode));
-    });
+    Map(d, [](const M& m, T a, T b) { return Quotient(m, a, b); });
   } else if (name == "rcp") {
-    Map(d, [](const M& m, T a) {
-      return Output(m, ieee::Divide(T{1}, a, m.mode));
-    });
+    Map(d, [](const M& m, T a) { return Quotient(m, T{1}, a); });
   } else if (name == "sqrt") {
     Map(d, [](const M& m, T a) { return Output(m, ieee::Sqrt(a, m.mode)); });
   } else if (name == "abs") {
-    // A double NaN passes through with its sign.
-    Map(d, [](const M& m, T a) {
-      return Output(m, std::isnan(a) ? a : std::fabs(a));
-    });
+    Map(d,
+        [](const M& m, T a) { return Output(m, WithNanOf(std::fabs(a), a)); });
   } else if (name == "neg") {
-    Map(d, [](const M& m, T a) { return Output(m, -a); });
+    Map(d, [](const M& m, T a) { return Output(m, WithNanOf(-a, a)); });
   } else if (name == "copysign") {
     Map(d, [](T a, T b) { return std::copysign(b, a); });
   } else if (name == "min" || name == "max") {
@@ -136,8 +150,7 @@ uint32_t ComputeHalves(const M& m, uint8_t operation, uint32_t a, uint32_t b,
 
 template <typename T>
 uint64_t FmaOfBits(const M& m, uint64_t a, uint64_t b, uint64_t c) {
-  return ToBits(Output(
-      m, ieee::Fma(FromBits<T>(a), FromBits<T>(b), FromBits<T>(c), m.mode)));
+  return ToBits(FusedSum(m, FromBits<T>(a), FromBits<T>(b), FromBits<T>(c)));
 }
 
 void DecodeHalf(Decoder& d) {
@@ -179,7 +192,12 @@ uint16_t WriteHalf(long double exact, const Modifiers& modifiers) {
   if (modifiers.saturate) exact = exact > 1 ? 1 : exact > 0 ? exact : 0;
   const uint16_t bits =
       ieee::Narrow16(exact, FormatOf(modifiers.type), modifiers.mode.rounding);
-  return modifiers.mode.flush_result ? FlushHalf(bits, modifiers.type) : bits;
+  if (!modifiers.mode.flush_result) return bits;
+  // As in FlushedAfterRounding. Only f16 has .ftz.
+  constexpr int kLeastNormal = 0x400;
+  const uint16_t twice =
+      ieee::Narrow16(2 * exact, ieee::Format16::kHalf, modifiers.mode.rounding);
+  return (twice & 0x7fff) < 2 * kLeastNormal ? bits & 0x8000 : bits;
 }
 
 uint64_t FusedMultiplyAdd(const Modifiers& modifiers, uint64_t a, uint64_t b,

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <limits>
+#include <type_traits>
 
 #include "sim/core/ieee.h"
 #include "sim/cuda/ptx/code.h"
@@ -17,6 +19,37 @@ inline float Canonical(float x) {
   return std::isnan(x) ? std::bit_cast<float>(0x7fffffff) : x;
 }
 inline double Canonical(double x) { return x; }
+
+inline double Quiet(double nan) {
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(nan) | uint64_t{1}
+                                                                  << 51);
+}
+
+// In double precision, a NaN operand becomes the result. The operands come in
+// the order in which a card prefers them.
+template <typename T, typename... Others>
+T WithNanOf(T result, T first, Others... others) {
+  if (!std::isnan(result)) [[likely]]
+    return result;
+  if constexpr (std::is_same_v<T, double>) {
+    for (const double operand : {first, others...})
+      if (std::isnan(operand)) return Quiet(operand);
+  }
+  return Canonical(result);
+}
+
+// Under .ftz a card rounds as if exponents had no limit, and then flushes. That
+// matters only where rounding among the subnormals gave the least normal
+// number. `compute` gives the rounded result times its argument.
+template <typename T, typename Compute>
+T FlushedAfterRounding(const Modifiers& modifiers, Compute compute) {
+  constexpr T kLeast = std::numeric_limits<T>::min();
+  const T result = compute(T{1});
+  return modifiers.mode.flush_result && std::fabs(result) == kLeast &&
+                 std::fabs(compute(T{2})) < 2 * kLeast
+             ? result * 0
+             : result;
+}
 
 template <typename T>
 T Input(const Modifiers& modifiers, T x) {

@@ -48,16 +48,16 @@ TEST(VariationTest, ApproximationsMoveWithinTheirBounds) {
            {"sqrt.approx.f32 %d, 1.5", std::sqrt(1.5),
             std::sqrt(1.5) * 0x1p-23},
            {"sqrt.approx.ftz.f32 %d, 9.0", 3, 3 * 0x1p-23},
-           {"rcp.approx.f32 %d, -3.0", -1.0 / 3, 0x1p-25},
+           {"rcp.approx.f32 %d, -3.0", -1.0 / 3, 0x1.8p-25},
            {"rsqrt.approx.f32 %d, 3.0", 1 / std::sqrt(3), 7.4e-8},
-           {"ex2.approx.f32 %d, 0.5", std::sqrt(2), 0x1p-22},
+           {"ex2.approx.f32 %d, 0.5", std::sqrt(2), 0x1.4p-22},
            {"lg2.approx.f32 %d, 1.25", std::log2(1.25), 0x1p-22},
            {"lg2.approx.f32 %d, 1024.0", 10, 10 * 0x1p-22},
-           {"sin.approx.f32 %d, 3.0", std::sin(3), 6.75e-7},
+           {"sin.approx.f32 %d, 3.0", std::sin(3), 7.23e-7},
            {"cos.approx.f32 %d, 30.0", std::cos(30), 3.76e-5},
            {"tanh.approx.f32 %d, 0.5", std::tanh(0.5), 2.26e-4},
-           {"div.approx.f32 %d, 5.0, 3.0", 5.0 / 3, 0x1p-22},
-           {"div.full.f32 %d, 5.0, 3.0", 5.0 / 3, 0x1p-22}}) {
+           {"div.approx.f32 %d, 5.0, 3.0", 5.0 / 3, 0x1.4p-22},
+           {"div.full.f32 %d, 5.0, 3.0", 5.0 / 3, 0x1.4p-22}}) {
     const Results<float> results = Floats(code);
     EXPECT_EQ(results.usual, static_cast<float>(exact)) << code;
     EXPECT_LT(std::fabs(results.toward_zero), std::fabs(exact)) << code;

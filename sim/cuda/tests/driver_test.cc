@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <string>
 #include <thread>
 
@@ -41,6 +42,16 @@ void Expect(CUresult expected, CUresult actual, int line = __builtin_LINE()) {
 }
 void Ok(CUresult actual, int line = __builtin_LINE()) {
   Expect(CUDA_SUCCESS, actual, line);
+}
+
+// A fault lasts, and the settings are read once, so some tests need a process.
+void InNewProcess(const std::function<void()>& body) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    body();
+    std::exit(testing::Test::HasFailure() ? 1 : 0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
 }
 
 class DriverTest : public testing::Test {
@@ -138,16 +149,22 @@ TEST_F(DriverTest, EventsOrderStreamsAndTimeKernels) {
   EXPECT_GT(milliseconds, 0);
 }
 
-TEST_F(DriverTest, FaultIsStickyUntilTheContextIsReleased) {
-  testing::internal::CaptureStderr();
-  Ok(Store(1, 64, stream_));
-  Expect(CUDA_ERROR_ILLEGAL_ADDRESS, cuStreamSynchronize(stream_));
-  Expect(CUDA_ERROR_ILLEGAL_ADDRESS, cuMemAlloc(&word_, 4));
-  EXPECT_EQ(testing::internal::GetCapturedStderr(),
-            "simulated CUDA driver: kernel store, block (0,0,0), thread "
-            "(0,0,0), at `st.global.u32 [%rd], %r`: write of 4 bytes at 0x40 "
-            "is out of bounds: not device memory\n");
+TEST_F(DriverTest, FaultOutlivesItsContext) {
+  InNewProcess([&] {
+    testing::internal::CaptureStderr();
+    Ok(Store(1, 64, stream_));
+    Expect(CUDA_ERROR_ILLEGAL_ADDRESS, cuStreamSynchronize(stream_));
+    Expect(CUDA_ERROR_ILLEGAL_ADDRESS, cuMemAlloc(&word_, 4));
+    EXPECT_EQ(testing::internal::GetCapturedStderr(),
+              "simulated CUDA driver: kernel store, block (0,0,0), thread "
+              "(0,0,0), at `st.global.u32 [%rd], %r`: write of 4 bytes at 0x40 "
+              "is out of bounds: not device memory\n");
+    Ok(cuDevicePrimaryCtxRelease(0));
+    Expect(CUDA_ERROR_ILLEGAL_ADDRESS, cuDevicePrimaryCtxRetain(&context_, 0));
+  });
+}
 
+TEST_F(DriverTest, ReleasingTheContextFreesWhatItOwns) {
   Ok(cuDevicePrimaryCtxRelease(0));
   Expect(CUDA_ERROR_CONTEXT_IS_DESTROYED, cuCtxSynchronize());
   Ok(cuDevicePrimaryCtxRetain(&context_, 0));
@@ -204,7 +221,7 @@ TEST_F(DriverTest, ChecksALaunchsGeometryAndSharedMemory) {
   Ok(Store(1, word_, stream_, 1, 49 << 10));
 }
 
-TEST_F(DriverTest, ParameterBufferMustHaveTheKernelsSize) {
+TEST_F(DriverTest, ParameterBufferMustNotBeTooLong) {
   size_t offset = 0;
   size_t size = 0;
   Ok(cuFuncGetParamInfo(store_, 1, &offset, &size));
@@ -218,7 +235,8 @@ TEST_F(DriverTest, ParameterBufferMustHaveTheKernelsSize) {
   const auto launch = [&] {
     return cuLaunchKernel(store_, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra);
   };
-  Expect(CUDA_ERROR_INVALID_VALUE, launch());
+  size = sizeof(buffer) + 8;
+  Expect(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, launch());
   size = sizeof(buffer);
   Ok(launch());
   buffer[0] = 7;
@@ -288,7 +306,10 @@ TEST_F(DriverTest, VirtualMemoryGoesWhereItIsAskedAndFaultsOnceUnmapped) {
   constexpr CUdeviceptr kWanted = 0x3000'0000'0000;
   CUdeviceptr address = 0;
   CUmemGenericAllocationHandle handle = 0;
-  Ok(cuMemAddressReserve(&address, granule, 0, kWanted, 0));
+  constexpr size_t kLarge = 512 << 20;
+  Ok(cuMemAddressReserve(&address, 100 << 20, 0, kWanted, 0));
+  EXPECT_NE(address, kWanted);
+  Ok(cuMemAddressReserve(&address, kLarge, 0, kWanted - (30 << 20), 0));
   EXPECT_EQ(address, kWanted);
   Expect(CUDA_ERROR_INVALID_VALUE, cuMemCreate(&handle, 4096, &properties, 0));
   Ok(cuMemCreate(&handle, granule, &properties, 0));
@@ -299,21 +320,19 @@ TEST_F(DriverTest, VirtualMemoryGoesWhereItIsAskedAndFaultsOnceUnmapped) {
   Ok(Store(8, address, nullptr));
   EXPECT_EQ(Read(address), 8);
 
-  Ok(Store(9, address, nullptr));
-  Ok(cuMemUnmap(address, granule));
-  Expect(CUDA_ERROR_ILLEGAL_ADDRESS, cuCtxSynchronize());
-  Ok(cuMemAddressFree(address, granule));
+  InNewProcess([&] {
+    Ok(Store(9, address, nullptr));
+    Ok(cuMemUnmap(address, granule));
+    Expect(CUDA_ERROR_ILLEGAL_ADDRESS, cuCtxSynchronize());
+    Ok(cuMemAddressFree(address, kLarge));
+  });
 }
 
-// The settings are read once, so each of these runs in a new process.
 void InNewProcess(const char* name, const char* value, void (*body)()) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto run = [&] {
+  InNewProcess([&] {
     setenv(name, value, 1);
     body();
-    std::exit(testing::Test::HasFailure() ? 1 : 0);
-  };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "") << name << "=" << value;
+  });
 }
 
 void UseDevice(int ordinal) {
@@ -348,7 +367,7 @@ TEST(SettingsTest, RefusesAddresses) {
   InNewProcess("OMPRR_SIM_REFUSE_ADDRESSES", "1", [] {
     CUdeviceptr address = 0;
     UseDevice(0);
-    Ok(cuMemAddressReserve(&address, 2 << 20, 0, 0x3000'0000'0000, 0));
+    Ok(cuMemAddressReserve(&address, 1 << 30, 0, 0x3000'0000'0000, 0));
     EXPECT_NE(address, 0x3000'0000'0000);
   });
 }

@@ -57,7 +57,7 @@ int main(int argc, char** argv) {
     std::printf("%llx\n", address);
   } else if (arguments[0] == "reserve") {
     const CUdeviceptr wanted = std::stoull(arguments.at(1), nullptr, 16);
-    CALL(library, cuMemAddressReserve, &address, 2 << 20, 0, wanted, 0);
+    CALL(library, cuMemAddressReserve, &address, 1 << 30, 0, wanted, 0);
     std::printf("%llx\n", address);
   } else if (arguments[0] == "share") {
     void* other = dlopen("libcuda.so", RTLD_NOW);
