@@ -59,10 +59,14 @@ bool GpuDriver::Surveys(Extent memory, bool is_external) {
          memory.end() <= found->range.address + found->range.size;
 }
 
-std::optional<Survey> GpuDriver::RunSurvey(Extent memory,
-                                           const SurveyRequest& request) {
+std::vector<Survey> GpuDriver::RunSurveys(std::span<const Extent> pieces,
+                                          const SurveyRequest& request) {
+  std::vector<MemoryRange> ranges;
+  for (const Extent& piece : pieces)
+    ranges.push_back({piece.begin, piece.size});
   const std::lock_guard lock(mutex_);
-  return surveyor_.Run({memory.begin, memory.size}, request);
+  return surveyor_.RunAll(ranges, request)
+      .value_or(std::vector<Survey>(pieces.size()));
 }
 
 bool GpuDriver::Fill(Extent memory, uint32_t word) {

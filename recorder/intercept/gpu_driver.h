@@ -5,7 +5,9 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "recorder/snapshot/allocation_table.h"
 #include "runtime/device.h"
@@ -25,7 +27,8 @@ class GpuDriver {
 
   // As in MemoryAccess and GpuSurveyor.
   bool Surveys(Extent memory, bool is_external);
-  std::optional<Survey> RunSurvey(Extent memory, const SurveyRequest& request);
+  std::vector<Survey> RunSurveys(std::span<const Extent> pieces,
+                                 const SurveyRequest& request);
   bool Fill(Extent memory, uint32_t word);
 
  private:

@@ -101,9 +101,9 @@ class OffloadMemory final : public MemoryAccess {
   bool GpuSurveys(Extent memory, bool is_external) const override {
     return driver_.Surveys(memory, is_external);
   }
-  std::optional<Survey> SurveyOnGpu(
-      Extent memory, const SurveyRequest& request) const override {
-    return driver_.RunSurvey(memory, request);
+  std::vector<Survey> SurveyOnGpu(std::span<const Extent> pieces,
+                                  const SurveyRequest& request) const override {
+    return driver_.RunSurveys(pieces, request);
   }
   std::optional<OutsideObject> DriverAllocationAt(
       uint64_t address) const override {

@@ -45,11 +45,12 @@ class AddressSpace {
   const HostMappings& host_mappings();
   // Passes every address of the device and the host.
   const AddressFilter& filter();
+  // Whether that has been paid for.
+  bool has_filter() const { return filter_has_host_; }
 
   bool MayBeAddress(uint64_t word) const {
-    constexpr uint64_t kEndOfHostAddresses = uint64_t{1} << 56;
-    return filter_.Passes(word) || (!filter_has_host_ && word >= kPageSize &&
-                                    word < kEndOfHostAddresses);
+    return filter_.Passes(word) ||
+           (!filter_has_host_ && AddressFilter::Widest().Passes(word));
   }
 
   // As ForEachWord, for those that may be addresses. False if none may be.
@@ -58,7 +59,9 @@ class AddressSpace {
     // For so few words, the host's mappings are read only if one needs them.
     constexpr size_t kMostBytesWithoutFilter = 2048;
     if (filter_has_host_ || bytes.size() > kMostBytesWithoutFilter) {
-      return filter().ForEachPassing(address, bytes, visit);
+      return (filter_has_host_ ||
+              AddressFilter::Widest().HasWordInRange(address, bytes)) &&
+             filter().ForEachPassing(address, bytes, visit);
     }
     ForEachWord(address, bytes, [&](size_t at, uint64_t word) {
       if (MayBeAddress(word)) visit(at, word);
@@ -72,6 +75,7 @@ class AddressSpace {
     for (const auto& [begin, range] : ranges) filter_.Add(begin, range.end());
   }
 
+  std::optional<Extent> SuspectedHeapAt(uint64_t word);
   std::optional<OutsideObject> AskDriver(uint64_t word);
   bool MayBeDriversMemory(uint64_t word);
   bool HoldsDeviceHeap(Extent allocation) const;

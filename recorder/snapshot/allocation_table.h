@@ -57,6 +57,8 @@ class AllocationTable {
     bool may_be_written = false;
     // Allocated by someone else, and given to omp_target_associate_ptr.
     bool is_external = false;
+    // A survey has found a word that AddressFilter::Widest passes.
+    bool has_address_like_words = false;
     // The ids of the chunks that it held at the end of its last snapshot.
     std::string last_chunk_ids;
   };

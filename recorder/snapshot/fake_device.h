@@ -117,13 +117,15 @@ class FakeDevice final : public MemoryAccess {
     return 0;
   }
   bool GpuSurveys(Extent, bool) const override { return surveys_itself; }
-  std::optional<Survey> SurveyOnGpu(
-      Extent memory, const SurveyRequest& request) const override {
-    const auto* block = memory_.Containing(memory.begin);
-    const std::string_view pieces[] = {
-        std::string_view(block->value)
-            .substr(memory.begin - block->begin, memory.size)};
-    return SurveyOnHost(pieces, request)[0];
+  std::vector<Survey> SurveyOnGpu(std::span<const Extent> pieces,
+                                  const SurveyRequest& request) const override {
+    std::vector<std::string_view> bytes;
+    for (const Extent& piece : pieces) {
+      const auto* block = memory_.Containing(piece.begin);
+      bytes.push_back(std::string_view(block->value)
+                          .substr(piece.begin - block->begin, piece.size));
+    }
+    return SurveyOnHost(bytes, request);
   }
   std::optional<OutsideObject> DriverAllocationAt(
       uint64_t address) const override {

@@ -18,8 +18,8 @@ using ::testing::SizeIs;
 class OwnMemory final : public MemoryAccess {
  public:
   bool GpuSurveys(Extent, bool) const override { return false; }
-  std::optional<Survey> SurveyOnGpu(Extent,
-                                    const SurveyRequest&) const override {
+  std::vector<Survey> SurveyOnGpu(std::span<const Extent>,
+                                  const SurveyRequest&) const override {
     return {};
   }
   std::optional<OutsideObject> DriverAllocationAt(uint64_t) const override {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <span>
 
 #include "recorder/snapshot/reachable_memory.h"
 #include "runtime/survey/survey.h"
@@ -22,12 +23,13 @@ class RegionSurveys {
   const Survey& Of(uint32_t region);
 
  private:
-  // All the regions that have been found since, so that threads can share them.
+  // All the regions that have been found since, so that threads or a GPU's
+  // warps can share them.
   void SurveyNewRegions();
   bool IsWorthThreads(const ReachableMemory::Region& region) const;
-  SurveyRequest Request() {
-    return {&space_.filter(), purpose_ == Purpose::kHashing};
-  }
+  bool IsForGpu(const ReachableMemory::Region& region) const;
+  void SurveyWith(const AddressFilter& filter,
+                  std::span<const uint32_t> regions);
 
   const SnapshotSource& source_;
   AddressSpace& space_;

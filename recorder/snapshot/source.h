@@ -41,9 +41,9 @@ class MemoryAccess {
   // Whether a GPU can survey this memory of its own. What is external may turn
   // out to be another's.
   virtual bool GpuSurveys(Extent memory, bool is_external) const = 0;
-  // Absent if that has failed.
-  virtual std::optional<Survey> SurveyOnGpu(
-      Extent memory, const SurveyRequest& request) const = 0;
+  // One for each piece. They have no chunks if that has failed.
+  virtual std::vector<Survey> SurveyOnGpu(
+      std::span<const Extent> pieces, const SurveyRequest& request) const = 0;
 
   // Asks a GPU's driver, which also knows what OpenMP did not allocate.
   virtual std::optional<OutsideObject> DriverAllocationAt(
@@ -96,6 +96,8 @@ struct ImageState {
   // The names of `declare target indirect` functions, by host address.
   absl::flat_hash_map<uint64_t, std::string> indirect_functions;
   bool uses_allocator = false;
+  // The allocator that it uses is CUDA's own.
+  bool uses_cuda_heap = false;
   // On an AMD GPU: the variable that points into the kernels' heap. Or 0.
   uint64_t heap_cursor = 0;
   // Or the heap itself, if it lies in the image.

@@ -14,6 +14,17 @@ namespace omprr {
 // Builds a survey::Filter, and applies it on the host.
 class AddressFilter {
  public:
+  // It passes all that could be an address in any process, and still fails
+  // nearly every floating-point number.
+  static const AddressFilter& Widest() {
+    static const AddressFilter widest = [] {
+      AddressFilter filter;
+      filter.Add(kPageSize, uint64_t{1} << 56);
+      return filter;
+    }();
+    return widest;
+  }
+
   // Includes `last`, since a pointer may be one past the end.
   void Add(uint64_t first, uint64_t last) {
     using survey::Filter;
@@ -36,6 +47,15 @@ class AddressFilter {
 
   bool Passes(uint64_t word) const {
     return word >= lowest() && word <= highest() && bits_.IsSet(word);
+  }
+
+  // Whether any word lies between the lowest and the highest that pass.
+  bool HasWordInRange(uint64_t address, std::string_view bytes) const {
+    bytes.remove_prefix(std::min<size_t>(-address % kWordSize, bytes.size()));
+    return Loops().find_word_in_range(bytes.data(), bytes.size(), lowest(),
+                                      highest() - lowest()) +
+               kWordSize <=
+           bytes.size();
   }
 
   // As ForEachWord, but only for the words that pass. False if none does.

@@ -20,7 +20,10 @@ constexpr uint64_t kSmallest = 4 << 10;
 
 // Enough warps to fill the largest card.
 constexpr uint64_t kChunksInBatch = 16 << 10;
-constexpr uint64_t kFactsOffset = sizeof(survey::Filter);
+constexpr uint64_t kPiecesInBatch = 1 << 10;
+constexpr uint64_t kPiecesOffset = sizeof(survey::Filter);
+constexpr uint64_t kFactsOffset =
+    kPiecesOffset + kPiecesInBatch * sizeof(survey::Piece);
 constexpr uint64_t kNumbersOffset =
     kFactsOffset + kChunksInBatch * sizeof(survey::ChunkFacts);
 constexpr uint64_t kScratchSize =
@@ -41,6 +44,12 @@ absl::StatusOr<std::vector<T>> ReadArray(Device& device, uint64_t address,
   RETURN_IF_ERROR(device.Read(
       address, {reinterpret_cast<char*>(array.data()), count * sizeof(T)}));
   return array;
+}
+
+// A last chunk that is too short for the kernels is left to the host.
+uint64_t SizeWithoutTail(MemoryRange range) {
+  const uint64_t rest = range.size % kChunkSize;
+  return rest < survey::kShortestChunk ? range.size - rest : range.size;
 }
 
 VectorLoops::Summary Widened(const survey::Numbers& numbers) {
@@ -66,6 +75,14 @@ std::string SampleMemory() {
 }
 
 }  // namespace
+
+// The work of one launch.
+struct GpuSurveyor::Batch {
+  std::vector<survey::Piece> pieces;
+  // Where each piece's answers go.
+  std::vector<Survey*> surveys;
+  uint32_t chunks = 0;
+};
 
 GpuSurveyor::GpuSurveyor(Options options)
     : options_(std::move(options)),
@@ -120,8 +137,9 @@ absl::Status GpuSurveyor::CheckAgainstHost() {
   filter.Add(kSamplePointer, kSamplePointer);
   for (const bool summarises : {false, true}) {
     Survey actual;
-    RETURN_IF_ERROR(SurveyAll({buffer->address(), bytes.size()},
-                              {&filter, summarises}, actual));
+    const MemoryRange range = {buffer->address(), bytes.size()};
+    RETURN_IF_ERROR(
+        SurveyAll({&range, 1}, {&filter, summarises}, {&actual, 1}));
     const std::string_view pieces[] = {bytes};
     const Survey expected = SurveyOnHost(pieces, {&filter, summarises})[0];
     if (actual.chunks != expected.chunks ||
@@ -133,76 +151,107 @@ absl::Status GpuSurveyor::CheckAgainstHost() {
   return absl::OkStatus();
 }
 
-absl::Status GpuSurveyor::Launch(const char* kernel, MemoryRange range,
-                                 std::vector<uint64_t> more) {
+absl::Status GpuSurveyor::Launch(const char* kernel, uint64_t chunks,
+                                 std::vector<uint64_t> arguments) {
   constexpr uint64_t kChunksInBlock = survey::kThreadsInBlock / survey::kLanes;
-  KernelLaunch launch = {.symbol = kernel, .arguments = std::move(more)};
-  launch.arguments.insert(launch.arguments.begin(),
-                          {range.address, range.size});
-  launch.blocks[0] =
-      RoundUp(ChunkCount(range.size), kChunksInBlock) / kChunksInBlock;
+  KernelLaunch launch = {.symbol = kernel, .arguments = std::move(arguments)};
+  launch.blocks[0] = RoundUp(chunks, kChunksInBlock) / kChunksInBlock;
   launch.threads[0] = survey::kThreadsInBlock;
   return module_->Launch(launch).status();
 }
 
-absl::Status GpuSurveyor::SendFilter(const AddressFilter& filter) {
-  if (sent_filter_ == AsBytes(filter.bits())) return absl::OkStatus();
-  sent_filter_ = AsBytes(filter.bits());
-  return device_->Write(scratch_->address(), sent_filter_);
+absl::Status GpuSurveyor::Send(std::string_view bytes, uint64_t offset,
+                               std::string& sent) {
+  if (sent == bytes) return absl::OkStatus();
+  sent = bytes;
+  return device_->Write(scratch_->address() + offset, bytes);
 }
 
-absl::Status GpuSurveyor::SurveyBatch(MemoryRange range,
-                                      const SurveyRequest& request,
-                                      Survey& survey) {
+absl::Status GpuSurveyor::SurveyBatch(const Batch& batch,
+                                      const SurveyRequest& request) {
   const uint64_t scratch = scratch_->address();
-  const uint64_t count = ChunkCount(range.size);
-  std::vector<uint64_t> arguments = {request.filter == nullptr ? 0 : scratch,
-                                     scratch + kFactsOffset};
+  RETURN_IF_ERROR(Send({reinterpret_cast<const char*>(batch.pieces.data()),
+                        batch.pieces.size() * sizeof(survey::Piece)},
+                       kPiecesOffset, sent_pieces_));
+  std::vector<uint64_t> arguments = {
+      scratch + kPiecesOffset, batch.pieces.size(),
+      request.filter == nullptr ? 0 : scratch, scratch + kFactsOffset};
   if (request.summarises) arguments.push_back(scratch + kNumbersOffset);
   RETURN_IF_ERROR(Launch(request.summarises ? "omprr_summarise" : "omprr_hash",
-                         range, arguments));
-  ASSIGN_OR_RETURN(
-      const auto facts,
-      ReadArray<survey::ChunkFacts>(*device_, scratch + kFactsOffset, count));
-  for (const auto& [id, passing_words] : facts)
+                         batch.chunks, arguments));
+  ASSIGN_OR_RETURN(const auto facts,
+                   ReadArray<survey::ChunkFacts>(
+                       *device_, scratch + kFactsOffset, batch.chunks));
+  std::vector<survey::Numbers> numbers;
+  if (request.summarises) {
+    ASSIGN_OR_RETURN(
+        numbers, ReadArray<survey::Numbers>(*device_, scratch + kNumbersOffset,
+                                            2 * facts.size()));
+  }
+  for (size_t chunk = 0, piece = 0; chunk < batch.chunks; ++chunk) {
+    if (piece + 1 < batch.pieces.size() &&
+        batch.pieces[piece + 1].first_chunk == chunk)
+      ++piece;
+    Survey& survey = *batch.surveys[piece];
+    const auto& [id, passing_words] = facts[chunk];
     survey.chunks.push_back(
         {{id[0], id[1]}, request.filter != nullptr && passing_words == 0});
-  if (!request.summarises) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const auto numbers,
-                   ReadArray<survey::Numbers>(
-                       *device_, scratch + kNumbersOffset, 2 * count));
-  for (uint64_t i = 0; i < count; ++i)
-    survey.summaries
-        .emplace_back(Widened(numbers[2 * i]), Widened(numbers[2 * i + 1]))
-        .Normalise();
+    if (request.summarises)
+      survey.summaries
+          .emplace_back(Widened(numbers[2 * chunk]),
+                        Widened(numbers[2 * chunk + 1]))
+          .Normalise();
+  }
   return absl::OkStatus();
 }
 
-absl::Status GpuSurveyor::SurveyAll(MemoryRange range,
-                                    const SurveyRequest& request,
-                                    Survey& survey) {
-  if (request.filter != nullptr) RETURN_IF_ERROR(SendFilter(*request.filter));
-  const uint64_t rest = range.size % kChunkSize;
-  std::string tail(rest < survey::kShortestChunk ? rest : 0, '\0');
-  const uint64_t size = range.size - tail.size();
-  constexpr uint64_t kBatchSize = kChunksInBatch * kChunkSize;
-  for (uint64_t at = 0; at < size; at += kBatchSize)
-    RETURN_IF_ERROR(
-        SurveyBatch({range.address + at, std::min(kBatchSize, size - at)},
-                    request, survey));
-  if (tail.empty()) return absl::OkStatus();
-  RETURN_IF_ERROR(device_->Read(range.address + size, tail));
-  const std::string_view pieces[] = {tail};
+absl::Status GpuSurveyor::SurveyTail(MemoryRange tail,
+                                     const SurveyRequest& request,
+                                     Survey& survey) {
+  std::string bytes(tail.size, '\0');
+  RETURN_IF_ERROR(device_->Read(tail.address, bytes));
+  const std::string_view pieces[] = {bytes};
   const Survey last = SurveyOnHost(pieces, request)[0];
   survey.chunks.push_back(last.chunks[0]);
   if (request.summarises) survey.summaries.push_back(last.summaries[0]);
   return absl::OkStatus();
 }
 
+absl::Status GpuSurveyor::SurveyAll(std::span<const MemoryRange> ranges,
+                                    const SurveyRequest& request,
+                                    std::span<Survey> surveys) {
+  if (request.filter != nullptr)
+    RETURN_IF_ERROR(Send(AsBytes(request.filter->bits()), 0, sent_filter_));
+  Batch batch;
+  for (size_t i = 0; i < ranges.size(); ++i) {
+    const uint64_t size = SizeWithoutTail(ranges[i]);
+    for (uint64_t at = 0; at < size;) {
+      if (batch.chunks == kChunksInBatch ||
+          batch.pieces.size() == kPiecesInBatch)
+        RETURN_IF_ERROR(SurveyBatch(std::exchange(batch, {}), request));
+      const uint32_t part =
+          std::min(size - at, (kChunksInBatch - batch.chunks) * kChunkSize);
+      batch.pieces.push_back({ranges[i].address + at, part, batch.chunks});
+      batch.surveys.push_back(&surveys[i]);
+      batch.chunks += ChunkCount(part);
+      at += part;
+    }
+  }
+  RETURN_IF_ERROR(SurveyBatch(batch, request));
+  for (size_t i = 0; i < ranges.size(); ++i) {
+    const auto [address, size] = ranges[i];
+    if (const uint64_t done = SizeWithoutTail(ranges[i]); done < size)
+      RETURN_IF_ERROR(
+          SurveyTail({address + done, size - done}, request, surveys[i]));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status GpuSurveyor::FillAll(MemoryRange range, uint32_t word) {
   const uint64_t pair = uint64_t{word} << 32 | word;
   const uint64_t size = RoundDown(range.size, kWordSize);
-  RETURN_IF_ERROR(Launch("omprr_fill", {range.address, size}, {pair}));
+  RETURN_IF_ERROR(
+      Launch("omprr_fill", ChunkCount(size), {range.address, size, pair}));
   if (size == range.size) return absl::OkStatus();
   return device_->Write(range.address + size,
                         AsBytes(pair).substr(0, range.size - size));
@@ -211,9 +260,18 @@ absl::Status GpuSurveyor::FillAll(MemoryRange range, uint32_t word) {
 std::optional<Survey> GpuSurveyor::Run(MemoryRange range,
                                        const SurveyRequest& request) {
   Survey survey;
-  if (!Begin(range) || !Succeeded(SurveyAll(range, request, survey)))
+  if (!Begin(range) ||
+      !Succeeded(SurveyAll({&range, 1}, request, {&survey, 1})))
     return std::nullopt;
   return survey;
+}
+
+std::optional<std::vector<Survey>> GpuSurveyor::RunAll(
+    std::span<const MemoryRange> ranges, const SurveyRequest& request) {
+  std::vector<Survey> surveys(ranges.size());
+  if (!Begin(ranges[0]) || !Succeeded(SurveyAll(ranges, request, surveys)))
+    return std::nullopt;
+  return surveys;
 }
 
 bool GpuSurveyor::Fill(MemoryRange range, uint32_t word) {

@@ -5,7 +5,9 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "runtime/device.h"
@@ -36,21 +38,29 @@ class GpuSurveyor {
 
   // Absent if the caller must copy the memory after all.
   std::optional<Survey> Run(MemoryRange range, const SurveyRequest& request);
+  // It must take each range, and there is at least one.
+  std::optional<std::vector<Survey>> RunAll(std::span<const MemoryRange> ranges,
+                                            const SurveyRequest& request);
   // False if the caller must copy `word` there after all.
   bool Fill(MemoryRange range, uint32_t word);
 
  private:
+  struct Batch;
+
   bool Begin(MemoryRange range);
   bool Succeeded(const absl::Status& status);
   absl::Status Start();
   absl::Status CheckAgainstHost();
-  absl::Status Launch(const char* kernel, MemoryRange range,
-                      std::vector<uint64_t> more);
-  absl::Status SendFilter(const AddressFilter& filter);
-  absl::Status SurveyBatch(MemoryRange range, const SurveyRequest& request,
-                           Survey& survey);
-  absl::Status SurveyAll(MemoryRange range, const SurveyRequest& request,
-                         Survey& survey);
+  absl::Status Launch(const char* kernel, uint64_t chunks,
+                      std::vector<uint64_t> arguments);
+  // To the scratch memory, unless `sent` says that they are there.
+  absl::Status Send(std::string_view bytes, uint64_t offset, std::string& sent);
+  absl::Status SurveyBatch(const Batch& batch, const SurveyRequest& request);
+  absl::Status SurveyTail(MemoryRange tail, const SurveyRequest& request,
+                          Survey& survey);
+  absl::Status SurveyAll(std::span<const MemoryRange> ranges,
+                         const SurveyRequest& request,
+                         std::span<Survey> surveys);
   absl::Status FillAll(MemoryRange range, uint32_t word);
 
   const Options options_;
@@ -59,6 +69,7 @@ class GpuSurveyor {
   std::unique_ptr<Module> module_;
   std::unique_ptr<Buffer> scratch_;
   std::string sent_filter_;
+  std::string sent_pieces_;
 };
 
 }  // namespace omprr

@@ -24,17 +24,15 @@ struct Batch {
 // most of their chunks are as the last launch left them.
 bool HasNoAddress(std::string_view bytes, const ChunkId& id,
                   const AddressFilter& filter) {
-  constexpr uint64_t kLowest = kPageSize;
-  constexpr uint64_t kHighest = uint64_t{1} << 48;
+  const AddressFilter& widest = AddressFilter::Widest();
   static std::atomic<uint64_t> known[1 << 16];
-  if (filter.lowest() < kLowest || filter.highest() > kHighest ||
+  if (filter.lowest() < widest.lowest() ||
+      filter.highest() > widest.highest() ||
       AddressOf(&bytes.front()) % kWordSize != 0)
     return false;
   std::atomic<uint64_t>& slot = known[id[1] % std::size(known)];
   if (id[0] != 0 && slot.load(std::memory_order_relaxed) == id[0]) return true;
-  if (Loops().find_word_in_range(bytes.data(), bytes.size(), kLowest,
-                                 kHighest - kLowest) < bytes.size())
-    return false;
+  if (widest.HasWordInRange(/*address=*/0, bytes)) return false;
   slot.store(id[0], std::memory_order_relaxed);
   return true;
 }

@@ -258,42 +258,54 @@ class ChunkSurvey {
   Tally high_floats_;
 };
 
-// Calls `work` with the index and the length of this warp's chunk, if it has
-// one.
-template <typename Work>
-INLINE void ForOwnChunk(uint64_t size, Work work) {
-  const uint64_t chunk =
-      (uint64_t{Block()} * kThreadsInBlock + ThreadInBlock()) / kLanes;
-  if (chunk * kChunkBytes >= size) return;
+INLINE uint64_t OwnChunk() {
+  return (uint64_t{Block()} * kThreadsInBlock + ThreadInBlock()) / kLanes;
+}
+
+// Of a chunk that lies in memory of this size. It is 0 past the end.
+INLINE uint32_t LengthOf(uint64_t chunk, uint64_t size) {
+  if (chunk * kChunkBytes >= size) return 0;
   const uint64_t rest = size - chunk * kChunkBytes;
-  work(chunk, rest < kChunkBytes ? rest : kChunkBytes);
+  return rest < kChunkBytes ? rest : kChunkBytes;
+}
+
+template <bool kSummarises>
+INLINE void SurveyOwnChunk(const Piece* pieces, uint32_t count,
+                           const Filter* filter, ChunkFacts* facts,
+                           Numbers* numbers) {
+  const uint32_t chunk = OwnChunk();
+  for (; count > 1; count -= count / 2) {
+    if (pieces[count / 2].first_chunk <= chunk) pieces += count / 2;
+  }
+  const uint64_t in_piece = chunk - pieces->first_chunk;
+  const uint32_t length = LengthOf(in_piece, pieces->size);
+  if (length == 0) return;
+  ChunkSurvey<kSummarises>(pieces->address + in_piece * kChunkBytes, length,
+                           filter)
+      .Run(&facts[chunk],
+           kSummarises ? &numbers[2 * uint64_t{chunk}] : nullptr);
 }
 
 }  // namespace
 
-// `address` is aligned to a word. `filter` may be null.
-KERNEL omprr_hash(uint64_t address, uint64_t size, const Filter* filter,
+// `filter` may be null.
+KERNEL omprr_hash(const Piece* pieces, uint64_t count, const Filter* filter,
                   ChunkFacts* facts) {
-  ForOwnChunk(size, [&](uint64_t chunk, uint32_t length) INLINE {
-    ChunkSurvey<false>(address + chunk * kChunkBytes, length, filter)
-        .Run(&facts[chunk], nullptr);
-  });
+  SurveyOwnChunk<false>(pieces, count, filter, facts, nullptr);
 }
 
-KERNEL omprr_summarise(uint64_t address, uint64_t size, const Filter* filter,
-                       ChunkFacts* facts, Numbers* numbers) {
-  ForOwnChunk(size, [&](uint64_t chunk, uint32_t length) INLINE {
-    ChunkSurvey<true>(address + chunk * kChunkBytes, length, filter)
-        .Run(&facts[chunk], &numbers[2 * chunk]);
-  });
+KERNEL omprr_summarise(const Piece* pieces, uint64_t count,
+                       const Filter* filter, ChunkFacts* facts,
+                       Numbers* numbers) {
+  SurveyOwnChunk<true>(pieces, count, filter, facts, numbers);
 }
 
 // `size` is a multiple of a word.
 KERNEL omprr_fill(uint64_t* words, uint64_t size, uint64_t value) {
-  ForOwnChunk(size, [&](uint64_t chunk, uint32_t length) INLINE {
-    for (uint32_t i = ThreadInBlock() % kLanes; i < length / 8; i += kLanes)
-      words[chunk * (kChunkBytes / 8) + i] = value;
-  });
+  const uint64_t chunk = OwnChunk();
+  const uint32_t length = LengthOf(chunk, size);
+  for (uint32_t i = ThreadInBlock() % kLanes; i < length / 8; i += kLanes)
+    words[chunk * (kChunkBytes / 8) + i] = value;
 }
 
 }  // namespace omprr::survey

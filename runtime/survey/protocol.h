@@ -34,6 +34,15 @@ struct Filter {
   uint32_t slots[(1 << kSlotBits) / 32] = {};
 };
 
+// One launch surveys many of these, since one alone seldom fills a card.
+struct Piece {
+  // Aligned to a word.
+  uint64_t address;
+  uint32_t size;
+  // How many chunks the pieces before it have.
+  uint32_t first_chunk;
+};
+
 struct ChunkFacts {
   uint64_t id[2];
   uint64_t passing_words;

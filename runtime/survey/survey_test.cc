@@ -75,6 +75,37 @@ TEST_P(GpuSurveyorTest, AgreesWithTheHostAtEveryKindOfLength) {
   }
 }
 
+TEST_P(GpuSurveyorTest, KeepsTheRangesOfOneLaunchApart) {
+  GpuSurveyor surveyor(Options());
+  std::mt19937_64 random(3);
+  std::string bytes(6 * kChunkSize, '\0');
+  for (char& byte : bytes) byte = static_cast<char>(random());
+  ASSERT_EQ(device_->Write(buffer_->address(), bytes), absl::OkStatus());
+  constexpr uint64_t kSizes[] = {4096, 2 * kChunkSize + 17, kChunkSize, 5000,
+                                 kChunkSize + 300};
+  // The last count needs a second launch.
+  for (const size_t count : {1, 2, 3, 4, 5, 7, 1027}) {
+    std::vector<MemoryRange> ranges;
+    std::vector<std::string_view> pieces;
+    for (size_t i = 0; i < count; ++i) {
+      pieces.push_back(
+          std::string_view(bytes).substr(8 * i, i < 7 ? kSizes[i % 5] : 4096));
+      ranges.push_back({buffer_->address() + 8 * i, pieces.back().size()});
+    }
+    const SurveyRequest request = {&filter_, /*summarises=*/count < 10};
+    const std::vector<Survey> expected = SurveyOnHost(pieces, request);
+    const auto actual =
+        surveyor.RunAll(ranges, request).value_or(std::vector<Survey>(count));
+    for (size_t i = 0; i < count; ++i) {
+      EXPECT_TRUE(actual[i].chunks == expected[i].chunks)
+          << i << " of " << count;
+      EXPECT_TRUE(std::ranges::equal(actual[i].summaries, expected[i].summaries,
+                                     {}, AsBytes<ChunkSummary>,
+                                     AsBytes<ChunkSummary>));
+    }
+  }
+}
+
 TEST_P(GpuSurveyorTest, AgreesOnNumbersAtTheEdgesOfTheRange) {
   GpuSurveyor surveyor(Options());
   std::mt19937_64 random(2);
