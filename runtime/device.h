@@ -112,8 +112,10 @@ class Device {
   virtual absl::Status Read(uint64_t address, std::span<char> bytes) = 0;
 
   // Parts of buffers that the next launch may free or resize as if they came
-  // from malloc. Freeing one leaves it as it is. Only the CPU can do this.
-  virtual void AdoptObjects(std::span<const MemoryRange> /*objects*/) {}
+  // from malloc. Freeing one leaves it as it is. The objects that it
+  // allocates itself are filled with `filler`. Only the CPU can do this.
+  virtual void AdoptObjects(std::span<const MemoryRange> /*objects*/,
+                            char /*filler*/) {}
   // What a kernel has allocated around an address since that call.
   virtual std::optional<MemoryRange> FindNewObject(uint64_t /*address*/) {
     return std::nullopt;

@@ -38,6 +38,7 @@ cc_library(
         "capture_writer.h",
         "contents.h",
         "copy.h",
+        "cuda_heap.h",
         "history.h",
         "history_reader.h",
         "index_builder.h",

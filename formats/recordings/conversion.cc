@@ -9,6 +9,7 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "formats/capture/capture_writer.h"
+#include "formats/capture/cuda_heap.h"
 #include "formats/capture/history.h"
 #include "formats/image/code_image.h"
 #include "formats/image/image_layout.h"
@@ -149,8 +150,11 @@ class Conversion {
   }
 
   bool MayLeadElsewhere(uint64_t word) const {
-    return word >= kLowestDistinctAddress && word < kHighestAddress &&
-           !IsInArena(word);
+    const bool may_be_in_heap = layout_.uses_allocator &&
+                                word >= kCudaHeapBegin &&
+                                word < kUsualCudaHeapEnd;
+    return (may_be_in_heap || word >= kLowestDistinctAddress) &&
+           word < kHighestAddress && !IsInArena(word);
   }
 
   void NoteStrayInput(const std::string& holder) {

@@ -39,6 +39,9 @@ SnapshotSource::Image LoadedImage::Locate(const MemoryAccess& memory,
     return {&state, &copied_to_};
   }
   state.uses_allocator = layout->uses_allocator;
+  const BackendTraits* backend = FindBackend(image().description.backend);
+  state.uses_cuda_heap = state.uses_allocator && backend != nullptr &&
+                         backend->toolchain == BackendTraits::Toolchain::kCuda;
   if (layout->has_thread_locals) {
     state.hidden.emplace_back("thread-local variables");
   }

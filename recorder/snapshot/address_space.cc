@@ -3,14 +3,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/capture/cuda_heap.h"
 #include "formats/capture/history.h"
 
 namespace omprr {
 namespace {
 
-// Nothing tells where a GPU's heap is, except that it lies within about this
-// distance of the device's other memory.
+// No driver tells where a GPU's heap is. It may lie within about this distance
+// of the device's other memory.
 constexpr uint64_t kFarthestHeap = uint64_t{1} << 34;
+
+constexpr Extent kUsualCudaHeap = {kCudaHeapBegin,
+                                   kUsualCudaHeapEnd - kCudaHeapBegin};
+constexpr uint64_t kLargestHeap = uint64_t{1} << 38;
 
 // They cost about as much as reading the host's mappings.
 constexpr int kMostProbes = 256;
@@ -50,6 +55,8 @@ void AddressSpace::ForgetHostMappings() {
                        highest - lowest + 2 * kFarthestHeap};
     filter_.Add(suspected_heap_.begin, suspected_heap_.end());
   }
+  if (source_.own_image().uses_cuda_heap)
+    filter_.Add(kUsualCudaHeap.begin, kUsualCudaHeap.end());
 }
 
 std::optional<int> AddressSpace::ImageAt(uint64_t word) const {
@@ -85,11 +92,20 @@ std::optional<Extent> AddressSpace::ForeignRangeAt(uint64_t word) {
   if (const HostMappings::Entry* mapping = HostMappingAt(word)) {
     return Extent{mapping->begin, mapping->size};
   }
-  if (word - suspected_heap_.begin < suspected_heap_.size &&
-      word % kWordSize == 0) {
+  return word % kWordSize == 0 ? SuspectedHeapAt(word) : std::nullopt;
+}
+
+std::optional<Extent> AddressSpace::SuspectedHeapAt(uint64_t word) {
+  if (word - suspected_heap_.begin < suspected_heap_.size)
     return suspected_heap_;
-  }
-  return std::nullopt;
+  if (!source_.own_image().uses_cuda_heap) return std::nullopt;
+  if (word - kUsualCudaHeap.begin < kUsualCudaHeap.size) return kUsualCudaHeap;
+  if (word - kEndOfCudaPool >= kLargestHeap) return std::nullopt;
+  const HostMappings::Entry* large = reservations().Containing(word);
+  if (large == nullptr || large->begin < kUsualCudaHeap.begin ||
+      large->begin > kEndOfCudaPool)
+    return std::nullopt;
+  return Extent{kEndOfCudaPool, large->end() - kEndOfCudaPool};
 }
 
 std::optional<OutsideObject> AddressSpace::OutsideObjectAt(

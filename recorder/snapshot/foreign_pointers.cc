@@ -1,5 +1,6 @@
 #include "recorder/snapshot/foreign_pointers.h"
 
+#include "formats/capture/cuda_heap.h"
 #include "formats/capture/history.h"
 
 namespace omprr {
@@ -21,7 +22,7 @@ std::optional<Extent> ForeignPointers::RangeAt(uint64_t word) {
 // A non-PIE program lies where ordinary integers do: 1 << 22 is its first byte.
 // There, only memory to which a kernel could send its results counts.
 bool ForeignPointers::LooksLikePointer(uint64_t word) {
-  if (word >= kLowestDistinctAddress) return true;
+  if (word >= kCudaHeapBegin) return true;
   const HostMappings::Entry* mapping = space_.HostMappingAt(word);
   return mapping != nullptr && mapping->value.is_writable;
 }

@@ -237,6 +237,20 @@ TEST_P(CaveatTest, AddressesThatTheKernelStores) {
               ElementsAre("host_pointer in to_host", "device_heap in to_heap"));
 }
 
+// The addresses are an H100's, with heaps of 8 MiB and 6 GiB.
+TEST_P(CaveatTest, CudasHeapLiesFarFromItsOtherMemory) {
+  device_.image.uses_allocator = device_.image.uses_cuda_heap = true;
+  device_.driver.Insert(0x2'04c0'0000, 0x4'7740'0000 - 0x2'04c0'0000, {});
+  device_.driver.Insert(0x10'0000'0000, 1 << 30, {});
+  PassHolder("usual", 0x2'05bf'f920);
+  PassHolder("large", 0x4'771f'ffd0);
+  PassHolder("beyond", 0x10'0000'0100);
+  PassHolder("eight_and_two", 0x2'0000'0008);
+  PassHolder("eight_and_three", 0x3'0000'0008);
+  EXPECT_THAT(Describe(Launch().launch.caveats()),
+              ElementsAre("device_heap in usual", "device_heap in large"));
+}
+
 TEST_P(CaveatTest, LeftoversGetNone) {
   const uint64_t fresh = device_.Allocate(8);
   device_.Store(fresh, kHostHeap);

@@ -5,13 +5,17 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
+#include "formats/image/image_layout.h"
 #include "replayer/explain/failure.h"
 #include "replayer/plan/globals.h"
 #include "replayer/plan/uncaptured.h"
 #include "replayer/run/unwritten.h"
+#include "runtime/backends.h"
 
 namespace omprr {
 namespace {
+
+constexpr char kNewObjects[] = "what the kernel allocates";
 
 // The first variable with a part that either build's value may be right for.
 const pb::Plan::Variable* FindAmbiguous(const Plan& plan) {
@@ -62,9 +66,13 @@ void ProbeRecordedPointers(const Subject& subject, const Attempt& base,
                                  dossier);
   pb::Request request = base.request;
   request.set_divert(true);
-  if (auto missing =
-          MissingMemory(launch, recorded->Run(request), "the recorded kernel"))
-    dossier.Add(*std::move(missing));
+  constexpr char kWho[] = "the recorded kernel";
+  const Attempt diverted = recorded->Run(request);
+  if (auto missing = MissingMemory(launch, diverted, kWho))
+    return dossier.Add(*std::move(missing));
+  request.clear_divert();
+  if (FaultedSomewhere(diverted) && recorded->Run(request).is_clean())
+    dossier.Add(FaultsOnlyIfDiverted(launch, kWho));
 }
 
 bool IsUnwritten(const pb::Run::Unwritten* chunk, uint64_t at) {
@@ -135,6 +143,25 @@ std::string MovedVariable(const pb::Run& a, const pb::Run& b) {
   return "";
 }
 
+// Whether scrambling changed what the kernel does.
+bool Depends(const Rig& rig, const Attempt& plain, const Attempt& scrambled,
+             bool is_repeatable) {
+  if (!scrambled.is_clean()) return true;
+  // A race would move the values too.
+  return is_repeatable && !(plain.matches() && scrambled.matches()) &&
+         !SameValues(plain, scrambled) &&
+         SameValues(scrambled, rig.Run(scrambled.request)) &&
+         SameValues(plain, rig.Run(plain.request));
+}
+
+Evidence ReadsUnwritten(const std::string& variable) {
+  return AboutVariable(
+      pb::READS_UNWRITTEN, variable,
+      absl::StrCat(variable,
+                   " depends on memory that nothing had written, "
+                   "which it did not in the recorded kernel"));
+}
+
 // New memory often holds zeros, so a kernel that no longer writes them matches.
 void ProbeUnwritten(const Subject& subject, const Attempt& base,
                     bool is_repeatable, Dossier& dossier) {
@@ -149,16 +176,7 @@ void ProbeUnwritten(const Subject& subject, const Attempt& base,
   pb::Request request = base.request;
   request.set_scramble_unwritten(true);
   const Attempt now = subject.rig.Run(request);
-  const auto depends = [&](const Rig& rig, const Attempt& plain,
-                           const Attempt& scrambled) {
-    if (!scrambled.is_clean()) return true;
-    // A race would move the values too.
-    return is_repeatable && !(plain.matches() && scrambled.matches()) &&
-           !SameValues(plain, scrambled) &&
-           SameValues(scrambled, rig.Run(scrambled.request)) &&
-           SameValues(plain, rig.Run(plain.request));
-  };
-  const bool reads = depends(subject.rig, base, now);
+  const bool reads = Depends(subject.rig, base, now, is_repeatable);
   if (!reads && now.run->unwritten().empty()) return;
   std::string variable = launch.variables[first].name;
   if (now.is_clean()) {
@@ -175,18 +193,44 @@ void ProbeUnwritten(const Subject& subject, const Attempt& base,
   if (now.is_clean() && old.is_clean())
     CompareUnwritten(launch, *now.run, *old.run, dossier);
   if (!reads) return;
-  if (depends(*recorded, recorded->Run(base.request), old)) {
+  if (Depends(*recorded, recorded->Run(base.request), old, is_repeatable)) {
     dossier.Add(pb::REMARK,
                 absl::StrCat(variable,
                              " depends on memory that nothing had written, "
                              "as it did in the recorded kernel"));
   } else {
-    dossier.Add(AboutVariable(
-        pb::READS_UNWRITTEN, variable,
-        absl::StrCat(variable,
-                     " depends on memory that nothing had written, "
-                     "which it did not in the recorded kernel")));
+    dossier.Add(ReadsUnwritten(variable));
   }
+}
+
+bool MayAllocateOtherwise(const Rig& rig) {
+  return !rig.plan.is_recorded_code && IsCpu(rig.device.backend()) &&
+         rig.plan.layout != nullptr && rig.plan.layout->uses_allocator;
+}
+
+// On the CPU, omprr clears what a kernel allocates, and a plain run does not.
+void ProbeNewObjects(const Subject& subject, const Attempt& base,
+                     bool is_repeatable, Dossier& dossier) {
+  if (!MayAllocateOtherwise(subject.rig)) return;
+  pb::Request request = base.request;
+  request.set_scramble_heap(true);
+  const Attempt now = subject.rig.Run(request);
+  if (!Depends(subject.rig, base, now, is_repeatable)) return;
+  const std::string variable =
+      now.is_clean() ? MovedVariable(*now.run, *base.run) : kNewObjects;
+  const Rig* recorded = subject.recorded_build();
+  if (recorded == nullptr)
+    return DoubtUnwritten(subject, variable,
+                          "replay it where the recorded build can run",
+                          dossier);
+  const Attempt old = recorded->Run(request);
+  if (!Depends(*recorded, recorded->Run(base.request), old, is_repeatable))
+    return dossier.Add(ReadsUnwritten(variable));
+  // Both may leave the same bytes of an object as they were.
+  if (!SameValues(now, old))
+    DoubtUnwritten(subject, variable,
+                   "initialise all of each object that the kernel allocates",
+                   dossier);
 }
 
 }  // namespace
@@ -219,6 +263,7 @@ void ProbeBlindSpots(const Subject& subject, const Attempt& base,
     dossier.Add(pb::INITIALISER_UNCHECKED, DescribeAmbiguity(subject.rig.plan));
   }
   ProbeUnwritten(subject, base, is_repeatable, dossier);
+  ProbeNewObjects(subject, base, is_repeatable, dossier);
 }
 
 void DoubtBlindSpots(const Subject& subject, const Attempt& base,
@@ -237,6 +282,9 @@ void DoubtBlindSpots(const Subject& subject, const Attempt& base,
     DoubtUncapturedMemory(subject.launch, kAdvice, dossier);
   if (FindAmbiguous(subject.rig.plan) != nullptr)
     dossier.Add(pb::INITIALISER_UNCHECKED, DescribeAmbiguity(subject.rig.plan));
+  if (MayAllocateOtherwise(subject.rig) &&
+      std::ranges::any_of(subject.launch.inputs.regions(), &pb::Region::is_new))
+    DoubtUnwritten(subject, kNewObjects, kAdvice, dossier);
   if (!base.run->unwritten().empty()) {
     DoubtUnwritten(
         subject, subject.launch.variables[base.run->unwritten(0).region()].name,

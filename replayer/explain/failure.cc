@@ -1,8 +1,10 @@
 #include "replayer/explain/failure.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "base/bytes.h"
 #include "base/text.h"
 #include "replayer/explain/host_memory.h"
@@ -176,15 +178,31 @@ std::optional<pb::Request::Anchor> FindAnchor(const RecordedLaunch& launch,
   return anchor;
 }
 
+bool FaultedSomewhere(const Attempt& attempt) {
+  return !attempt.bad_address.has_value() &&
+         absl::IsInternal(attempt.run.status());
+}
+
+Evidence FaultsOnlyIfDiverted(const RecordedLaunch& launch,
+                              std::string_view who) {
+  std::set<std::string> holders;
+  for (const pb::ForeignPointer& pointer : launch.inputs.foreign_pointers())
+    holders.insert(pointer.holder());
+  return {
+      pb::HOST_POINTER_SUSPECTED,
+      absl::StrCat(
+          who, " faults when the pointers to memory that is not captured, in ",
+          absl::StrJoin(holders, " and "),
+          ", are made invalid, so it may follow one; the driver does not tell "
+          "which")};
+}
+
 std::optional<Evidence> MissingMemory(const RecordedLaunch& launch,
                                       const Attempt& attempt,
                                       std::string_view who) {
   if (attempt.is_clean() || !attempt.placement.has_value()) return std::nullopt;
-  if (!attempt.bad_address.has_value()) {
-    return absl::IsInternal(attempt.run.status())
-               ? SuspectedPointer(launch, attempt)
-               : std::nullopt;
-  }
+  if (FaultedSomewhere(attempt)) return SuspectedPointer(launch, attempt);
+  if (!attempt.bad_address.has_value()) return std::nullopt;
   std::optional<uint64_t> address = DivertedAccess(launch, attempt);
   if (!address.has_value()) address = UndivertedAccess(launch, attempt);
   if (!address.has_value()) {

@@ -10,6 +10,13 @@
 
 namespace omprr {
 
+// The kernel faulted, and the driver does not say where, as CUDA's never does.
+bool FaultedSomewhere(const Attempt& attempt);
+
+// For a kernel that did so with its foreign pointers diverted, and not without.
+Evidence FaultsOnlyIfDiverted(const RecordedLaunch& launch,
+                              std::string_view who);
+
 // If the run followed a diverted pointer into one of the launch's regions, that
 // pointer and that region.
 std::optional<pb::Request::Anchor> FindAnchor(const RecordedLaunch& launch,

@@ -171,6 +171,11 @@ class Investigator {
     std::optional<Attempt> better;
     for (const pb::Request& request : OtherGuesses()) {
       Attempt attempt = Run(request, options_.store);
+      // An undiverted pointer may lead to something like what it did before.
+      if (FaultedSomewhere(kept_) && !request.divert() && attempt.is_clean()) {
+        faults_only_if_diverted_ = true;
+        return;
+      }
       if (attempt.matches()) {
         if (IsCause(kept_.request, attempt)) kept_ = std::move(attempt);
         return;
@@ -229,6 +234,8 @@ class Investigator {
   void ExplainFailure() {
     std::optional<Evidence> missing =
         MissingMemory(launch_, kept_, "the kernel");
+    if (!missing.has_value() && faults_only_if_diverted_)
+      missing = FaultsOnlyIfDiverted(launch_, "the kernel");
     if (!missing.has_value()) missing = UnfreeableObject(subject_, kept_);
     if (missing.has_value()) return dossier_.Add(*std::move(missing));
     if (!may_investigate_ || !kept_.bad_address.has_value() ||
@@ -456,6 +463,7 @@ class Investigator {
   // Of the runs that disagreed.
   google::protobuf::RepeatedPtrField<pb::Difference> other_differences_;
   bool placements_vary_ = false;
+  bool faults_only_if_diverted_ = false;
   // A run has matched, or has had the recorded addresses.
   bool addresses_are_cleared_ = false;
 };

@@ -232,6 +232,23 @@ TEST_F(RerunsTest, BlamesTheCaptureForAHostPointer) {
               HasSubstr("just past the end of x"));
 }
 
+// On a card, a pointer into the heap is often valid in the replay too.
+TEST_F(RerunsTest, AMatchIsNoPassAfterADivertedRunFaultedSomewhere) {
+  AddHostPointer();
+  const auto follows = [](const pb::Request& request, int) {
+    if (!request.divert()) return Gives(0);
+    Attempt attempt = Faults(0);
+    attempt.bad_address.reset();
+    attempt.placement->set_diverted_words(1);
+    return attempt;
+  };
+  EXPECT_EQ(Replay(follows).reason_code(), pb::HOST_POINTER_SUSPECTED);
+  UseNewBuild();
+  old_worker_.script = follows;
+  EXPECT_EQ(Replay([](auto&, int) { return Gives(0); }).reason_code(),
+            pb::HOST_POINTER_SUSPECTED);
+}
+
 TEST_F(RerunsTest, AsksWhetherTheRecordedBuildFollowedAHostPointer) {
   const uint64_t trap = AddHostPointer();
   UseNewBuild();

@@ -16,7 +16,10 @@ void AdoptHeapObjects(const StagedLaunch& launch) {
       objects.push_back(
           {launch.addresses.Of(i), launch.region(i).contents().size()});
   }
-  launch.device.AdoptObjects(objects);
+  // As a number it is large, and as a pointer it faults.
+  constexpr char kScrambled = 0x4b;
+  launch.device.AdoptObjects(objects,
+                             launch.request.scramble_heap() ? kScrambled : 0);
 }
 
 absl::Status BindNewObjects(const StagedLaunch& launch) {

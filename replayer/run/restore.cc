@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/progress.h"
+#include "formats/capture/cuda_heap.h"
 #include "formats/capture/history.h"
 
 namespace omprr {
@@ -16,7 +17,8 @@ constexpr int kCompleteSample = 256;
 constexpr int kMostDivertedListed = 1 << 16;
 
 pb::Certainty CertaintyOf(uint64_t word, const Type* type) {
-  const bool is_distinct = word >= kLowestDistinctAddress;
+  // CUDA's heap lies below the other distinct addresses.
+  const bool is_distinct = word >= kCudaHeapBegin;
   if (type != nullptr && type->is_address()) return pb::TYPED_POINTER;
   // An array of char can hold anything.
   if (type == nullptr || type->size == 1) {

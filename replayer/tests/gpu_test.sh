@@ -146,6 +146,14 @@ test_the_device_heap_is_explained() {
   expect_json '.launches[1:3] | all(.reason | test("device heap"))'
 }
 
+# One worker runs both launches, so the second finds the first's object.
+test_the_device_heap_is_noticed_without_types_or_a_faults_address() {
+  export OMPRR_SIM_UNHELPFUL=1
+  record 0 "$here/only_$backend" heap
+  replay 3 --jobs 1
+  expect_verdicts identical incomplete incomplete identical
+}
+
 test_approximate_instructions_are_listed() {
   record_mode 0 exponential
   replay 0

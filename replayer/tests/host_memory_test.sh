@@ -108,6 +108,14 @@ test_heap_objects_are_compared_by_contents_and_links() {
   expect_status 1 omprr compare run.omprr edited.omprr
 }
 
+test_a_kernel_may_not_rely_on_new_objects_being_cleared() {
+  record -- "$data/corpus/kernel_heap"
+  expect_status 0 omprr replay run.omprr --image "$data/corpus/kernel_heap"
+  expect_status 1 omprr replay run.omprr --image "$here/kernel_heap_careless" --json
+  expect_json '[.launches[].reason_code] | .[0:2] == ["reads_unwritten", "reads_unwritten"]'
+  expect_status 3 omprr replay run.omprr --image "$here/kernel_heap_careless" --launch 0 --in-process
+}
+
 test_an_arena_in_the_image_is_a_heap_and_no_variable() {
   record --simulate -- "$here/arena"
   expect_status 3 omprr replay run.omprr --simulate --json

@@ -49,6 +49,7 @@ struct State {
       {.largest_required_pool_block = 256}, &pages};
   ObjectTable table{&pool};
   std::atomic<pthread_t> launching_thread = {};
+  std::atomic<char> kernels_filler = 0;
   std::atomic<pid_t> process = getpid();
 };
 
@@ -85,12 +86,17 @@ void* Noted(Kind kind, void* memory, size_t size) {
   return memory;
 }
 
-void* Cleared(void* memory, size_t begin, size_t end) {
+char FillerOf(Kind kind) {
+  return kind == kFromKernel ? Shared().kernels_filler.load() : 0;
+}
+
+void* Cleared(Kind kind, void* memory, size_t begin, size_t end) {
   // An allocator takes anything larger from Linux, which has cleared it. The
   // first touch also decides which processor a page is close to.
   constexpr size_t kLargestReused = 32 << 20;
   if (memory != nullptr && begin < end && end <= kLargestReused)
-    std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
+    std::memset(static_cast<char*>(memory) + begin, FillerOf(kind),
+                end - begin);
   return memory;
 }
 
@@ -101,24 +107,26 @@ void* Calloc(size_t count, size_t size) {
 
 template <Kind kKind>
 void* Malloc(size_t size) {
-  return Calloc<kKind>(1, size);
+  if (FillerOf(kKind) == 0) return Calloc<kKind>(1, size);
+  return Noted(kKind, Cleared(kKind, std::malloc(size), 0, size), size);
 }
 
 template <Kind kKind>
 void* AlignedAlloc(size_t alignment, size_t size) {
-  return Noted(kKind, Cleared(std::aligned_alloc(alignment, size), 0, size),
+  return Noted(kKind,
+               Cleared(kKind, std::aligned_alloc(alignment, size), 0, size),
                size);
 }
 
 template <Kind kKind>
 void* Memalign(size_t alignment, size_t size) {
-  return Noted(kKind, Cleared(memalign(alignment, size), 0, size), size);
+  return Noted(kKind, Cleared(kKind, memalign(alignment, size), 0, size), size);
 }
 
 template <Kind kKind>
 int PosixMemalign(void** memory, size_t alignment, size_t size) {
   const int error = posix_memalign(memory, alignment, size);
-  if (error == 0) Noted(kKind, Cleared(*memory, 0, size), size);
+  if (error == 0) Noted(kKind, Cleared(kKind, *memory, 0, size), size);
   return error;
 }
 
@@ -153,18 +161,19 @@ void* Realloc(void* memory, size_t size) {
   void* moved = std::realloc(memory, size);
   if (moved == nullptr && size != 0 && old.has_value())
     Noted(old->kind, PointerTo(old->address), old->size);
-  return Noted(kKind, Cleared(moved, old.has_value() ? old->size : size, size),
+  return Noted(kKind,
+               Cleared(kKind, moved, old.has_value() ? old->size : size, size),
                size);
 }
 
 template <Kind kKind>
 void* New(size_t size) {
-  return Noted(kKind, Cleared(operator new(size), 0, size), size);
+  return Noted(kKind, Cleared(kKind, operator new(size), 0, size), size);
 }
 
 template <Kind kKind>
 void* NewArray(size_t size) {
-  return Noted(kKind, Cleared(operator new[](size), 0, size), size);
+  return Noted(kKind, Cleared(kKind, operator new[](size), 0, size), size);
 }
 
 // Our own import of it may lead to the function below.
@@ -296,7 +305,11 @@ void WatchProgram() {
   }
 }
 
-void BeginLaunch() { EndRound(pthread_self()); }
+void BeginLaunch(char filler) {
+  Shared().kernels_filler = filler;
+  EndRound(pthread_self());
+}
+
 void EndLaunch() { EndRound({}); }
 
 void IgnoreObjectsOf(const void* address) {

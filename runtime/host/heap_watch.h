@@ -19,8 +19,8 @@ void WatchKernels(const void* address);
 void WatchProgram();
 
 // From here to EndLaunch, what the calling thread allocates outside a kernel is
-// not the program's.
-void BeginLaunch();
+// not the program's. A kernel's new objects hold `filler`.
+void BeginLaunch(char filler = 0);
 void EndLaunch();
 
 // What the library at `address` makes with `new` is not the program's. A stale

@@ -90,8 +90,9 @@ class HostDevice : public Device {
     return absl::OkStatus();
   }
 
-  void AdoptObjects(std::span<const MemoryRange> objects) override {
-    heap_watch::BeginLaunch();
+  void AdoptObjects(std::span<const MemoryRange> objects,
+                    char filler) override {
+    heap_watch::BeginLaunch(filler);
     for (const auto& [address, size] : objects)
       heap_watch::Adopt(address, size);
   }
