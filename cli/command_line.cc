@@ -18,6 +18,8 @@ constexpr char kExitStatuses[] =
 
 constexpr char kDeviceHelp[] =
     "Devices to use, such as host, cuda:0 or '*:gpu'";
+constexpr char kCompilerHelp[] =
+    "The Clang that builds your programs ($CC, clang-19 or clang)";
 constexpr char kSanitizeHelp[] =
     "Look for races, uninitialised reads, bad accesses and wrong map clauses";
 constexpr char kSarifHelp[] = "Write the findings as SARIF, for a pull request";
@@ -73,6 +75,7 @@ class CommandLine {
     AddImport();
     AddDevices();
     AddFlags();
+    AddDoctor();
   }
 
   const CLI::App& app() const { return app_; }
@@ -430,6 +433,7 @@ class CommandLine {
         "Example:\n"
         "  clang-19 -O2 $(omprr flags --targets host,sm_90,gfx90a) app.c -lm",
         flags_);
+    AddValue(command, "--compiler", flags_.compiler, "COMMAND", kCompilerHelp);
     AddValue(command, "--targets", flags_.targets, "LIST",
              "host and GPU architectures, as in host,sm_90,gfx90a (host)");
     command.add_flag(
@@ -441,6 +445,16 @@ class CommandLine {
     command.add_flag(
         "--explain", flags_.explain,
         "Add what `omprr explain` needs to name lines. No result changes");
+  }
+
+  void AddDoctor() {
+    CLI::App& command =
+        AddCommand("doctor",
+                   "Build, record and replay a small kernel on each device, "
+                   "and say what to mend",
+                   "Example:\n  omprr doctor --compiler clang-22", doctor_);
+    AddValue(command, "--compiler", doctor_.compiler, "COMMAND", kCompilerHelp);
+    AddSimulate(command, doctor_.simulate);
   }
 
   CLI::App app_{
@@ -460,6 +474,7 @@ class CommandLine {
   ImportArguments import_;
   DevicesArguments devices_;
   FlagsArguments flags_;
+  DoctorArguments doctor_;
 };
 
 // Sorted, since CLI11 orders them by address.

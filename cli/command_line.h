@@ -17,11 +17,11 @@ struct Answered {
   int exit_status = kExitSuccess;
 };
 
-using Request =
-    std::variant<Answered, RecordArguments, ListArguments, ReplayArguments,
-                 ExplainArguments, CompareArguments, DumpArguments,
-                 ExtractArguments, TuneArguments, CheckArguments,
-                 ImportArguments, DevicesArguments, FlagsArguments>;
+using Request = std::variant<Answered, RecordArguments, ListArguments,
+                             ReplayArguments, ExplainArguments,
+                             CompareArguments, DumpArguments, ExtractArguments,
+                             TuneArguments, CheckArguments, ImportArguments,
+                             DevicesArguments, FlagsArguments, DoctorArguments>;
 
 // `version` is what --version prints.
 Request ParseCommandLine(int count, char** words, const std::string& version);

@@ -133,12 +133,19 @@ struct DevicesArguments {
 int Devices(const DevicesArguments& arguments);
 
 struct FlagsArguments {
+  std::string compiler;
   std::string targets = "host";
   bool reproducible = false;
   bool explain = false;
   bool bitwise = false;
 };
 int Flags(const FlagsArguments& arguments);
+
+struct DoctorArguments {
+  std::string compiler;
+  bool simulate = false;
+};
+int Doctor(const DoctorArguments& arguments);
 
 }  // namespace omprr::cli
 

@@ -1,3 +1,5 @@
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -6,6 +8,13 @@
 namespace omprr::cli {
 
 int Flags(const FlagsArguments& arguments) {
+  const absl::StatusOr<UserCompiler> compiler =
+      UserCompiler::Find(arguments.compiler);
+  // The flags may be meant for a Clang that is not on PATH.
+  if (!compiler.ok() && !absl::IsNotFound(compiler.status()))
+    return Fail(compiler.status(), kExitBadInput);
+  const ToolchainFolders folders =
+      ToolchainFolders::Find(compiler.value_or(UserCompiler()));
   const auto flags = ClangFlags(
       {.targets = arguments.targets,
        .reproducible = arguments.reproducible,
@@ -16,8 +25,11 @@ int Flags(const FlagsArguments& arguments) {
        .bitwise_config = arguments.bitwise
                              ? LibraryDirectory() + "/omprr/bitwise/clang.cfg"
                              : ""},
-      ToolchainFolders::Find());
+      folders);
   if (!flags.ok()) return Fail(flags.status(), kExitBadInput);
+  if (folders.is_cuda_too_new() &&
+      absl::StrContains(absl::AsciiStrToLower(arguments.targets), "sm_"))
+    PrintMessage(kCudaIsTooNew);
   PrintLine(absl::StrJoin(*flags, " "));
   return kExitSuccess;
 }

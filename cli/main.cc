@@ -30,6 +30,7 @@ struct Dispatcher {
   int operator()(const ImportArguments& a) const { return Import(a); }
   int operator()(const DevicesArguments& a) const { return Devices(a); }
   int operator()(const FlagsArguments& a) const { return Flags(a); }
+  int operator()(const DoctorArguments& a) const { return Doctor(a); }
 };
 
 int Run(int count, char** words) {

@@ -12,6 +12,16 @@ sh_test(
 )
 
 sh_test(
+    name = "doctor_test",
+    size = "medium",
+    srcs = ["doctor_test.sh"],
+    args = [SDK],
+    data = ["//ci:shell_test"],
+    # The compilers that it starts would get the sanitizer's runtime.
+    tags = ["no_sanitizer"],
+)
+
+sh_test(
     name = "newcomer_test",
     size = "medium",
     srcs = ["newcomer_test.sh"],

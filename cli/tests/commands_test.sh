@@ -17,7 +17,7 @@ overwrite() { printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=n
 
 test_every_command_has_help_with_an_example() {
   local command
-  for command in record list replay compare dump extract tune check devices flags; do
+  for command in record list replay compare dump extract tune check devices flags doctor; do
     expect_status 0 omprr --help
     expect_stdout "^  $command "
     expect_status 0 omprr "$command" --help

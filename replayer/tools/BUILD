@@ -98,9 +98,35 @@ cc_library(
     srcs = ["flags.cc"],
     hdrs = ["flags.h"],
     deps = [
+        ":user_compiler",
+        "//base",
+        "//runtime:backends",
+    ],
+)
+
+cc_library(
+    name = "user_compiler",
+    srcs = ["user_compiler.cc"],
+    hdrs = ["user_compiler.h"],
+    deps = [
         "//base",
         "//replayer/plan/code:toolchain",
+        "//replayer/plan/code:workshop",
+        "//third_party:re2",
+    ],
+)
+
+cc_library(
+    name = "doctor",
+    srcs = ["doctor.cc"],
+    hdrs = ["doctor.h"],
+    deps = [
+        ":flags",
+        ":user_compiler",
+        "//base",
+        "//replayer/plan/code:workshop",
         "//runtime:backends",
+        "//runtime:plugin_loader",
     ],
 )
 

@@ -11,7 +11,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/status_macros.h"
-#include "replayer/plan/code/toolchain.h"
 #include "runtime/backends.h"
 
 namespace omprr {
@@ -93,24 +92,6 @@ void AddIfFound(std::string_view flag, const std::string& folder,
 
 }  // namespace
 
-ToolchainFolders ToolchainFolders::Find() {
-  // Debian keeps libomptarget where neither the loader nor Clang itself looks.
-  const std::string llvm = FirstWith(
-      {LibrariesOf(FindOnPath("clang-19")), LibrariesOf(FindOnPath("clang"))},
-      "libomptarget.so");
-  return {
-      .libomptarget = llvm,
-      .nvptx_device_runtime = FirstWith({llvm}, "libomptarget-nvptx-sm_80.bc"),
-      // Ours comes first because it is CUDA 12, which libomptarget 19 needs.
-      .cuda = FirstWith({InSdk("/cuda"), EnvironmentVariable("CUDA_HOME"),
-                         EnvironmentVariable("CUDA_PATH")},
-                        "bin/ptxas"),
-      .rocm_device_libraries =
-          FirstWith({InSdk("/lib/amdgcn/bitcode"),
-                     UnderVariable("ROCM_PATH", "/amdgcn/bitcode")},
-                    "ocml.bc")};
-}
-
 absl::StatusOr<Words> ClangFlags(const FlagsRequest& request,
                                  const ToolchainFolders& folders) {
   ASSIGN_OR_RETURN(const Targets targets, ParseTargets(request.targets));
@@ -119,6 +100,13 @@ absl::StatusOr<Words> ClangFlags(const FlagsRequest& request,
   AddTargets(targets, flags);
   Words linker_flags;
   AddIfFound("-Wl,-rpath,", folders.libomptarget, linker_flags);
+  if (!folders.borrowed_libomp.empty()) {
+    flags.push_back(absl::StrCat("-idirafter", folders.borrowed_libomp,
+                                 "/clang/19/include"));
+    // The compiler's own libomptarget must come first.
+    linker_flags.push_back("-L" + folders.libomptarget);
+    linker_flags.push_back("-L" + folders.borrowed_libomp);
+  }
   for (const auto& [triple, target] : targets) {
     switch (target.toolchain) {
       case BackendTraits::Toolchain::kNative:
@@ -134,7 +122,8 @@ absl::StatusOr<Words> ClangFlags(const FlagsRequest& request,
         AddIfFound("--rocm-device-lib-path=", folders.rocm_device_libraries,
                    flags);
         // Clang 19 crashes when it links AMDGPU code at a lower level.
-        linker_flags.emplace_back("-Wl,--opt-level=O2");
+        if (folders.clang_version == 19)
+          linker_flags.emplace_back("-Wl,--opt-level=O2");
         break;
     }
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "replayer/tools/user_compiler.h"
 
 namespace omprr {
 
@@ -18,16 +19,6 @@ struct FlagsRequest {
   std::string explain_plugin;
   // Empty unless it is to have one maths library. It implies `reproducible`.
   std::string bitwise_config;
-};
-
-// Folders that Clang does not find by itself. One that is missing is empty.
-struct ToolchainFolders {
-  static ToolchainFolders Find();
-
-  std::string libomptarget;
-  std::string nvptx_device_runtime;
-  std::string cuda;
-  std::string rocm_device_libraries;
 };
 
 // The same flags serve for compiling and for linking.

@@ -57,6 +57,27 @@ TEST(FlagsTest, AMissingFolderIsLeftToClang) {
   EXPECT_THAT(line, Not(HasSubstr("path")));
 }
 
+TEST(FlagsTest, OnlyClang19GetsTheLinkersLevel) {
+  EXPECT_THAT(Line({"gfx90a"}, {.clang_version = 22}),
+              Not(HasSubstr("--opt-level")));
+}
+
+TEST(UserCompilerTest, ReadsEachVendorsBanner) {
+  const auto read = [](std::string_view banner) {
+    const auto compiler = UserCompiler::FromBanner(banner);
+    return compiler ? std::to_string(compiler->version) + compiler->root
+                    : "none";
+  };
+  EXPECT_EQ(read("Debian clang version 22.1.8 (1~deb12u1)\nTarget: "
+                 "x86_64-pc-linux-gnu\nInstalledDir: /usr/lib/llvm-22/bin\n"),
+            "22/usr/lib/llvm-22");
+  EXPECT_EQ(
+      read("AMD clang version 19.0.0git (roc-6.4.3)\nInstalledDir: /opt/my "
+           "rocm/lib/llvm/bin\nConfiguration file: /opt/bin/clang.cfg\n"),
+      "19/opt/my rocm/lib/llvm");
+  EXPECT_EQ(read("gcc (Debian 12.2.0-14) 12.2.0\n"), "none");
+}
+
 TEST(FlagsTest, RefusesWhatIsNoTarget) {
   for (const std::string name :
        {"", "cuda", "offload", "sm_", "sm_9", "sm_xx", "gfx90a;ls", "x86"}) {

@@ -20,6 +20,7 @@
 namespace omprr {
 namespace {
 
+constexpr char kLog[] = "log";
 constexpr size_t kMostBytesQuoted = 400;
 
 absl::StatusOr<pid_t> Spawn(std::vector<std::string>& command,
@@ -78,17 +79,19 @@ absl::StatusOr<std::string> Workshop::Write(std::string_view file,
   return path;
 }
 
+std::string Workshop::Output() const {
+  return ReadFile(PathOf(kLog)).value_or("");
+}
+
 absl::Status Workshop::Run(std::vector<std::string> command) const {
-  const std::string log = PathOf("log");
-  ASSIGN_OR_RETURN(const pid_t pid, Spawn(command, log));
+  ASSIGN_OR_RETURN(const pid_t pid, Spawn(command, PathOf(kLog)));
   int status = 0;
   while (waitpid(pid, &status, 0) < 0) {
     if (errno != EINTR) return ErrnoStatus(command[0]);
   }
   if (status == 0) return absl::OkStatus();
   const std::string output = absl::StrReplaceAll(
-      absl::StripAsciiWhitespace(ReadFile(log).value_or("")),
-      {{PathOf(""), ""}, {"\n", "; "}});
+      absl::StripAsciiWhitespace(Output()), {{PathOf(""), ""}, {"\n", "; "}});
   return absl::InternalError(
       absl::StrCat(command[0], WIFSIGNALED(status) ? " crashed" : " failed",
                    output.empty() ? "" : ": ",

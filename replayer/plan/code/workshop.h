@@ -25,6 +25,8 @@ class Workshop {
   // Runs a program, given by its path, without a shell. A failure quotes the
   // start of what it printed.
   absl::Status Run(std::vector<std::string> command) const;
+  // All that the last one printed.
+  std::string Output() const;
 
  private:
   explicit Workshop(std::string folder) : folder_(std::move(folder)) {}

@@ -1,0 +1,96 @@
+#include "replayer/tools/doctor.h"
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "replayer/plan/code/workshop.h"
+#include "replayer/tools/flags.h"
+#include "runtime/backends.h"
+#include "runtime/plugin_loader.h"
+
+namespace omprr {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// The call of sqrt needs the vendor's maths library.
+constexpr char kProgram[] = R"(#include <math.h>
+int main(void) {
+  static double roots[256];
+  double total = 0;
+  for (int i = 0; i < 256; ++i) roots[i] = i * i;
+#pragma omp target teams distribute parallel for reduction(+ : total)
+  for (int i = 0; i < 256; ++i) total += roots[i] = sqrt(roots[i]);
+  return total != 255 * 128;
+}
+)";
+
+Words Joined(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace
+
+absl::Status TryDevice(const pb::Device& device, const UserCompiler& compiler,
+                       const ToolchainFolders& folders,
+                       const std::string& omprr) {
+  const std::string& architecture = device.architecture();
+  ASSIGN_OR_RETURN(
+      const Words flags,
+      ClangFlags({IsCpu(device.backend())
+                      ? device.backend()
+                      : architecture.substr(0, architecture.find(':'))},
+                 folders));
+  ASSIGN_OR_RETURN(const Workshop workshop, Workshop::Create());
+  ASSIGN_OR_RETURN(const std::string source,
+                   workshop.Write("trial.c", kProgram));
+  const std::string program = workshop.PathOf("trial");
+  const std::string capture = workshop.PathOf("trial.omprr");
+  RETURN_IF_ERROR(WithContext(
+      "building",
+      workshop.Run(Joined(Joined(compiler.command, flags),
+                          {"-O2", "-x", "c", source, "-lm", "-o", program}))));
+  Words where = {"--device", DeviceName(device)};
+  if (device.simulated()) where.emplace_back("--simulate");
+  RETURN_IF_ERROR(WithContext(
+      "recording",
+      workshop.Run(Joined(Joined({omprr, "record", "-o", capture}, where),
+                          {"--", program}))));
+  return WithContext("replaying",
+                     workshop.Run(Joined({omprr, "replay", capture}, where)));
+}
+
+std::vector<std::string> Remedies(const pb::Device& device,
+                                  const ToolchainFolders& folders) {
+  const std::string llvm = absl::StrCat("LLVM ", folders.clang_version);
+  Words remedies;
+  if (folders.libomptarget.empty()) {
+    remedies.push_back(
+        absl::StrCat("there is no libomptarget beside the compiler; install ",
+                     llvm, "'s offload runtime"));
+  } else if (!IsCpu(device.backend()) && !folders.has_device_runtime) {
+    remedies.push_back(absl::StrCat(
+        "this ", llvm, " has no runtime for GPUs; use a build that has one"));
+  }
+  switch (TraitsOf(device.backend()).toolchain) {
+    case BackendTraits::Toolchain::kNative:
+      break;
+    case BackendTraits::Toolchain::kCuda:
+      if (folders.is_cuda_too_new()) {
+        remedies.emplace_back(kCudaIsTooNew);
+      } else if (folders.cuda.empty() && folders.cuda_version == 0) {
+        remedies.emplace_back(
+            "no CUDA toolkit is in CUDA_HOME or on PATH; set CUDA_HOME");
+      }
+      break;
+    case BackendTraits::Toolchain::kRocm:
+      if (folders.rocm_device_libraries.empty())
+        remedies.emplace_back(
+            "ROCM_PATH has no device libraries; set it to where ROCm is "
+            "installed");
+      break;
+  }
+  return remedies;
+}
+
+}  // namespace omprr
