@@ -88,6 +88,25 @@ sh_test(
     visibility = ["//cli/tests/release:__pkg__"],
 )
 
+# It downloads Slurm, so it is not among the default tests.
+sh_test(
+    name = "real_slurm_test",
+    size = "large",
+    srcs = ["real_slurm_test.sh"],
+    data = [
+        "pipeline.sh",
+        "slurm.sh",
+        ":shell_test",
+        "//corpus:contraction",
+        "//corpus:contraction_reproducible",
+    ],
+    tags = [
+        "local",
+        "manual",
+        "no_sanitizer",
+    ],
+)
+
 # The exported rules, as docs/reference/ci.md shows them.
 
 omprr_program(

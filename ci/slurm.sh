@@ -25,27 +25,74 @@ declare -A nodes=(
   [hsa]=${OMPRR_CI_HSA_NODES:---constraint=amd --gpus=1}
 )
 
-# Usage: submit NAME SBATCH_OPTIONS PIPELINE_ARGUMENT... Prints the job's id.
-submit() {
-  local name=$1 options command=("$pipeline" "${@:3}")
-  read -r -a options <<<"$2"
-  sbatch --parsable --job-name="omprr-$name" --output="$folder/$name.log" "${options[@]}" \
-    --wrap="${command[*]@Q}" | cut -d';' -f1
+say() { echo "slurm.sh: $*" >&2; }
+
+# sbatch gives the command to sh, which lacks bash's ways of quoting.
+quoted() {
+  local word
+  for word; do printf "'%s' " "${word//\'/\'\\\'\'}"; done
 }
 
-recorded=$(submit record "" record "$mode" host "$capture" -- "$@")
+# Usage: submit NAME SBATCH_OPTIONS PIPELINE_ARGUMENT... The job's id goes to
+# NAME.job, and its exit status to NAME.status if it gets that far.
+submit() {
+  local name=$1 options
+  read -r -a options <<<"$2"
+  # Slurm takes a % in the log's name for a pattern.
+  exec sbatch --parsable --job-name="omprr-$name" --output="${folder//%/%%}/$name.log" "${options[@]}" \
+    --wrap="$(quoted "$pipeline" "${@:3}"); status=\$?; echo \$status >$(quoted "$folder/$name.status"); exit \$status" \
+    >"$folder/$name.job"
+}
+
+id_of() { cut -d';' -f1 "$folder/$1.job"; }
+
+names=()
+# shellcheck disable=SC2317 # The trap calls it.
+cancel_unfinished() {
+  local name
+  # shellcheck disable=SC2046 # It is the waiting sbatch, or nothing.
+  kill $(jobs -r -p) 2>/dev/null || true
+  for name in "${names[@]}"; do
+    [[ -e $folder/$name.status || ! -s $folder/$name.job ]] || scancel --quiet "$(id_of "$name")" || true
+  done
+}
+trap cancel_unfinished EXIT
+
+start() {
+  names+=("$1")
+  (submit "$@") || exit 2
+}
+
+start record "" record "$mode" host "$capture" -- "$@"
 replayed=
 for backend in cuda hsa; do
   for ((shard = 0; shard < shards; ++shard)); do
-    replayed+=:$(submit "$backend-$shard" \
-      "${nodes[$backend]} --dependency=afterok:$recorded --kill-on-invalid-dep=yes" \
-      replay "$mode" "$backend" "$capture" "$folder/$backend-$shard.omprr" --shard "$shard/$shards" "${policy[@]}")
+    start "$backend-$shard" "${nodes[$backend]} --dependency=afterok:$(id_of record) --kill-on-invalid-dep=yes" \
+      replay "$mode" "$backend" "$capture" "$folder/$backend-$shard.omprr" --shard "$shard/$shards" "${policy[@]}"
+    replayed+=:$(id_of "$backend-$shard")
   done
 done
 
-# A replay that differs fails, and that is when the report is wanted.
-status=0
-submit compare "--dependency=afterany$replayed --wait" \
-  compare "$mode" cuda,hsa "$capture" "$folder" "${policy[@]}" >/dev/null || status=$?
+# A replay that differs fails, and that is when the report is wanted. The status
+# of `sbatch --wait` does not tell a cancelled job from one that has passed.
+names+=(compare)
+submit compare "--dependency=afterany$replayed --wait" compare "$mode" cuda,hsa "$capture" "$folder" "${policy[@]}" &
+wait "$!" || [[ -s $folder/compare.job ]] || exit 2
+
+if [[ ! -s $folder/compare.status ]]; then
+  say "the comparison did not finish"
+  exit 3
+fi
 cat "$folder/compare.log"
+status=$(<"$folder/compare.status")
+for name in "${names[@]}"; do
+  if [[ ! -s $folder/$name.status ]]; then
+    say "the job $name did not finish"
+    ((status != 0)) || status=3
+  elif [[ $name == record && $(<"$folder/record.status") != 0 ]]; then
+    say "the recording failed:"
+    tail -n 20 "$folder/record.log" >&2
+    break
+  fi
+done
 exit "$status"
