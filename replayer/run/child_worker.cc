@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "runtime/backends.h"
+#include "runtime/plugin_loader.h"
 
 namespace omprr {
 namespace {
@@ -56,9 +57,10 @@ class ChildWorker : public Worker {
 
     // The worker's own memory may lie at the recorded addresses.
     const bool may_start_again =
-        is_cpu() ? child.process == nullptr || job.in_fork()
-                 : !child.moves_aside &&
-                       TraitsOf(setup_.device().backend()).grants_addresses;
+        is_cpu()
+            ? child.process == nullptr || job.in_fork()
+            : !child.moves_aside &&
+                  TraitsOf(PathTo(setup_.device()).backend).grants_addresses;
     job.set_needs_addresses(may_start_again && !request.relocate() &&
                             !request.tight() && !request.spread());
     Attempt attempt = {.request = request};
