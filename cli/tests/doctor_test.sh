@@ -28,7 +28,7 @@ test_a_machine_without_gpus_is_ready() {
 
 test_it_names_what_is_missing() {
   OMPRR_SDK='' HOME=$PWD expect_status 3 omprr doctor --simulate
-  expect_stdout '^hsa:0 \(simulated\): building: '
+  expect_stdout '^hsa:0 \(simulated\): building failed: '
   expect_stdout 'to mend: .*set CUDA_HOME'
   expect_stdout 'to mend: ROCM_PATH has no device libraries'
   expect_stdout '^ready: 1 of 3$'
@@ -36,7 +36,7 @@ test_it_names_what_is_missing() {
 
 test_it_offers_no_remedy_for_a_cause_that_it_does_not_know() {
   OMPRR_SIM_HSA_DEVICES=0 OMPRR_SIM_FAIL=cuEventElapsedTime expect_status 3 omprr doctor --simulate
-  expect_stdout '^cuda:0 \(simulated\): replaying: .*cuEventElapsedTime'
+  expect_stdout '^cuda:0 \(simulated\): replaying failed: .*cuEventElapsedTime'
   if grep 'to mend' stdout; then fail "it guessed"; fi
 }
 

@@ -29,6 +29,16 @@ Words Joined(Words first, const Words& second) {
   return first;
 }
 
+// `omprr record` ends as its program does, so how a step ended says little.
+absl::Status RunStep(const Workshop& workshop, std::string_view step,
+                     Words command) {
+  const absl::Status status = workshop.Run(std::move(command));
+  if (status.ok()) return absl::OkStatus();
+  const std::string output = workshop.Excerpt();
+  return absl::InternalError(absl::StrCat(
+      step, " failed: ", output.empty() ? status.message() : output));
+}
+
 }  // namespace
 
 absl::Status TryDevice(const pb::Device& device, const UserCompiler& compiler,
@@ -46,18 +56,18 @@ absl::Status TryDevice(const pb::Device& device, const UserCompiler& compiler,
                    workshop.Write("trial.c", kProgram));
   const std::string program = workshop.PathOf("trial");
   const std::string capture = workshop.PathOf("trial.omprr");
-  RETURN_IF_ERROR(WithContext(
-      "building",
-      workshop.Run(Joined(Joined(compiler.command, flags),
-                          {"-O2", "-x", "c", source, "-lm", "-o", program}))));
+  RETURN_IF_ERROR(
+      RunStep(workshop, "building",
+              Joined(Joined(compiler.command, flags),
+                     {"-O2", "-x", "c", source, "-lm", "-o", program})));
   Words where = {"--device", DeviceName(device)};
   if (device.simulated()) where.emplace_back("--simulate");
-  RETURN_IF_ERROR(WithContext(
-      "recording",
-      workshop.Run(Joined(Joined({omprr, "record", "-o", capture}, where),
-                          {"--", program}))));
-  return WithContext("replaying",
-                     workshop.Run(Joined({omprr, "replay", capture}, where)));
+  RETURN_IF_ERROR(
+      RunStep(workshop, "recording",
+              Joined(Joined({omprr, "record", "-o", capture}, where),
+                     {"--", program})));
+  return RunStep(workshop, "replaying",
+                 Joined({omprr, "replay", capture}, where));
 }
 
 std::vector<std::string> Remedies(const pb::Device& device,

@@ -83,6 +83,12 @@ std::string Workshop::Output() const {
   return ReadFile(PathOf(kLog)).value_or("");
 }
 
+std::string Workshop::Excerpt() const {
+  const std::string line = absl::StrReplaceAll(
+      absl::StripAsciiWhitespace(Output()), {{PathOf(""), ""}, {"\n", "; "}});
+  return Printable(line.substr(0, kMostBytesQuoted));
+}
+
 absl::Status Workshop::Run(std::vector<std::string> command) const {
   ASSIGN_OR_RETURN(const pid_t pid, Spawn(command, PathOf(kLog)));
   int status = 0;
@@ -90,12 +96,10 @@ absl::Status Workshop::Run(std::vector<std::string> command) const {
     if (errno != EINTR) return ErrnoStatus(command[0]);
   }
   if (status == 0) return absl::OkStatus();
-  const std::string output = absl::StrReplaceAll(
-      absl::StripAsciiWhitespace(Output()), {{PathOf(""), ""}, {"\n", "; "}});
+  const std::string output = Excerpt();
   return absl::InternalError(
       absl::StrCat(command[0], WIFSIGNALED(status) ? " crashed" : " failed",
-                   output.empty() ? "" : ": ",
-                   Printable(output.substr(0, kMostBytesQuoted))));
+                   output.empty() ? "" : ": ", output));
 }
 
 }  // namespace omprr

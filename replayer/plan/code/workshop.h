@@ -27,6 +27,8 @@ class Workshop {
   absl::Status Run(std::vector<std::string> command) const;
   // All that the last one printed.
   std::string Output() const;
+  // The start of that, on one line.
+  std::string Excerpt() const;
 
  private:
   explicit Workshop(std::string folder) : folder_(std::move(folder)) {}
