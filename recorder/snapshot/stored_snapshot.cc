@@ -143,6 +143,16 @@ class StoredSnapshot final : public Snapshot {
     return absl::OkStatus();
   }
 
+  // An allocator without headers may start a new object where an old one ends.
+  bool LeadsToKnownMemory(uint64_t word) const {
+    if (!space_.IsDeviceAddress(word)) return false;
+    if (!source_.is_cpu || !source_.own_image().uses_allocator ||
+        source_.table.allocations().Containing(word) != nullptr)
+      return true;
+    const std::optional<OutsideObject> next = source_.memory.NewObjectAt(word);
+    return !next.has_value() || next->extent.begin != word;
+  }
+
   // Looks for addresses outside the device that the kernel has stored.
   absl::Status FindNewPointers(uint32_t index, uint64_t offset,
                                std::string_view chunk, const ChunkId& id,
@@ -153,7 +163,7 @@ class StoredSnapshot final : public Snapshot {
     UnlessKnownToBePlain(reach_->regions()[index], id, [&] {
       return space_.ForEachAddress(
           record.address() + offset, chunk, [&](size_t at, uint64_t word) {
-            if (!space_.IsDeviceAddress(word) &&
+            if (!LeadsToKnownMemory(word) &&
                 !reach_->AddImport(word, *outputs_->mutable_imports()) &&
                 foreign.MattersAsOutput(word)) {
               positions.push_back(at);
@@ -167,7 +177,7 @@ class StoredSnapshot final : public Snapshot {
     for (const size_t at : positions) {
       const auto word = Load<uint64_t>(&chunk[at]);
       // An earlier word may have led to the same new object.
-      if (word == Load<uint64_t>(&before[at]) || space_.IsDeviceAddress(word))
+      if (word == Load<uint64_t>(&before[at]) || LeadsToKnownMemory(word))
         continue;
       if (!reach_->AddNewObject(word, index)) foreign.NoteOutput(word, record);
     }
