@@ -1,3 +1,4 @@
+load("@rules_shell//shell:sh_binary.bzl", "sh_binary")
 load("//bazel:install_tree.bzl", "install_tree")
 load("//runtime/survey:kernels.bzl", "KERNEL_FILES")
 
@@ -14,6 +15,7 @@ install_tree(
     files = {
         "LICENSE": "share/doc/omprr/LICENSE",
         "NOTICE": "share/doc/omprr/NOTICE",
+        "@omprr_sdk//:files/libomp.so": "lib/omprr/fallback/libomp.so",
         "//bitwise:clang.cfg": "lib/omprr/bitwise/clang.cfg",
         "//bitwise:include/omprr_sum.h": "include/omprr_sum.h lib/omprr/bitwise/include/omprr_sum.h",
         "//bitwise:out/amdgcn-amd-amdhsa.bc": "lib/omprr/bitwise/amdgcn-amd-amdhsa.bc",
@@ -23,6 +25,8 @@ install_tree(
         "//ci:pipeline.sh": "share/omprr/pipeline.sh",
         "//cli:main": "bin/omprr",
         "//formats/capture:capture.proto": "share/omprr/capture.proto",
+        "//fortran:libomprr_flang22.so": "lib/omprr/fortran/libomprr_flang22.so",
+        "//fortran:ptxas.sh": "lib/omprr/fortran/bin/ptxas",
         "//packaging:omprr-config-version.cmake": "lib/cmake/omprr/omprr-config-version.cmake",
         "//packaging:omprr-config.cmake": "lib/cmake/omprr/omprr-config.cmake",
         "//packaging:omprr-replay-test.cmake": "lib/cmake/omprr/omprr-replay-test.cmake",
@@ -45,7 +49,14 @@ install_tree(
         "//runtime/offload:libomprr_offload.so": "lib/omprr/libomprr_offload.so",
         "//sim/cuda:libcuda.so": "lib/omprr/sim/libcuda.so lib/omprr/sim/libcuda.so.1",
         "//sim/hsa:libhsa-runtime64.so": "lib/omprr/sim/libhsa-runtime64.so lib/omprr/sim/libhsa-runtime64.so.1",
-    } | {"//runtime/survey:" + file: "lib/omprr/survey/" + file for file in KERNEL_FILES},
+    } | {"//runtime/survey:" + file: "lib/omprr/survey/" + file for file in KERNEL_FILES} | {
+        "//third_party:licences/" + file: "share/doc/omprr/" + file
+        for file in [
+            "GPL-3",
+            "LGPL-3",
+            "libomp.txt",
+        ]
+    },
     main = "bin/omprr",
     visibility = ["//visibility:public"],
 )

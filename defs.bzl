@@ -3,6 +3,8 @@
 docs/reference/ci.md has an example, and the lines that another workspace needs.
 """
 
+load("@omprr_sdk//:paths.bzl", "SDK")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:capture.bzl", "capture")
 load("//bazel:omp_program.bzl", "omp_program")
 
@@ -94,7 +96,9 @@ def omprr_replay_test(name, capture, backends = _BACKENDS, image = None, policy 
     omprr = Label("//:tool")
     pipeline = Label("//ci:pipeline.sh")
     data = kwargs.pop("data", []) + [omprr, pipeline, capture]
-    env = kwargs.pop("env", {}) | {"OMPRR": "$(rootpath %s)" % omprr}
+
+    # The HSA simulator finds its libLLVM there.
+    env = {"OMPRR_SDK": SDK} | kwargs.pop("env", {}) | {"OMPRR": "$(rootpath %s)" % omprr}
 
     # Bazel splits a test's arguments as a shell would.
     options = ["'%s'" % option.replace("$", "$$").replace("'", "'\\''") for option in options]
@@ -114,7 +118,7 @@ def omprr_replay_test(name, capture, backends = _BACKENDS, image = None, policy 
             ]
         for suite, suffix, mode, attributes in tests:
             suites[suite].append("%s_%s" % (name, suffix))
-            native.sh_test(
+            sh_test(
                 name = suites[suite][-1],
                 srcs = [Label("//bazel:replay_test.sh")],
                 args = ["$(rootpath %s)" % pipeline, mode, backend, "$(rootpath %s)" % capture] + options,

@@ -1,3 +1,5 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+
 package(default_visibility = ["//:__subpackages__"])
 
 cc_library(
@@ -15,6 +17,7 @@ cc_library(
     hdrs = [
         "bytes.h",
         "file.h",
+        "pages.h",
         "processors.h",
         "range_map.h",
         "text.h",
@@ -75,4 +78,11 @@ cc_test(
         ":ordered_jobs",
         "//third_party:gtest",
     ],
+)
+
+cc_library(
+    name = "toolchain",
+    srcs = ["toolchain.cc"],
+    hdrs = ["toolchain.h"],
+    deps = [":base"],
 )

@@ -1,4 +1,5 @@
-load("@omprr_sdk//:paths.bzl", "SDK")
+load("@omprr_sdk//:paths.bzl", "LLVM", "SDK")
+load("@rules_shell//shell:sh_binary.bzl", "sh_binary")
 
 exports_files([
     "under_sanitizer.sh",
@@ -6,6 +7,16 @@ exports_files([
     "repositories.bzl",
     "toolchain.sh",
 ])
+
+filegroup(
+    name = "toolchain_scripts",
+    srcs = [
+        "debian.sh",
+        "sdk_layout.sh",
+        "toolchain.sh",
+    ],
+    visibility = ["//:__subpackages__"],
+)
 
 sh_binary(
     name = "under_sanitizer",
@@ -18,7 +29,10 @@ genrule(
     srcs = ["tidy_prelude.h"],
     outs = ["tidy_prelude.pch"],
     # From standard input, since the sandbox's paths do not last.
-    cmd = "/usr/lib/llvm-22/bin/clang++ -std=c++20 -isystem %s/include -x c++-header - -o $@ <$<" % SDK,
+    cmd = "{0}/bin/clang++ -std=c++20 -isystem {1}/libraries/include -isystem {1}/include -x c++-header - -o $@ <$<".format(
+        LLVM[22],
+        SDK,
+    ),
     tags = ["manual"],
     visibility = ["//visibility:public"],
 )

@@ -1,5 +1,7 @@
 """Records a program as a build step."""
 
+load("@omprr_sdk//:paths.bzl", "PATH")
+
 def _capture_impl(ctx):
     output = ctx.actions.declare_file(ctx.label.name + ".omprr")
     args = ctx.actions.args()
@@ -19,7 +21,7 @@ def _capture_impl(ctx):
         ]),
         tools = [ctx.executable.program, ctx.file._pipeline],
         outputs = [output],
-        env = {"PATH": "/usr/bin:/bin"} | ctx.attr.env | {"OMPRR": ctx.executable._omprr.path},
+        env = {"PATH": PATH} | ctx.attr.env | {"OMPRR": ctx.executable._omprr.path},
         mnemonic = "OmprrRecord",
         progress_message = "Recording %{label}",
     )

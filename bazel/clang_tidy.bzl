@@ -1,5 +1,7 @@
 """Runs clang-tidy as Bazel actions, so that unchanged files come from the cache."""
 
+load("@omprr_sdk//:paths.bzl", "DEBIAN", "LLVM", "PATH", "SDK")
+
 def _tidy(ctx, source, inputs, flags):
     stamp = ctx.actions.declare_file("%s.tidy/%s.ok" % (ctx.label.name, source.short_path))
     ctx.actions.run_shell(
@@ -8,7 +10,7 @@ def _tidy(ctx, source, inputs, flags):
         arguments = [stamp.path, "--quiet", "--config-file=" + ctx.file._config.path, source.path, "--"] + flags,
         inputs = depset([source, ctx.file._config], transitive = [inputs]),
         outputs = [stamp],
-        env = {"PATH": "/usr/bin:/bin"},
+        env = {"PATH": PATH},
         mnemonic = "ClangTidy",
         progress_message = "clang-tidy " + source.short_path,
     )
@@ -37,7 +39,8 @@ def _clang_tidy_impl(target, ctx):
         return []
 
     # Only LLVM 19's OpenMP headers are installed.
-    flags += ["-idirafter", "/usr/lib/llvm-19/lib/clang/19/include"]
+    flags += ["-idirafter", LLVM[19] + "/lib/clang/19/include"]
+    flags += ["--sysroot=" + DEBIAN, "-isystem", SDK + "/libraries/include"]
     flags += ["-std=c++20"] + ctx.rule.attr.copts
     sources = [file for file in ctx.rule.files.srcs if file.is_source and file.extension == "cc"]
     return [OutputGroupInfo(tidy = depset([_tidy(ctx, source, inputs, flags) for source in sources]))]

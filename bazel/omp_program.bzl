@@ -1,10 +1,10 @@
 """Builds a program with Clang's OpenMP offloading."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
-load("@omprr_sdk//:paths.bzl", "SDK")
+load("@omprr_sdk//:paths.bzl", "LLVM", "PATH", "SDK")
 
-_LLVM_19 = "/usr/lib/llvm-19"
-_LLVM_22 = "/usr/lib/llvm-22"
+_LLVM_19 = LLVM[19]
+_LLVM_22 = LLVM[22]
 
 # What `omprr flags --reproducible` adds.
 _REPRODUCIBLE_FLAGS = ["-ffp-contract=off", "-D__nv_sqrtf=__nv_fsqrt_rn"]
@@ -100,7 +100,7 @@ def _omp_program_impl(ctx):
         arguments = [args],
         inputs = ctx.files.srcs + ctx.files.hdrs + ctx.files.libraries + ctx.files.plugin + ctx.files.bitwise,
         outputs = [output],
-        env = {"PATH": toolchain.root + "/bin:/usr/bin:/bin"},
+        env = {"PATH": toolchain.root + "/bin:" + PATH},
         mnemonic = "OmpProgram",
         progress_message = "Building offload program %{label}",
     )

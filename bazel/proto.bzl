@@ -1,5 +1,8 @@
 """Compiles a .proto file with the protoc that matches the packaged library."""
 
+load("@omprr_sdk//:paths.bzl", "DEBIAN")
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
 def proto_messages(name, src, imports = [], deps = [], runtime = "protobuf_lite", **kwargs):
     """A cc_library of the messages in `src`.
 
@@ -19,9 +22,9 @@ def proto_messages(name, src, imports = [], deps = [], runtime = "protobuf_lite"
         name = name + "_sources",
         srcs = [src] + imports,
         outs = [stem + ".pb.cc", stem + ".pb.h"],
-        cmd = "/usr/bin/protoc --proto_path={0} --cpp_out=$(GENDIR)/{0} $(location {1})".format(root, src),
+        cmd = DEBIAN + "/usr/bin/protoc --proto_path={0} --cpp_out=$(GENDIR)/{0} $(location {1})".format(root, src),
     )
-    native.cc_library(
+    cc_library(
         name = name,
         srcs = [stem + ".pb.cc"],
         hdrs = [stem + ".pb.h"],

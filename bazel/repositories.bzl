@@ -1,38 +1,41 @@
-"""External repositories. All are local: ./bazelw installs what they point at."""
+"""External repositories for a WORKSPACE file. All are local: ./bazelw unpacks what they point at."""
 
-def _sdk_impl(ctx):
+load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
+load(":sdk.bzl", "sdk")
+
+def _debian_rules_impl(ctx):
     root = ctx.os.environ.get("OMPRR_SDK")
     if not root:
-        fail("OMPRR_SDK is not set. Run Bazel through omprr's ./bazelw, which installs the toolchain.")
-    ctx.symlink(root + "/include/absl", "abseil/absl")
-    ctx.symlink(root + "/include/hsa", "hsa/hsa")
-    ctx.symlink(root + "/cuda/include/cuda.h", "cuda/cuda.h")
+        fail("OMPRR_SDK is not set. Run Bazel through omprr's ./bazelw, which unpacks the toolchain.")
+    for entry in ctx.path(root + "/debian/usr/share/bazel/" + ctx.attr.folder).readdir():
+        ctx.symlink(entry, entry.basename)
 
-    # Abseil's archives depend on each other in an order that is not published.
-    archives = [str(f) for f in ctx.path(root + "/lib").readdir() if f.basename.startswith("libabsl_")]
-    ctx.file("paths.bzl", "SDK = {}\nABSEIL_ARCHIVES = {}\n".format(repr(root), repr(sorted(archives))))
-    ctx.symlink(ctx.attr._build_file, "BUILD")
-
-_sdk = repository_rule(
-    implementation = _sdk_impl,
-    attrs = {"_build_file": attr.label(default = Label("//third_party:sdk.BUILD"))},
+_debian_rules = repository_rule(
+    implementation = _debian_rules_impl,
+    attrs = {"folder": attr.string()},
     environ = ["OMPRR_SDK"],
 )
 
-def _rules_python_impl(ctx):
-    ctx.file("python/BUILD")
-    ctx.file("python/defs.bzl", "".join([
-        "py_{0} = native.py_{0}\n".format(kind)
-        for kind in ["binary", "library", "test"]
-    ]))
+def _built_in_rules_impl(ctx):
+    for file, names in ctx.attr.files.items():
+        ctx.file(file.partition("/")[0] + "/BUILD")
+        ctx.file(file, "".join(["{0} = native.{0}\n".format(name) for name in names]))
 
-# Bazel's own tools load rules_python, which it would otherwise download.
-_rules_python = repository_rule(implementation = _rules_python_impl)
+# Bazel 7 has these rules built in, and would download the files that name them.
+_built_in_rules = repository_rule(
+    implementation = _built_in_rules_impl,
+    attrs = {"files": attr.string_list_dict()},
+)
 
 # buildifier: disable=unnamed-macro
 def omprr_repositories():
     """Declares the repositories that omprr's BUILD files use."""
-    native.local_repository(name = "rules_cc", path = "/usr/share/bazel/rules/cc")
-    native.local_repository(name = "bazel_skylib", path = "/usr/share/bazel/tools/skylib")
-    _rules_python(name = "rules_python")
-    _sdk(name = "omprr_sdk")
+    _debian_rules(name = "rules_cc", folder = "rules/cc")
+    _debian_rules(name = "bazel_skylib", folder = "tools/skylib")
+    _built_in_rules(name = "rules_python", files = {"python/defs.bzl": ["py_binary", "py_library", "py_test"]})
+    maybe(
+        _built_in_rules,
+        name = "rules_shell",
+        files = {"shell/%s.bzl" % name: [name] for name in ["sh_binary", "sh_library", "sh_test"]},
+    )
+    sdk(name = "omprr_sdk")

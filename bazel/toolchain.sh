@@ -1,99 +1,111 @@
 # shellcheck shell=bash
-# Sourced by ./bazelw and the checks. `ensure_toolchain` installs the packages
-# listed in third_party/ and exports where the conda-forge ones are.
+# Sourced by ./bazelw and the checks. `ensure_toolchain` unpacks the packages
+# listed in third_party/ into the cache, and exports where they are. It needs no
+# root, and touches no system package.
 
-package_lists="$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../third_party"
-cache="${OMPRR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/omprr}"
+scripts=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+cache=$(readlink -m "${OMPRR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/omprr}")
+
+# shellcheck source=bazel/debian.sh
+source "$scripts/debian.sh"
+# shellcheck source=bazel/sdk_layout.sh
+source "$scripts/sdk_layout.sh"
 
 say() { echo "bazelw: $*" >&2; }
 
-listed() { grep -v -E '^(#|$)' "$package_lists/$1"; }
-
-# A folder named after the list, so that changing a pin gives a new install.
-prefix_for() { echo "$cache/$1-$(listed "conda-$1.txt" | cksum | cut -d' ' -f1)"; }
-
-missing_debian_packages() {
-  local wanted installed package
-  mapfile -t wanted < <(listed debian-packages.txt)
-  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null || true)
-  for package in "${wanted[@]}"; do
-    [[ $'\n'$installed$'\n' == *$'\n'"installed $package"$'\n'* ]] || echo "$package"
-  done
+# Prints the entries of third_party/NAME.txt, for each name.
+listed() {
+  local name
+  for name; do grep -v -E '^(#|$)' "$scripts/../third_party/$name.txt"; done
 }
 
-install_debian_packages() {
-  local as_root=()
-  command -v apt-get >/dev/null || return 1
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || return 1
-    as_root=(sudo)
-    [[ -t 0 ]] || as_root+=(--non-interactive)
-  fi
-  say "installing Debian packages: $*"
-  "${as_root[@]}" apt-get update -qq >&2 || say "apt-get update failed; trying the lists at hand"
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "$@" >&2
+# Changing a pin changes the name of a folder or stamp, and so gives a new install.
+digest() { cksum | cut -d' ' -f1; }
+
+conda_installer() { type -P micromamba || type -P mamba || type -P conda; }
+
+check_prerequisites() {
+  local needs=()
+  conda_installer >/dev/null || needs+=("micromamba, mamba or conda on PATH, to download from conda-forge")
+  type -P apt-get >/dev/null && [[ -n $(debian_12_mirrors) ]] ||
+    needs+=("Debian 12, with apt-get and a mirror of it in /etc/apt. On another system, use a tarball that was built on one")
+  [[ $cache =~ ^[-+/._@[:alnum:]]+$ ]] ||
+    needs+=("OMPRR_CACHE set to a path without spaces or punctuation, unlike $cache")
+  ((${#needs[@]})) || return 0
+  say "cannot install the toolchain. It needs:"
+  printf '  - %s\n' "${needs[@]}" >&2
+  return 1
 }
 
 # Usage: create_conda_prefix PREFIX LIST [INSTALLER_FLAG...]
 create_conda_prefix() {
-  local prefix=$1 list=$2 installer specs
-  shift 2
-  mapfile -t specs < <(listed "$list")
-  for installer in micromamba mamba conda; do
-    command -v "$installer" >/dev/null || continue
-    say "installing from conda-forge into $prefix: ${specs[*]}"
-    rm -rf "$prefix"
-    "$installer" create --yes --quiet --prefix "$prefix" \
-      --override-channels --channel conda-forge "$@" "${specs[@]}" >&2
-    return
-  done
-  return 1
+  local specs
+  mapfile -t specs < <(listed "$2")
+  rm -rf "$1"
+  CONDA_PKGS_DIRS=$cache/conda CONDA_REGISTER_ENVS=false "$(conda_installer)" create --yes --quiet --prefix "$1" \
+    --override-channels --channel conda-forge "${@:3}" "${specs[@]}" >&2
 }
 
-install_tools() {
-  create_conda_prefix "$OMPRR_TOOLS" conda-tools.txt || return
-  echo "build --disk_cache='$cache/disk'" >"$OMPRR_TOOLS/cache.bazelrc"
+# Usage: add_debian_packages LIST...
+add_debian_packages() {
+  local packages
+  open_apt "$cache/apt" < <(debian_12_mirrors)
+  # shellcheck disable=SC2046 # A package's name is one word.
+  packages=$(with_dependencies $(listed "$@") && listed debian-headers)
+  # shellcheck disable=SC2046
+  unpack_packages "$OMPRR_SDK/debian" $(sort -u <<<"$packages")
+  relocate_packages "$OMPRR_SDK/debian"
 }
 
-install_sdk() {
-  create_conda_prefix "$OMPRR_SDK" conda-sdk.txt --no-deps || return
-  # Clang accepts a --cuda-path only if it has these four folders.
-  mkdir -p "$OMPRR_SDK/cuda" &&
-    ln -s ../bin ../nvvm ../targets/x86_64-linux/include "$OMPRR_SDK/cuda/" &&
-    ln -s ../targets/x86_64-linux/lib "$OMPRR_SDK/cuda/lib64" &&
-    ln -sfn "$OMPRR_SDK" "$cache/sdk" # Where `omprr flags` looks.
+install_bazel() { create_conda_prefix "$OMPRR_TOOLS" conda-tools; }
+
+install_compilers() {
+  local package
+  create_conda_prefix "$OMPRR_SDK" conda-sdk --no-deps
+  create_conda_prefix "$OMPRR_SDK/portable" conda-portable --no-deps
+  create_conda_prefix "$OMPRR_SDK/elfutils" conda-elfutils --no-deps
+  add_debian_packages debian-build
+  for package in $(listed debian-sources); do unpack_source "$OMPRR_SDK/sources/$package" "$package"; done
+  lay_out_sdk
 }
 
-# Usage: install_once PREFIX INSTALLER. The stamp comes last, so an interrupted
-# install is done again.
-install_once() {
-  [[ -e $1/.complete ]] && return
-  mkdir -p "$cache" || return
+install_test_tools() { add_debian_packages debian-build debian-tests; }
+
+install_linters() {
+  create_conda_prefix "$OMPRR_SDK/checks" conda-checks
+  add_debian_packages debian-build debian-tests debian-checks
+}
+
+# Usage: run_once STAMP FUNCTION. The stamp comes last, so interrupted work is
+# done again.
+run_once() {
+  local stamp=$1 step=${2//_/ }
+  [[ ! -e $stamp ]] || return 0
+  check_prerequisites
+  mkdir -p "$cache"
   (
     flock 9
-    [[ -e $1/.complete ]] || { "$2" && touch "$1/.complete"; }
+    [[ ! -e $stamp ]] || exit 0
+    say "$step, in $cache"
+    trap '[[ -e $stamp ]] || say "could not $step. Mend the cause above, and run this again"' EXIT
+    "$2"
+    touch "$stamp"
+    rm -rf "$cache"/{apt,conda}
   ) 9>"$cache/install.lock"
 }
 
+# Usage: ensure_toolchain build|tests|checks. Each includes those before it.
+# The caller has `set -e`.
 ensure_toolchain() {
-  local missing needs=()
-  OMPRR_TOOLS=$(prefix_for tools)
-  OMPRR_SDK=$(prefix_for sdk)
   export OMPRR_TOOLS OMPRR_SDK
-
-  mapfile -t missing < <(missing_debian_packages)
-  if ((${#missing[@]})) && ! install_debian_packages "${missing[@]}"; then
-    needs+=("Debian 12 packages. As root: apt-get install --no-install-recommends ${missing[*]}")
-  fi
-  local conda="micromamba, mamba or conda on PATH, to install from conda-forge:"
-  install_once "$OMPRR_TOOLS" install_tools ||
-    needs+=("$conda $(listed conda-tools.txt | paste -s -d' ')")
-  install_once "$OMPRR_SDK" install_sdk ||
-    needs+=("$conda $(listed conda-sdk.txt | paste -s -d' ')")
-
-  ((${#needs[@]})) || return 0
-  say "could not install everything. Still needed:"
-  printf '  - %s\n' "${needs[@]}" >&2
-  return 1
+  OMPRR_TOOLS=$cache/tools-$(listed conda-tools | digest)
+  # Bazel sees only the compiler's path, so that must change with what lies there.
+  OMPRR_SDK=$cache/sdk-$({
+    listed conda-{tools,sdk,portable,elfutils} debian-{build,headers,sources}
+    grep -h -v -E '^ *(#|$)' "$scripts"/{debian,sdk_layout}.sh
+  } | digest)
+  run_once "$OMPRR_TOOLS/.complete" install_bazel
+  run_once "$OMPRR_SDK/.complete" install_compilers
+  [[ $1 == build ]] || run_once "$OMPRR_SDK/.tests-$(listed debian-tests | digest)" install_test_tools
+  [[ $1 != checks ]] || run_once "$OMPRR_SDK/.checks-$(listed {conda,debian}-checks | digest)" install_linters
 }

@@ -5,7 +5,8 @@
 # even where the test expected that process to fail.
 set -euo pipefail
 export OMPRR_SANITIZER=$1
-runtime=/usr/lib/llvm-19/lib/clang/19/lib/linux/libclang_rt.$1-x86_64.so
+llvm=$(dirname "$(dirname "$(realpath "$(type -P clang-19)")")")
+runtime=$llvm/lib/clang/19/lib/linux/libclang_rt.$1-x86_64.so
 shift
 
 reports=$(mktemp -d)
@@ -14,7 +15,7 @@ trap 'rm -rf "$reports"' EXIT
 # Tests crash kernels and exhaust memory on purpose.
 common=log_path=$reports/report:allocator_may_return_null=1
 common+=:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0
-common+=:external_symbolizer_path=/usr/lib/llvm-19/bin/llvm-symbolizer
+common+=:external_symbolizer_path=$llvm/bin/llvm-symbolizer
 # A script's tools leak.
 leaks=1
 [[ $(head -c 2 "$1") != '#!' ]] || leaks=0

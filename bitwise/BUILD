@@ -1,4 +1,9 @@
+load("@omprr_sdk//:paths.bzl", "LLVM", "PATH")
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
 package(default_visibility = ["//:__subpackages__"])
+
+NEWLIB = "@omprr_sdk//:files/newlib.tar.xz"
 
 TRIPLES = [
     "amdgcn-amd-amdhsa",
@@ -17,9 +22,14 @@ exports_files(FILES)
 [
     genrule(
         name = "compile_" + triple,
-        srcs = glob(["library/*"]),
+        srcs = glob(["library/*"]) + [NEWLIB],
         outs = ["out/%s.bc" % triple],
-        cmd = "build=$(location library/build.sh) && $$build %s $@ $$(dirname $$build)/*.c" % triple,
+        cmd = "build=$(location library/build.sh) && PATH=%s/bin:%s $$build $(location %s) %s $@ $$(dirname $$build)/*.c" % (
+            LLVM[19],
+            PATH,
+            NEWLIB,
+            triple,
+        ),
     )
     for triple in TRIPLES
 ]

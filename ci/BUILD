@@ -1,3 +1,5 @@
+load("@rules_shell//shell:sh_library.bzl", "sh_library")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//:defs.bzl", "omprr_capture", "omprr_program", "omprr_replay_test")
 load("//bazel:omp_program.bzl", "omp_program")
 

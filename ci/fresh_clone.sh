@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Uses the checkout's files, committed or not, as others get them: from a git URL.
-# A clone runs the demo, and another workspace runs the examples in docs/reference/ci.md.
+# A clone runs the demo, and two other workspaces run the examples in docs/reference/ci.md.
 # Usage: fresh_clone.sh [--from-source]
 set -euo pipefail
 if [[ $* != '' && $* != --from-source ]]; then
@@ -16,7 +16,7 @@ bazel_in() {
 }
 clean_up() {
   local folder
-  for folder in clone user; do
+  for folder in clone workspace module; do
     [[ ! -d $work/$folder.output ]] || bazel_in "$folder" shutdown || true
   done
   chmod -R u+w "$work"
@@ -45,10 +45,8 @@ example() {
     { block = block $0 "\n" } END { exit found != 1 }' docs/reference/ci.md
 }
 
-echo "fresh_clone: the rules, in another workspace"
 mkdir "$work/user"
-example git_repository | sed -e "s|URL|$url|" -e "s|COMMIT|$commit|" >"$work/user/WORKSPACE"
-example --enable_workspace >"$work/user/.bazelrc"
+example --force_pic >"$work/user/.bazelrc"
 example 'load("@omprr//:defs.bzl"' >"$work/user/BUILD"
 cat >"$work/user/app.c" <<'END'
 int main(void) {
@@ -69,8 +67,34 @@ if (($# == 0)); then
   chmod +x "$work/user/omprr.sh"
   echo 'sh_binary(name = "omprr", srcs = ["omprr.sh"])' >>"$work/user/BUILD"
   flags+=(--@omprr//:tool=//:omprr)
-  bazel_in user build --noshow_progress --nobuild //:app_test
   # These have the steps whose paths change in an external repository.
   targets+=(@omprr//formats/capture:capture_proto @omprr//recorder:libomprr.so)
 fi
-bazel_in user test "${flags[@]}" "${targets[@]}"
+
+# Usage: test_in FOLDER
+test_in() {
+  bazel_in "$1" build --noshow_progress --nobuild //:app_test
+  bazel_in "$1" test "${flags[@]}" "${targets[@]}"
+}
+
+echo "fresh_clone: the rules, in another workspace"
+cp -R "$work/user" "$work/workspace"
+example git_repository | sed -e "s|URL|$url|" -e "s|COMMIT|$commit|" >"$work/workspace/WORKSPACE"
+echo 'common --noenable_bzlmod --enable_workspace' >>"$work/workspace/.bazelrc"
+test_in workspace
+
+echo "fresh_clone: the rules, in another module"
+cp -R "$work/user" "$work/module"
+example git_override | sed -e "s|URL|$url|" -e "s|COMMIT|$commit|" >"$work/module/MODULE.bazel"
+echo "common --noenable_workspace --lockfile_mode=off --registry=file://$work/registry" >>"$work/module/.bazelrc"
+# In place of the registry: the rules that the workspace had, and empty modules for the rest of Bazel's own needs.
+for name in platforms rules_{cc,java,license,proto,python,shell} bazel_skylib apple_support buildozer protobuf zlib; do
+  mkdir -p "$work/modules/$name"
+  [[ $name == rules_java || ! -d $work/workspace.output/external/$name ]] ||
+    cp -R -L "$work/workspace.output/external/$name/." "$work/modules/$name"
+  chmod -R u+w "$work/modules/$name"
+  echo "module(name = \"$name\")" >"$work/modules/$name/MODULE.bazel"
+  [[ $name == platforms ]] || echo 'bazel_dep(name = "platforms")' >>"$work/modules/$name/MODULE.bazel"
+  echo "common --override_module=$name=$work/modules/$name" >>"$work/module/.bazelrc"
+done
+test_in module

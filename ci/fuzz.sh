@@ -16,13 +16,16 @@ fi
 options=(--config=asan)
 [[ -n $seconds ]] || options+=(--copt=-O0)
 ./bazelw build "${options[@]}" //fuzz:product //fuzz:simulator
-binaries=$(realpath bazel-bin/fuzz)
+binaries=$(./bazelw info "${options[@]}" bazel-bin)/fuzz
 
-kept=${OMPRR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/omprr}/fuzz
+# shellcheck source=bazel/toolchain.sh
+source bazel/toolchain.sh
+ensure_toolchain tests
+kept=$cache/fuzz
 OMPRR_FUZZ_SCRATCH=$(mktemp -d)
 trap 'rm -rf "$OMPRR_FUZZ_SCRATCH"' EXIT
 export OMPRR_FUZZ_SCRATCH
-export ASAN_SYMBOLIZER_PATH=/usr/lib/llvm-19/bin/llvm-symbolizer
+export ASAN_SYMBOLIZER_PATH=$OMPRR_SDK/debian/usr/lib/llvm-19/bin/llvm-symbolizer
 # libFuzzer puts libstdc++ ahead of the runtime, but not libc.
 export ASAN_OPTIONS=verify_asan_link_order=0:quarantine_size_mb=32:malloc_context_size=8
 export UBSAN_OPTIONS=print_stacktrace=1

@@ -12,7 +12,7 @@ char* la_objsearch(const char* path, uintptr_t* cookie, unsigned flag) {
   static const char* const kHidden[] = {
       "LLVM",   "libomp.", "libomptarget", "protobuf", "libz3",
       "libelf", "libdw",   "libffi",       "libxml2",  "libicu"};
-  if (strncmp(path, "/usr/lib/", 9) != 0 && strncmp(path, "/lib/", 5) != 0)
+  if (strstr(path, "/usr/lib/") == NULL && strncmp(path, "/lib/", 5) != 0)
     return (char*)path;
   for (size_t i = 0; i < sizeof(kHidden) / sizeof(*kHidden); ++i) {
     if (strstr(path, kHidden[i]) != NULL) return NULL;

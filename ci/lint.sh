@@ -5,7 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # shellcheck source=bazel/toolchain.sh
 source bazel/toolchain.sh
-ensure_toolchain
+ensure_toolchain checks
+PATH=$OMPRR_SDK/programs:$PATH
 
 # Prints the project's files that match any of the patterns, committed or not.
 sources() {
@@ -14,14 +15,12 @@ sources() {
 }
 
 mapfile -t c_files < <(sources '*.c' '*.cc' '*.h' '*.proto')
-mapfile -t bazel_files < <(sources WORKSPACE '*BUILD' '*.bzl')
+mapfile -t bazel_files < <(sources MODULE.bazel WORKSPACE '*BUILD' '*.bzl')
 mapfile -t shell_files < <(sources bazelw .ci/run '*.sh' '*.bash')
 
-# Bazel 7 has the C++ and shell rules built in, and Debian's rules_cc lacks the
-# files that these warnings ask to load them from.
-native_rules=-native-cc-binary,-native-cc-common,-native-cc-info,-native-cc-library
-native_rules+=,-native-cc-test,-native-sh-binary,-native-sh-library,-native-sh-test
-buildifier=("$OMPRR_TOOLS/bin/buildifier" "--warnings=$native_rules")
+# Debian's rules_cc lacks the files that these warnings ask to load from.
+native_rules=-native-cc-common,-native-cc-info
+buildifier=(buildifier "--warnings=$native_rules")
 
 if [[ ${1:-} == --fix ]]; then
   clang-format-19 -i "${c_files[@]}"
@@ -38,7 +37,13 @@ echo "buildifier: ${#bazel_files[@]} files"
 "${buildifier[@]}" --mode=check --lint=warn "${bazel_files[@]}"
 echo "shellcheck: ${#shell_files[@]} files"
 shellcheck --external-sources "${shell_files[@]}"
+mapfile -t python_files < <(sources '*.py')
+echo "ruff and mypy: ${#python_files[@]} files"
+ruff check --no-cache --quiet "${python_files[@]}"
+ruff format --no-cache --quiet --check --line-length 120 "${python_files[@]}"
+# Spack is not installed, so its types are unknown.
+mypy --cache-dir=/dev/null --strict --ignore-missing-imports --allow-subclassing-any --no-error-summary "${python_files[@]}"
 echo "actionlint"
-"$OMPRR_TOOLS/bin/actionlint" -config-file ci/actionlint.yaml ci/github-workflow.yml
+actionlint -config-file ci/actionlint.yaml ci/github-workflow.yml
 echo "clang-tidy"
 ./bazelw build --config=tidy //...

@@ -7,8 +7,13 @@ set -euo pipefail
 
 # Bazel starts a test in the folder that holds its data.
 data=$PWD
-prefix=$(dirname "$(dirname "$(realpath "$data/prefix/bin/omprr")")")
-export PATH="$prefix/bin:$PATH"
+prefix=${OMPRR_TEST_PREFIX:-$(dirname "$(dirname "$(realpath "$data/prefix/bin/omprr")")")}
+# Where ./bazelw unpacked Debian's packages, and the PATH that leads to them.
+debian=$(realpath "$(type -P clang-19)")
+debian=${debian%/usr/lib/llvm-19/*}
+export OMPRR_SDK=${debian%/debian}
+toolchain_path=$PATH
+export PATH="$prefix/bin:$toolchain_path"
 export OMP_TARGET_OFFLOAD=mandatory
 ulimit -c 0
 

@@ -18,8 +18,7 @@ constexpr char kExitStatuses[] =
 
 constexpr char kDeviceHelp[] =
     "Devices to use, such as host, cuda:0 or '*:gpu'";
-constexpr char kCompilerHelp[] =
-    "The Clang that builds your programs ($CC, clang-19 or clang)";
+constexpr char kCompilerHelp[] = "Your Clang or Flang ($CC, clang-19 or clang)";
 constexpr char kSanitizeHelp[] =
     "Look for races, uninitialised reads, bad accesses and wrong map clauses";
 constexpr char kSarifHelp[] = "Write the findings as SARIF, for a pull request";

@@ -16,7 +16,8 @@ int Doctor(const DoctorArguments& arguments) {
     return Fail(compiler.status(), absl::IsNotFound(compiler.status())
                                        ? kExitUnverified
                                        : kExitBadInput);
-  PrintLine(absl::StrCat("compiler: Clang ", compiler->version, ", as ",
+  PrintLine(absl::StrCat("compiler: ", compiler->is_flang ? "Flang " : "Clang ",
+                         compiler->version, ", as ",
                          absl::StrJoin(compiler->command, " ")));
   const ToolchainFolders folders = ToolchainFolders::Find(*compiler);
   const std::string omprr =
@@ -26,7 +27,9 @@ int Doctor(const DoctorArguments& arguments) {
   int tried = 0;
   int ready = 0;
   for (const BackendTraits& backend : kBackendTable) {
-    if (backend.is_replay_only) continue;
+    // Flang builds nothing for the CPU device.
+    if (backend.is_replay_only || (backend.is_cpu && compiler->is_flang))
+      continue;
     const absl::StatusOr<std::vector<pb::Device>>& devices =
         list.Of(backend.name);
     if (!devices.ok()) {

@@ -24,7 +24,8 @@ int Flags(const FlagsArguments& arguments) {
                : "",
        .bitwise_config = arguments.bitwise
                              ? LibraryDirectory() + "/omprr/bitwise/clang.cfg"
-                             : ""},
+                             : "",
+       .fortran_folder = LibraryDirectory() + "/omprr/fortran"},
       folders);
   if (!flags.ok()) return Fail(flags.status(), kExitBadInput);
   if (folders.is_cuda_too_new() &&

@@ -1,6 +1,7 @@
 load("@bazel_skylib//rules:common_settings.bzl", "string_flag")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:omp_program.bzl", "omp_program")
-load(":corpus.bzl", "corpus_list", "corpus_program")
+load(":corpus.bzl", "corpus_list", "corpus_program", "fortran_program")
 
 package(default_visibility = ["//:__subpackages__"])
 
@@ -243,6 +244,8 @@ corpus_program(
 corpus_program(
     name = "virtual_calls",
     src = "virtual_calls.cc",
+    # Its CPU image calls __llvm_omp_indirect_call_lookup, and does not link.
+    not_with = {"clang23": ["host"]},
 )
 
 corpus_program(
@@ -253,6 +256,8 @@ corpus_program(
 corpus_program(
     name = "bare_kernel",
     src = "bare_kernel.c",
+    # Their images for AMD export no variable by which to find its static one.
+    not_with = {toolchain: ["hsa"] for toolchain in ["clang22", "clang22_lto", "clang23"]},
     backends = [
         "cuda",
         "hsa",
@@ -339,12 +344,15 @@ corpus_program(
 
 corpus_list(name = "programs")
 
+[fortran_program(name = file[len("fortran/"):-len(".f90")]) for file in glob(["fortran/*.f90"])]
+
 filegroup(
     name = "sources",
     srcs = glob([
         "*.c",
         "*.cc",
         "*.h",
+        "fortran/*.f90",
     ]),
 )
 

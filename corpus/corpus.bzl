@@ -1,12 +1,13 @@
 """Adds a self-checking program to the corpus."""
 
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
 _BACKENDS = ["host", "cuda", "hsa"]
 _KINDS = ["exact", "vendor_dependent", "nondeterministic"]
 
 def _round_trip_test(name, program, backend, env):
-    native.sh_test(
+    sh_test(
         name = name,
         size = "small",
         srcs = ["//corpus:round_trip_test.sh"],
@@ -14,6 +15,22 @@ def _round_trip_test(name, program, backend, env):
         data = [program, "//ci:shell_test"],
         env = env,
     )
+
+def _toolchain_test(name, toolchain, src, backends, env, omprr_flags, flags = []):
+    """A test that ci/toolchains.sh runs, with a compiler that it fetches."""
+    sh_test(
+        name = "%s_%s_test" % (name, toolchain),
+        size = "medium",
+        srcs = ["//corpus:toolchain_test.sh"],
+        args = [toolchain, "$(rootpath %s)" % src, "'%s'" % " ".join(backends), "'%s'" % omprr_flags] + flags,
+        data = [src, "//ci:shell_test", "//ci/toolchains:use.sh", "//corpus:check.h", "//corpus:round_trip_test.sh"],
+        env = env,
+        tags = ["manual", "toolchain", toolchain],
+    )
+
+def fortran_program(name):
+    """Tests fortran/<name>.f90, which gives the same bits on both GPUs."""
+    _toolchain_test(name, "flang22", "fortran/%s.f90" % name, ["cuda", "hsa"], {"KIND": "exact"}, "--reproducible")
 
 def corpus_program(
         name,
@@ -24,6 +41,7 @@ def corpus_program(
         backends = _BACKENDS,
         cannot_cross = "",
         incomplete_on = {},
+        not_with = {},
         reproducible = True,
         copts = [],
         linkopts = []):
@@ -40,6 +58,7 @@ def corpus_program(
       cannot_cross: Why `backends` leaves one out.
       incomplete_on: Backends where a capture from another has a launch that is
         incomplete, each with text that the reason must hold.
+      not_with: For ci/toolchains.sh: the backends to leave out with a toolchain.
       reproducible: Whether to use the flags of `omprr flags --reproducible`.
       copts: More compiler flags.
       linkopts: More linker flags.
@@ -63,13 +82,19 @@ def corpus_program(
     tags = ["corpus", kind] + ["incomplete_on_" + backend for backend in incomplete_on]
     plugin = "//replayer/explain/plugin" if cause else None
     omp_program(name = name, targets = backends, tags = tags, plugin = plugin, **common)
+    env = {"DIFFERENCE": difference, "CAUSE": cause, "KIND": kind}
+    env |= {"INCOMPLETE_ON_" + other: reason for other, reason in incomplete_on.items()}
     for backend in backends:
-        _round_trip_test("%s_%s_test" % (name, backend), name, backend, {
-            "DIFFERENCE": difference,
-            "CAUSE": cause,
-            "KIND": kind,
-            "OTHER_BACKENDS": " ".join([other for other in backends if other != backend]),
-        } | {"INCOMPLETE_ON_" + other: reason for other, reason in incomplete_on.items()})
+        others = " ".join([other for other in backends if other != backend])
+        _round_trip_test("%s_%s_test" % (name, backend), name, backend, env | {"OTHER_BACKENDS": others})
+
+    for toolchain in ["clang22", "clang22_lto", "clang23"]:
+        # `explain` has no plugin for LLVM 23.
+        explains = cause and toolchain != "clang23"
+        omprr_flags = ("--reproducible" if reproducible else "") + (" --explain" if explains else "")
+        toolchain_env = env | {"CAUSE": cause if explains else ""}
+        served = [backend for backend in backends if backend not in not_with.get(toolchain, [])]
+        _toolchain_test(name, toolchain, src, served, toolchain_env, omprr_flags, copts + linkopts)
 
     # Debian's LLVM 22 has no device runtime for GPUs, and only a simulator can
     # be made to change its schedule.

@@ -21,7 +21,7 @@ run_plain() {
   fi
   # If there is a CPU image, its four devices come first.
   local first=0
-  if grep -q -a x86_64-pc-linux-gnu program; then first=4; fi
+  if [[ ${HAS_CPU_IMAGE:-true} == true ]] && grep -q -a x86_64-pc-linux-gnu program; then first=4; fi
   if [[ $program == */unified_* ]]; then local -x HSA_XNACK=1 OMPRR_SIM_CUDA_HOST_ACCESS=1; fi
   LD_LIBRARY_PATH=$prefix/lib/omprr/sim OMP_DEFAULT_DEVICE=$first expect_status 0 ./program
 }
@@ -73,7 +73,7 @@ expect_diagnosis_on() {
   expect_json 'all(.launches[]; .verdict == "identical" or .verdict == "different")'
   expect_json "[.launches[].differences[]]
     | length > 0 and all(.kind == \"$DIFFERENCE\")"
-  [[ $backend == host ]] || return 0
+  [[ $backend == host && -n $CAUSE ]] || return 0
   expect_status 1 omprr explain run.omprr --simulate --device "$1" --json
   expect_json "[.launches[].causes[]] | length > 0 and all(.kind == \"$CAUSE\" and .confirmed)"
 }
@@ -81,10 +81,14 @@ expect_diagnosis_on() {
 # What the simulated driver saw, without addresses, in an order that threads
 # cannot change. Bytes that a kernel does not declare mean nothing.
 launches_in() {
-  jq -c 'select(.kernel | startswith("__omp_offloading"))
+  jq -c --arg toolchain "${TOOLCHAIN:-}" 'select(.kernel | startswith("__omp_offloading"))
     | .globals |= .__omp_rtl_device_environment
-    | .parameters |= [(.[0] | .pointer // .value, .contents),
-        (.[1:][] | select(.name != "padding") | .value | sub("^0x0000[257].*"; "address"))]' "$1" | sort
+    | .parameters |= map(select(.name != "padding"))
+    # LLVM 23 passes the launch environment last, and that ends in padding.
+    | if $toolchain == "clang23" then .parameters |= [.[-1] | .contents |= .[:3]] + .[:-1] else . end
+    # Flang leaves the upper half of a short number as it finds it.
+    | if $toolchain == "flang22" then .parameters[1:][].value = "" else . end
+    | .parameters |= [(.[0] | .pointer // .value, .contents), (.[1:][].value | sub("^0x0000[257].*"; "address"))]' "$1" | sort
 }
 
 expect_the_same_through_liboffload() {

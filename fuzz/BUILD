@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 load("//bazel:omp_program.bzl", "omp_program")
 load("//bazel:proto.bzl", "proto_messages")
 

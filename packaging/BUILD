@@ -1,4 +1,5 @@
-load("@omprr_sdk//:paths.bzl", "SDK")
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 
 package(default_visibility = ["//:__pkg__"])
 
@@ -29,8 +30,8 @@ genrule(
     srcs = [
         "completion.bash",
         "describe.sh",
+        "omprr-config-version.cmake.in",
         "omprr.pc.in",
-        "write_version.cmake",
         # As a tool, it would be built a second time.
         ":describe_command",
     ],
@@ -75,7 +76,6 @@ sh_test(
     name = "package_test",
     size = "medium",
     srcs = ["package_test.sh"],
-    args = [SDK],
     data = [
         ":deb",
         ":packing",
@@ -84,5 +84,26 @@ sh_test(
         "//ci:shell_test",
     ],
     # A package must need only the libraries that it declares.
+    tags = ["no_sanitizer"],
+)
+
+filegroup(
+    name = "old_glibc",
+    srcs = [
+        "old_glibc.sh",
+        ":tarball",
+    ],
+    visibility = ["//ci/toolchains:__pkg__"],
+)
+
+sh_test(
+    name = "old_glibc_test",
+    size = "small",
+    srcs = ["old_glibc_test.sh"],
+    data = [
+        ":old_glibc",
+        "//ci:shell_test",
+        "//corpus:structs",
+    ],
     tags = ["no_sanitizer"],
 )

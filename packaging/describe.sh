@@ -8,5 +8,6 @@ version=$("$describe" version)
 
 "$describe" man >"$out/omprr.1"
 "$describe" completion <"$here/completion.bash" >"$out/omprr.bash"
-sed "s/@VERSION@/$version/" "$here/omprr.pc.in" >"$out/omprr.pc"
-cmake -D VERSION="$version" -D OUTPUT="$(realpath "$out")/omprr-config-version.cmake" -P "$here/write_version.cmake"
+for file in omprr.pc omprr-config-version.cmake; do
+  sed "s/@VERSION@/$version/" "$here/$file.in" >"$out/$file"
+done

@@ -11,24 +11,15 @@ umask 022
 # The start of 2000. tar warns about times near 0.
 export LC_ALL=C SOURCE_DATE_EPOCH=946684800
 
-# The packages, with their least versions, that hold what the binaries link.
-dependencies() {
-  mkdir "$work/debian"
-  touch "$work/debian/control"
-  find "$1/bin" "$1/lib" -type f \( -path '*/bin/*' -o -name '*.so' \) -print0 | sort -z |
-    env -C "$work" xargs -0 dpkg-shlibdeps --warnings=0 -O | sed 's/^shlibs:Depends=//'
-}
-
 make_deb() {
-  local root=$work/root depends size
+  local root=$work/root size
   "$here/copy_tree.sh" "$prefix" "$root/usr"
   gzip -9 -n "$root/usr/share/man/man1/omprr.1"
   cat "$root"/usr/share/doc/omprr/{NOTICE,LICENSE} >"$root/usr/share/doc/omprr/copyright"
   # Not du, whose answer depends on the file system.
   size=$(find "$root" -type f -printf '%s\n' | awk '{ total += int(($1 + 1023) / 1024) } END { print total }')
   mkdir "$root/DEBIAN"
-  depends=$(dependencies "$root/usr")
-  sed -e "s/@VERSION@/$version/" -e "s/@SIZE@/$size/" -e "s/@DEPENDS@/$depends/" "$here/control.in" >"$root/DEBIAN/control"
+  sed -e "s/@VERSION@/$version/" -e "s/@SIZE@/$size/" "$here/control.in" >"$root/DEBIAN/control"
   (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
   chmod -R g-s "$root"
   find "$root" -exec touch --date="@$SOURCE_DATE_EPOCH" {} +

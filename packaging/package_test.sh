@@ -1,11 +1,9 @@
 #!/usr/bin/env bash
 # Uses the .deb and the tarball as their users would, away from the build.
-# Usage: package_test.sh SDK
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
 deb=$data/packaging/omprr.deb
 tarball=$data/packaging/omprr.tar.gz
-export OMPRR_SDK=$1
 read -r _ version _ < <(omprr --version)
 
 dpkg -x "$deb" "$TEST_TMPDIR/deb"
@@ -13,7 +11,7 @@ from_deb=$TEST_TMPDIR/deb/usr
 tar -C "$TEST_TMPDIR" -x -f "$tarball"
 from_tarball=$TEST_TMPDIR/moved
 mv "$TEST_TMPDIR/omprr-$version" "$from_tarball"
-export PATH=$from_deb/bin:/usr/bin:/bin
+export PATH=$from_deb/bin:$toolchain_path
 
 commands() { omprr --help | sed -n '/^Subcommands:/,/^$/s/^  \([a-z-]*\) .*/\1/p' | grep .; }
 options_of() { omprr "$1" --help | sed -n '/^Options:/,/^$/s/^  \(-[^ ]*\).*/\1/p' | tr , '\n'; }
@@ -73,15 +71,13 @@ test_the_versions_agree() {
   [[ $(PKG_CONFIG_PATH=$from_deb/lib/pkgconfig pkg-config --modversion omprr) == "$version" ]]
 }
 
-test_depends_is_what_the_binaries_link() {
-  local libraries
-  mapfile -t libraries < <(find "$from_deb" -type f \( -path '*/usr/bin/*' -o -name '*.so*' \) -exec llvm-readelf-19 --dynamic {} + |
-    sed -n 's|.*(NEEDED).*\[\(.*\)\]|*/lib/x86_64-linux-gnu/\1|p' | sort -u)
-  ((${#libraries[@]} > 5))
-  dpkg-query -S "${libraries[@]}" | cut -d: -f1 | sort -u >linked
-  dpkg-deb -f "$deb" Depends | tr , '\n' | awk '{ print $1 }' | sort -u >declared
-  diff linked declared
-  dpkg-deb -f "$deb" Depends | grep -q 'libc6 (>= '
+test_the_binaries_need_only_glibc_2_28() {
+  find "$from_deb" -type f \( -path '*/usr/bin/*' -o -name '*.so*' -o -name omprr-worker \) \
+    -exec llvm-readelf-19 --dynamic --version-info {} + >stdout
+  # Only the recorder needs libgcc_s and libomp, and its program has both.
+  [[ $(sed -n 's|.*(NEEDED).*\[\(.*\)\.so.*|\1|p' stdout | LC_ALL=C sort -u | xargs) == 'ld-linux-x86-64 libc libdl libgcc_s libm libomp libpthread librt' ]]
+  [[ $({ grep -o 'GLIBC_2[0-9.]*' stdout && echo GLIBC_2.28; } | sort -V | tail -n 1) == GLIBC_2.28 ]]
+  [[ $(dpkg-deb -f "$deb" Depends) == 'libc6 (>= 2.28)' ]]
   dpkg-deb -I "$deb" md5sums | env -C "$TEST_TMPDIR/deb" md5sum --quiet --check
 }
 
@@ -189,7 +185,7 @@ test_the_man_page_has_every_option() {
 
 # Usage: completes LINE EXPECTED...
 completes() {
-  bash -c 'source /usr/share/bash-completion/bash_completion
+  debian=$debian bash -c 'source "$debian/usr/share/bash-completion/bash_completion"
     __load_completion omprr
     COMP_LINE=$1 COMP_POINT=${#1}
     read -r -a COMP_WORDS <<<"${1//=/ = }"
@@ -224,9 +220,11 @@ test_completion() {
 
 test_the_licences_are_there() {
   local notice
-  for notice in 'Apache License' Abseil CLI11 'JSON for Modern C++' xxHash RE2 LLVM libiberty newlib 'Protocol Buffers' 'Advanced Micro Devices' NVIDIA; do
+  for notice in 'Apache License' Abseil CLI11 'JSON for Modern C++' xxHash RE2 LLVM libiberty newlib 'Protocol Buffers' 'Advanced Micro Devices' NVIDIA \
+    elfutils libstdc++ Zstandard LZ4 zlib libffi libomp; do
     grep -q -F "$notice" "$from_deb/share/doc/omprr/copyright" || fail "no notice for $notice"
   done
+  grep -q 'GNU LESSER GENERAL PUBLIC LICENSE' "$from_tarball/share/doc/omprr/LGPL-3"
 }
 
 run_tests

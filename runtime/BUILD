@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
 package(default_visibility = [

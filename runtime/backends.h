@@ -66,6 +66,10 @@ struct BackendTraits {
   // the blocks, it starts a few on each compute unit.
   uint32_t default_blocks = 0;
   uint32_t default_threads = 256;
+  // The shared memory that a block gets without asking for more.
+  uint32_t block_shared_bytes = 0;
+  // Its limit on a grid counts threads, not blocks.
+  bool limits_whole_grid = false;
   // malloc in a kernel takes memory that the host set aside, not the driver.
   bool needs_heap_from_host = false;
 };
@@ -98,6 +102,7 @@ inline constexpr BackendTraits kBackendTable[] = {
         .debug_info_order = 3,
         .default_blocks = 3200,
         .default_threads = 128,
+        .block_shared_bytes = 48 << 10,
     },
     {
         .name = "hsa",
@@ -115,6 +120,8 @@ inline constexpr BackendTraits kBackendTable[] = {
         .toolchain = BackendTraits::Toolchain::kRocm,
         .debug_info_order = 1,
         .default_threads = 256,
+        .block_shared_bytes = 64 << 10,
+        .limits_whole_grid = true,
         .needs_heap_from_host = true,
     },
     {

@@ -1,5 +1,7 @@
 """Builds a device plugin, and tests it against the common conformance suite."""
 
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
+
 def device_plugin(name, deps):
     """A loadable libomprr_<name>.so that exports only the plugin entry points.
 
@@ -7,7 +9,7 @@ def device_plugin(name, deps):
       name: The backend's name.
       deps: Libraries, with alwayslink, that define omprr::CreateBackend.
     """
-    native.cc_binary(
+    cc_binary(
         name = "libomprr_%s.so" % name,
         additional_linker_inputs = ["//runtime:plugin.map"],
         linkopts = [
@@ -30,7 +32,7 @@ def conformance_test(name, backend, target, driver_calls = []):
       driver_calls: Those that the plugin cannot do without. Each is made to fail.
     """
     kernels = "//runtime:conformance_kernels_" + target
-    native.cc_test(
+    cc_test(
         name = name,
         size = "small",
         data = ["//:omprr", kernels],

@@ -1,3 +1,5 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+
 INSTRUCTION_SETS = {
     "Sse2": [],
     "Avx2": ["-mavx2"],

@@ -1,14 +1,11 @@
 #!/usr/bin/env bash
 # Compiles the maths library to one file of bitcode that suits any processor of
-# a target.
-# Usage: build.sh TRIPLE OUTPUT SOURCE...
+# a target. LLVM 19's programs are on PATH.
+# Usage: build.sh NEWLIB_ARCHIVE TRIPLE OUTPUT SOURCE...
 set -euo pipefail
-triple=$1 output=$2
-shift 2
-# From Debian's newlib-source.
-archive=/usr/src/newlib/newlib-3.3.0.tar.xz
+archive=$1 triple=$2 output=$3
+shift 3
 root=$(dirname "$0")/../..
-PATH=/usr/lib/llvm-19/bin:$PATH
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 

@@ -1,4 +1,5 @@
-load("@omprr_sdk//:paths.bzl", "SDK")
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
 package(default_testonly = True)
@@ -58,7 +59,6 @@ sh_test(
     name = "bitwise_test",
     size = "medium",
     srcs = ["bitwise_test.sh"],
-    args = [SDK],
     data = PROGRAMS.keys() + [
         ":accuracy",
         "//ci:shell_test",

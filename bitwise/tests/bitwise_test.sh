@@ -1,10 +1,8 @@
 #!/usr/bin/env bash
 # `omprr flags --bitwise` gives the same bits everywhere, and the right ones.
-# Usage: bitwise_test.sh SDK
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
 here=$data/bitwise/tests
-export OMPRR_SDK=$1
 
 # Usage: run_on BACKEND PROGRAM ARGUMENT...
 run_on() { expect_status 0 omprr record --simulate --device "$1" -o run.omprr -- "$here/$2" "${@:3}"; }
@@ -118,9 +116,9 @@ test_no_later_flag_brings_contraction_back() {
 test_it_serves_other_architectures_and_compilers() {
   write_program
   targets=sm_70,sm_80,gfx908,gfx942,gfx1100 compile 0 -Werror app.c -lm -o app
-  compiler=clang-22 compile 0 -Werror -idirafter /usr/lib/llvm-19/lib/clang/19/include \
-    -L/usr/lib/llvm-22/lib -L/usr/lib/llvm-19/lib app.c -lm -o app
-  LD_LIBRARY_PATH=/usr/lib/llvm-22/lib expect_status 0 ./app
+  compiler=clang-22 compile 0 -Werror -idirafter "$debian/usr/lib/llvm-19/lib/clang/19/include" \
+    -L"$debian/usr/lib/llvm-22/lib" -L"$debian/usr/lib/llvm-19/lib" app.c -lm -o app
+  LD_LIBRARY_PATH=$debian/usr/lib/llvm-22/lib expect_status 0 ./app
   expect_stdout '^0x1p-29 2432902008176640000$'
 }
 

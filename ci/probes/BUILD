@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//bazel:omp_program.bzl", "omp_program")
 
 package(default_visibility = ["//ci:__pkg__"])

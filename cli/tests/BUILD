@@ -1,4 +1,4 @@
-load("@omprr_sdk//:paths.bzl", "SDK")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
 sh_test(
@@ -15,7 +15,6 @@ sh_test(
     name = "doctor_test",
     size = "medium",
     srcs = ["doctor_test.sh"],
-    args = [SDK],
     data = ["//ci:shell_test"],
     # The compilers that it starts would get the sanitizer's runtime.
     tags = ["no_sanitizer"],
@@ -25,12 +24,11 @@ sh_test(
     name = "newcomer_test",
     size = "medium",
     srcs = ["newcomer_test.sh"],
-    args = [SDK],
     data = [
         "//:bazelw",
         "//:demo",
         "//:install",
-        "//bazel:toolchain.sh",
+        "//bazel:toolchain_scripts",
         "//ci:shell_test",
         "//corpus:check.h",
         "//corpus:heat.c",

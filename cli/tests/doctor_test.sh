@@ -1,10 +1,8 @@
 #!/usr/bin/env bash
 # `omprr doctor`, and how `omprr flags` follows the user's compiler.
-# Usage: doctor_test.sh SDK
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
-sdk=$1
-export OMPRR_SDK=$sdk
+sdk=$OMPRR_SDK
 
 # Usage: make_cuda FOLDER VERSION. It is the real one under another number.
 make_cuda() {
@@ -52,10 +50,10 @@ test_flags_follow_cc_through_a_wrapper() {
   local compiler
   for compiler in clang-22 'env clang-22' "$PWD/my cc"; do
     CC=$compiler expect_status 0 omprr flags
-    expect_stdout 'rpath,/usr/lib/llvm-22/lib '
+    expect_stdout "rpath,$debian/usr/lib/llvm-22/lib "
   done
   CC=clang-22 expect_status 0 omprr flags --compiler clang-19
-  expect_stdout 'rpath,/usr/lib/llvm-19/lib '
+  expect_stdout "rpath,$debian/usr/lib/llvm-19/lib "
 }
 
 test_a_cc_that_is_no_clang_is_ignored_unless_it_is_chosen() {
@@ -63,7 +61,7 @@ test_a_cc_that_is_no_clang_is_ignored_unless_it_is_chosen() {
   for compiler in gcc absent ' '; do
     [[ $(CC=$compiler omprr flags) == "$(omprr flags)" ]]
     expect_status 2 omprr flags --compiler "$compiler"
-    expect_one_message '--compiler: .*is not (Clang 19 or later|on PATH)'
+    expect_one_message '--compiler: .*is not (Clang or Flang 19 or later|on PATH)'
   done
 }
 

@@ -12,7 +12,7 @@ dump() { expect_status 0 omprr dump run.omprr --launch "$1" --var "$2" -o "$2.np
 
 # Runs the Python on the standard input, in which v(NAME) loads NAME.npy.
 check() {
-  /usr/bin/python3 -W error -c "import numpy as np
+  python3 -W error -c "import numpy as np
 v = lambda name: np.load(name + '.npy')
 $(cat)"
 }

@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
-# What the README asks a newcomer to do. Usage: newcomer_test.sh SDK
+# What the README asks a newcomer to do.
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
-export OMPRR_SDK=$1
 
 # Usage: compile OUTPUT FLAGS_FOR_OMPRR...
 compile() {
@@ -30,11 +29,11 @@ test_the_demo() {
 test_an_installed_tree_stands_alone() {
   BUILD_WORKING_DIRECTORY=$PWD expect_status 0 env -C "$data" ./install first
   mv first 'moved here'
-  export PATH="$PWD/moved here/bin:/usr/bin:/bin"
+  export PATH="$PWD/moved here/bin:$toolchain_path"
   [[ -z $(find 'moved here' -type l) && -f 'moved here/include/omprr.h' ]]
   # Nothing may lead back to the checkout, or to a cache.
   find 'moved here/bin' 'moved here/lib' -type f \( -name omprr -o -name '*.so*' \) -exec llvm-readelf-19 --dynamic {} + >stdout
-  if grep -E 'RUNPATH|RPATH' stdout | grep -v -F '[/usr/lib/'; then fail "it depends on the build"; fi
+  if grep -E 'RUNPATH|RPATH' stdout | grep -v ORIGIN; then fail "it depends on the build"; fi
 
   compile heat
   expect_status 0 omprr record -- ./heat
@@ -51,16 +50,18 @@ test_flags_build_an_image_for_each_target() {
   expect_stdout ' -ffp-contract=off -D__nv_sqrtf=__nv_fsqrt_rn'
 }
 
-test_bazelw_lists_what_it_cannot_install() {
-  # A machine with no package manager, and nothing installed.
+test_bazelw_lists_what_it_needs() {
+  # A machine with no package manager.
   mkdir bin
   local tool
-  for tool in bash dirname readlink grep cksum cut mkdir flock paste; do
+  for tool in bash dirname readlink grep cksum cut mkdir flock; do
     ln -s "$(type -P "$tool")" bin/
   done
-  PATH=$PWD/bin OMPRR_CACHE=$PWD/cache expect_status 1 "$data/bazelw" version
-  expect_stderr 'apt-get install --no-install-recommends clang-19 .* shellcheck'
-  expect_stderr 'micromamba, mamba or conda on PATH.* bazel=7'
+  PATH=$PWD/bin OMPRR_CACHE="$PWD/my cache" expect_status 1 "$data/bazelw" version
+  expect_stderr 'Debian 12, with apt-get'
+  expect_stderr 'micromamba, mamba or conda on PATH'
+  expect_stderr 'OMPRR_CACHE set to a path without spaces'
+  [[ ! -e 'my cache' ]]
 }
 
 run_tests

@@ -29,7 +29,7 @@ test_each_configuration_is_verified_and_ranked() {
   expect_stdout '^ +[12] +num_teams\(2\) thread_limit\(1\) +2 x 1 .*s to .* identical$'
   expect_stdout '^recommended: '
   tune 0 --num-teams 2 --num-threads 1 --csv
-  /usr/bin/python3 -c '
+  python3 -c '
 import csv
 rows = list(csv.DictReader(open("stdout")))
 assert [row["rank"] for row in rows] == ["1", "2"] and all(None not in row for row in rows)

@@ -1,3 +1,4 @@
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load(":bugs.bzl", "bug_pair")
 
 package(default_visibility = ["//:__subpackages__"])

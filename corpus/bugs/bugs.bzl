@@ -1,5 +1,6 @@
 """Adds a wrong program and its corrected form to the corpus."""
 
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
 def bug_pair(src, faults_on_gpus = False, name = None):
@@ -20,7 +21,7 @@ def bug_pair(src, faults_on_gpus = False, name = None):
             reproducible = True,
             targets = ["host", "cuda", "hsa"],
         )
-    native.sh_test(
+    sh_test(
         name = name + "_test",
         size = "medium",
         srcs = ["bugs_test.sh"],

@@ -1,3 +1,6 @@
+load("@omprr_sdk//:paths.bzl", "SDK")
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
 package(default_testonly = True)
@@ -18,6 +21,7 @@ omp_program(
         "-fPIC",
         "-shared",
         "-fno-openmp",
+        "-isystem%s/libraries/include" % SDK,
     ],
     targets = [],
 )

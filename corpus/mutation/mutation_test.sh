@@ -10,7 +10,7 @@ kinds=(constant operator bound initialiser store callee)
 read -r -a flags <<<"$(omprr flags --reproducible)"
 
 # Without this, libomptarget does not find libomp, and tells no tool anything.
-export LD_LIBRARY_PATH=/usr/lib/llvm-19/lib
+export LD_LIBRARY_PATH=$debian/usr/lib/llvm-19/lib
 
 # Usage: build SOURCE OUTPUT
 build() {

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load("//bazel:proto.bzl", "proto_messages")
 
 package(default_visibility = [

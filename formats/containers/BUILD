@@ -1,3 +1,6 @@
+load("@omprr_sdk//:paths.bzl", "LLVM")
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+
 package(default_visibility = [
     "//formats:__subpackages__",
     "//fuzz:__pkg__",
@@ -71,7 +74,7 @@ cc_library(
         testonly = True,
         srcs = ["sample.ll"],
         outs = ["sample%s.bc" % version],
-        cmd = "/usr/lib/llvm-%s/bin/llvm-as $< -o $@" % version,
+        cmd = LLVM[int(version)] + "/bin/llvm-as $< -o $@",
     )
     for version in [
         "19",

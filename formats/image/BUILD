@@ -1,7 +1,11 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+load("//bazel:proto.bzl", "proto_messages")
+
 package(default_visibility = [
     "//ci:__subpackages__",
     "//cli:__subpackages__",
     "//formats:__subpackages__",
+    "//fortran:__pkg__",
     "//fuzz:__pkg__",
     "//recorder:__subpackages__",
     "//replayer:__subpackages__",
@@ -47,11 +51,13 @@ cc_library(
         "code_image.cc",
         "image_layout.cc",
         "kernel_name.cc",
+        "producer.cc",
     ],
     hdrs = [
         "code_image.h",
         "image_layout.h",
         "kernel_name.h",
+        "producer.h",
     ],
     deps = [
         ":amd_metadata",
@@ -71,7 +77,7 @@ cc_library(
     hdrs = ["debug_info.h"],
     deps = [
         ":elf_file",
-        ":type",
+        ":stored_types",
         "//base",
         "//third_party:libdw",
     ],
@@ -100,4 +106,43 @@ cc_library(
     name = "source_path",
     srcs = ["source_path.cc"],
     hdrs = ["source_path.h"],
+)
+
+exports_files(["type.proto"])
+
+proto_messages(
+    name = "type_proto",
+    src = "type.proto",
+)
+
+cc_library(
+    name = "stored_types",
+    srcs = ["stored_types.cc"],
+    hdrs = ["stored_types.h"],
+    deps = [
+        ":type",
+        ":type_proto",
+    ],
+)
+
+cc_library(
+    name = "fortran_descriptor",
+    srcs = ["fortran_descriptor.cc"],
+    hdrs = ["fortran_descriptor.h"],
+    deps = [
+        ":type",
+        "//base",
+    ],
+)
+
+cc_test(
+    name = "fortran_test",
+    size = "small",
+    srcs = ["fortran_test.cc"],
+    deps = [
+        ":fortran_descriptor",
+        ":images",
+        ":stored_types",
+        "//third_party:gtest",
+    ],
 )

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "base/bytes.h"
 #include "base/json/limits.h"
 
@@ -14,8 +13,11 @@ constexpr uint32_t kMetadataNote = 32;
 
 void Add(std::string_view packed, AmdMetadata& metadata) {
   const nlohmann::json root = nlohmann::json::from_msgpack(packed);
-  metadata.architecture = absl::StripPrefix(
-      root.at("amdhsa.target").get<std::string>(), "amdgcn-amd-amdhsa--");
+  // The triple before it has three parts until LLVM 22, and four from 23.
+  const std::string target = root.at("amdhsa.target");
+  const size_t processor = target.find("-gfx");
+  metadata.architecture =
+      processor == std::string::npos ? target : target.substr(processor + 1);
   for (const nlohmann::json& kernel : root.at("amdhsa.kernels")) {
     auto& arguments = metadata.arguments[kernel.at(".name")];
     for (const nlohmann::json& argument :

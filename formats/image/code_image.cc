@@ -3,9 +3,7 @@
 #include <cstdint>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
 #include "formats/containers/bitcode.h"
@@ -14,6 +12,7 @@
 #include "formats/image/amd_metadata.h"
 #include "formats/image/elf_file.h"
 #include "formats/image/kernel_name.h"
+#include "formats/image/producer.h"
 
 namespace omprr {
 namespace {
@@ -56,25 +55,16 @@ std::string AmdArchitecture(const ElfFile& elf) {
   return metadata.ok() ? metadata->architecture : "unknown";
 }
 
-std::string Compiler(const ElfFile& elf) {
-  const ElfFile::Section* comment = elf.FindSection(".comment");
-  if (comment == nullptr) return "";
-  for (const std::string_view line : absl::StrSplit(comment->bytes, '\0')) {
-    if (absl::StrContains(line, "clang version")) return std::string(line);
-  }
-  return "";
-}
-
 ImageDescription DescribeElf(const ElfFile& elf) {
   const Form form =
       elf.header().e_type == ET_REL ? Form::kUnlinked : Form::kMachineCode;
   switch (elf.header().e_machine) {
     case EM_X86_64:
-      return {"host", "x86_64", Compiler(elf), form};
+      return {"host", "x86_64", Producer::Of(elf).name, form};
     case EM_CUDA:
-      return {"cuda", CudaArchitecture(elf), Compiler(elf), form};
+      return {"cuda", CudaArchitecture(elf), Producer::Of(elf).name, form};
     case EM_AMDGPU:
-      return {"hsa", AmdArchitecture(elf), Compiler(elf), form};
+      return {"hsa", AmdArchitecture(elf), Producer::Of(elf).name, form};
     default:
       return {.architecture = "unknown", .form = Form::kUnknown};
   }
@@ -89,7 +79,7 @@ ImageDescription DescribeBitcode(const Bitcode& bitcode) {
     description.architecture = "x86_64";
   } else if (triple.starts_with("nvptx64-")) {
     description.backend = "cuda";
-  } else if (triple.starts_with("amdgcn-")) {
+  } else if (triple.starts_with("amdgcn-") || triple.starts_with("amdgpu")) {
     description.backend = "hsa";
     for (const char* feature : {"sramecc", "xnack"}) {
       for (const char* sign : {"+", "-"}) {

@@ -8,6 +8,7 @@
 #include "formats/image/debug_info.h"
 #include "formats/image/image_layout.h"
 #include "formats/image/kernel_name.h"
+#include "formats/image/producer.h"
 #include "gtest/gtest.h"
 
 namespace omprr {
@@ -45,6 +46,31 @@ TEST(KernelNameTest, RejectsOtherSymbols) {
                              "__omp_offloading_1_2_f_l5_kernel_environment"}) {
     EXPECT_FALSE(KernelName::Parse(symbol).has_value()) << symbol;
   }
+}
+
+TEST(ProducerTest, LooksPastTheLibrariesInAnImage) {
+  using namespace std::string_view_literals;
+  const Producer upstream = Producer::FromComments(
+      "Linker: LLD 24.0\0AMD clang version 19.0.0git\0clang version 23.1.4\0GCC: 12"sv);
+  EXPECT_EQ(upstream.name, "clang version 23.1.4");
+  EXPECT_EQ(upstream.AbiVersion(), 5);
+  EXPECT_FALSE(upstream.is_amds);
+  EXPECT_TRUE(Producer::FromComments("AMD flang version 22.0.0git").is_amds);
+  EXPECT_EQ(Producer::FromComments("GCC: 12").AbiVersion(), 0);
+}
+
+TEST(MayHoldAddressTest, NeedsAWordOfChars) {
+  const Type character = {.kind = Type::Kind::kSigned, .size = 1};
+  Type text = {.kind = Type::Kind::kArray, .size = 7, .element = &character};
+  Type record = {
+      .kind = Type::Kind::kStruct, .size = 16, .members = {{"text", 0, &text}}};
+  EXPECT_TRUE(MayHoldAddress(character));
+  EXPECT_FALSE(MayHoldAddress(record));
+  text.size = 0;
+  EXPECT_TRUE(MayHoldAddress(record));
+  text.size = 7;
+  record.members.push_back({"end", 7, &character});
+  EXPECT_TRUE(MayHoldAddress(record));
 }
 
 class ImageTest : public testing::Test {

@@ -5,13 +5,16 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "base/bytes.h"
 #include "formats/image/elf_file.h"
+#include "formats/image/stored_types.h"
 
 namespace omprr {
 namespace {
@@ -123,6 +126,7 @@ class DebugInfo::Reader {
       elf_ = ElfFile::Parse(own_image_);
     }
     allowance_ = kMostSharing * image.size() + *expanded;
+    FindSignatures();
     dwarf_ = dwarf_begin_elf(elf_->handle(), DWARF_C_READ, nullptr);
     Dwarf_CU* unit = nullptr;
     Dwarf_Die root;
@@ -159,6 +163,24 @@ class DebugInfo::Reader {
     const auto found = functions_.find(name);
     if (found == functions_.end()) return std::nullopt;
     return found->second;
+  }
+
+  struct Fortran {
+    pb::FortranSignature signature;
+    std::vector<Type> types;
+  };
+
+  // Null for a kernel that omprr's plugin for Flang did not see.
+  const Fortran* FortranKernel(std::string_view kernel) {
+    const auto bytes = signatures_.find(kernel);
+    if (bytes == signatures_.end()) return nullptr;
+    const auto [known, is_new] = fortran_.try_emplace(bytes->first);
+    Fortran& fortran = known->second;
+    if (is_new && Spend(bytes->second.size() * sizeof(Type)) &&
+        fortran.signature.ParseFromArray(bytes->second.data(),
+                                         bytes->second.size()))
+      fortran.types = ReadTypes(fortran.signature.types());
+    return fortran.types.empty() ? nullptr : &fortran;
   }
 
   const Type* Variable(uint64_t address) {
@@ -199,6 +221,20 @@ class DebugInfo::Reader {
     is_past_limit_ |= ++depth_ > kDeepestNesting;
     if (!is_past_limit_) step();
     --depth_;
+  }
+
+  void FindSignatures() {
+    for (const ElfFile::Symbol& symbol : elf_->Symbols(SHT_SYMTAB)) {
+      std::string_view kernel = symbol.name;
+      if (!absl::ConsumePrefix(&kernel, "__omprr_signature_") ||
+          symbol.entry.st_shndx >= elf_->sections().size())
+        continue;
+      const ElfFile::Section& section = elf_->sections()[symbol.entry.st_shndx];
+      const uint64_t offset = symbol.entry.st_value - section.header.sh_addr;
+      if (Fits(offset, symbol.entry.st_size, section.bytes.size()))
+        signatures_[std::string(kernel)] =
+            section.bytes.substr(offset, symbol.entry.st_size);
+    }
   }
 
   void Index(Dwarf_Die parent) {
@@ -350,6 +386,8 @@ class DebugInfo::Reader {
   absl::flat_hash_map<const void*, const Type*> types_;
   // By name, since each unit describes a class anew.
   absl::flat_hash_set<std::string> base_classes_;
+  absl::flat_hash_map<std::string, std::string_view> signatures_;
+  std::map<std::string, Fortran> fortran_;
   std::deque<Type> storage_;
   const Type void_ = {.name = "void"};
 };
@@ -361,12 +399,21 @@ DebugInfo::~DebugInfo() = default;
 
 std::optional<std::vector<KernelParameter>> DebugInfo::Parameters(
     std::string_view kernel_symbol) {
+  std::vector<KernelParameter> parameters;
+  if (const Reader::Fortran* fortran = reader_->FortranKernel(kernel_symbol)) {
+    for (const auto& parameter : fortran->signature.parameters()) {
+      const size_t type =
+          std::min<size_t>(parameter.type(), fortran->types.size() - 1);
+      parameters.push_back(
+          {parameter.name(), &fortran->types[type], &parameter});
+    }
+    return parameters;
+  }
   // The kernel itself takes every scalar as a 64-bit integer. With -g it wraps
   // a function that has the source's types.
   const std::optional<Dwarf_Die> function =
       reader_->Function(absl::StrCat(kernel_symbol, "_debug__"));
   if (!function.has_value()) return std::nullopt;
-  std::vector<KernelParameter> parameters;
   reader_->ForEachChild(*function, [&](Dwarf_Die die) {
     if (dwarf_tag(&die) == DW_TAG_formal_parameter) {
       parameters.push_back({reader_->NameOf(die), reader_->TypeOf(die)});
@@ -381,6 +428,8 @@ std::optional<std::vector<KernelParameter>> DebugInfo::Parameters(
 }
 
 std::string DebugInfo::SourceFile(std::string_view kernel_symbol) {
+  if (const Reader::Fortran* fortran = reader_->FortranKernel(kernel_symbol))
+    return fortran->signature.file();
   std::optional<Dwarf_Die> function =
       reader_->Function(std::string(kernel_symbol));
   if (!function.has_value()) return "";

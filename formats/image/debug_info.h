@@ -9,17 +9,20 @@
 #include <vector>
 
 #include "formats/image/type.h"
+#include "formats/image/type.pb.h"
 
 namespace omprr {
 
 struct KernelParameter {
   std::string name;
   const Type* type;
+  // For a Fortran kernel's.
+  const pb::FortranSignature::Parameter* declaration = nullptr;
 };
 
-// The DWARF of a device image, or of the host code around it. Without any, or
-// past a limit, every query comes back empty. The image must outlive it. Not
-// thread-safe.
+// The DWARF of a device image, or of the host code around it, and the
+// signatures that stand in for it in Fortran. Without any, or past a limit,
+// every query comes back empty. The image must outlive it. Not thread-safe.
 class DebugInfo {
  public:
   explicit DebugInfo(std::string_view image);

@@ -16,6 +16,7 @@
 #include "formats/containers/ptx.h"
 #include "formats/image/elf_file.h"
 #include "formats/image/kernel_name.h"
+#include "formats/image/producer.h"
 
 namespace omprr {
 namespace {
@@ -31,6 +32,7 @@ constexpr std::string_view kToolchainPrefixes[] = {
     "_ZN4ompx",        "_ZStL8__ioinit", "__dso_handle",      "__fini_array_",
     "__init_array_",   "__llvm_",        "__omp_offloading_", "__omp_rtl_",
     "__hip_cuid_",     "__unnamed_",     "completed.",        "__omprr_",
+    "anon.",
 };
 
 constexpr std::string_view kAllocators[] = {
@@ -322,8 +324,39 @@ bool IsLasting(const Bitcode::Variable& variable) {
 bool IsProgramData(const Bitcode::Variable& variable) {
   // The constants without a name of their own are source locations.
   return IsLasting(variable) && !IsToolchainData(variable.name) &&
-         !(variable.is_constant &&
-           (variable.name.empty() || variable.name.starts_with("anon.")));
+         !(variable.is_constant && variable.name.empty());
+}
+
+// LLVM 23 took a field out of each kernel's environment.
+void NoteKernelEnvironment(std::string_view name, uint64_t size,
+                           ImageLayout& layout) {
+  if (!name.ends_with("_kernel_environment")) return;
+  if (size == 48) layout.abi_version = 3;
+  if (size == 40) layout.abi_version = 5;
+}
+
+// The kernels of the CPU device and bare ones have no environment, so there
+// only the compiler's name tells.
+void DescribeProducer(const ElfFile& elf, ImageLayout& layout) {
+  const Producer producer = Producer::Of(elf);
+  layout.is_from_amdclang = producer.is_amds;
+  layout.abi_version = producer.AbiVersion();
+  for (const auto& [key, symbol] : layout.symbols)
+    NoteKernelEnvironment(key, symbol.size, layout);
+}
+
+void FindSharedBytes(const ElfFile& elf, ImageLayout& layout) {
+  for (const ElfFile::Section& section : elf.sections()) {
+    if (std::string_view name = section.name;
+        absl::ConsumePrefix(&name, ".nv.shared."))
+      layout.shared_bytes.emplace(name, section.header.sh_size);
+  }
+  // An AMD kernel's descriptor starts with the size.
+  for (const std::string& kernel : layout.kernels) {
+    const ImageSymbol* descriptor = layout.Find(kernel + ".kd");
+    if (descriptor != nullptr && descriptor->bytes.size() >= sizeof(uint32_t))
+      layout.shared_bytes.emplace(kernel, Load<uint32_t>(descriptor->bytes));
+  }
 }
 
 ImageLayout BitcodeLayout(const Bitcode& bitcode) {
@@ -337,10 +370,11 @@ ImageLayout BitcodeLayout(const Bitcode& bitcode) {
     }
     layout.uses_allocator |= absl::c_linear_search(kAllocators, function.name);
   }
-  layout.uses_allocator |= bitcode.triple().starts_with("amdgcn");
+  layout.uses_allocator |= bitcode.triple().starts_with("amdg");
   for (const Bitcode::Variable& variable : bitcode.variables()) {
     layout.has_thread_locals |= variable.is_thread_local;
     if (!IsLasting(variable)) continue;
+    NoteKernelEnvironment(variable.name, variable.size.value_or(0), layout);
     ImageSymbol symbol = {.name = std::string(variable.name)};
     if (IsProgramData(variable)) {
       symbol.name = bitcode.ExportedName(variable.name);
@@ -438,6 +472,8 @@ absl::StatusOr<ImageLayout> ReadImageLayout(std::string_view image) {
   if (elf.header().e_machine == EM_AMDGPU) FindArena(layout);
   if (layout.span > 0) AddMargins(elf, layout);
   if (elf.header().e_machine == EM_CUDA) FindFunctionAddresses(elf, layout);
+  DescribeProducer(elf, layout);
+  FindSharedBytes(elf, layout);
   layout.has_constructors = HasConstructors(elf, layout);
   return layout;
 }

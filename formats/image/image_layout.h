@@ -57,6 +57,11 @@ struct ImageLayout {
   bool is_stripped = false;
   bool uses_allocator = false;
   bool has_thread_locals = false;
+  // The version of KernelArgs that its kernels expect. 0 if it does not show.
+  uint32_t abi_version = 0;
+  bool is_from_amdclang = false;
+  // The static shared memory of each kernel that has some.
+  std::map<std::string, uint64_t, std::less<>> shared_bytes;
 
   // From LLVM 22, malloc on an AMD GPU takes its memory from the image itself.
   // Neither this arena nor its cursor is a variable of the program's.

@@ -74,7 +74,36 @@ std::string_view WithoutSignature(std::string_view function) {
   return absl::StripPrefix(function.substr(0, end), "void ");
 }
 
+// "_QMheatFstepPinner" is inner in step in the module heat. Each capital starts
+// a name: M and S of modules, F of a host, P of a procedure, E of a variable.
+std::string FromFlang(const std::string& symbol) {
+  if (symbol == "_QQmain") return "main";
+  std::vector<std::string> names;
+  for (const char c : symbol.substr(2)) {
+    if (absl::ascii_isupper(c)) {
+      if (!absl::StrContains("MSFPE", c)) return symbol;
+      names.emplace_back();
+    } else if (names.empty()) {
+      return symbol;
+    } else {
+      names.back() += c;
+    }
+  }
+  // The main program, as a host, has no name.
+  std::erase(names, "");
+  return names.empty() ? symbol : absl::StrJoin(names, "::");
+}
+
 }  // namespace
+
+bool IsFortranFile(std::string_view path) {
+  const size_t dot = path.rfind('.');
+  return dot != std::string_view::npos &&
+         absl::StrContains(
+             " f for ftn fpp f77 f90 f95 f03 f08 f18 ",
+             absl::StrCat(" ", absl::AsciiStrToLower(path.substr(dot + 1)),
+                          " "));
+}
 
 std::optional<KernelName> KernelName::Parse(std::string_view symbol) {
   if (!absl::ConsumePrefix(&symbol, "__omp_offloading_")) return std::nullopt;
@@ -109,10 +138,11 @@ std::string ReadableFunction(const std::string& symbol) {
   // The debug information calls a lambda "operator()".
   return symbol.starts_with("_Z")
              ? std::string(WithoutSignature(Demangle(symbol)))
-             : symbol;
+             : Demangle(symbol);
 }
 
 std::string Demangle(const std::string& symbol) {
+  if (symbol.starts_with("_Q")) return FromFlang(symbol);
   // Without this check, a C variable named "f" would become "float".
   if (!symbol.starts_with("_Z")) return symbol;
   if (MaySearchTooLong(symbol) || !DemanglesWithinLimit(symbol)) return symbol;

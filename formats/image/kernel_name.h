@@ -30,10 +30,14 @@ struct KernelName {
   std::string Readable() const;
 };
 
+// Whether the name ends as a Fortran source's does.
+bool IsFortranFile(std::string_view path);
+
 // Demangled, and without its parameter list.
 std::string ReadableFunction(const std::string& symbol);
 
-// Returns `symbol` itself if it is not a mangled C++ name, or is past a limit.
+// Returns `symbol` itself if it is not a mangled C++ or Flang name, or is past
+// a limit.
 std::string Demangle(const std::string& symbol);
 
 }  // namespace omprr

@@ -1,5 +1,6 @@
 #include "formats/image/type.h"
 
+#include <algorithm>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -70,6 +71,20 @@ uint8_t BitsWithin(const Type& type, uint64_t offset, int& steps) {
   return bits;
 }
 
+// The bytes of an element that are chars, up to a word. A word if in doubt.
+uint64_t CharBytes(const Type& type, int& steps) {
+  constexpr uint64_t kWord = sizeof(uint64_t);
+  if (--steps < 0) return kWord;
+  uint64_t bytes = 0;
+  for (const Type::Member& member : ElementOf(type).members) {
+    const bool is_chars = ElementOf(*member.type).size == 1;
+    const uint64_t own =
+        is_chars ? member.type->size : CharBytes(*member.type, steps);
+    bytes += is_chars && own == 0 ? kWord : std::min(own, kWord);
+  }
+  return std::min(bytes, kWord);
+}
+
 class LayoutComparison {
  public:
   std::optional<std::string> Compare(const Type& a, const Type& b,
@@ -100,6 +115,8 @@ class LayoutComparison {
     if (a.enumerators != b.enumerators) {
       return absl::StrCat("the constants of ", a.name, " changed");
     }
+    if (a.dimensions != b.dimensions)
+      return absl::StrCat("the bounds of ", a.name, " changed");
     if (a.is_address() && pointer_depth-- == 0) return std::nullopt;
     if (a.element != nullptr) {
       return Compare(*a.element, *b.element, pointer_depth);
@@ -138,8 +155,10 @@ bool IsComplex(const Type& type) {
          type.members[0].type == type.members[1].type &&
          type.members[0].type->kind == Type::Kind::kFloat &&
          type.members[1].offset == type.members[0].type->size &&
-         // The second name is libc++'s.
-         (type.members[0].name == "real" || type.members[0].name == "__re_");
+         // C's name, Fortran's and libc++'s.
+         (type.members[0].name == "real" ||
+          (type.is_fortran && type.members[0].name == "re") ||
+          type.members[0].name == "__re_");
 }
 
 }  // namespace
@@ -151,6 +170,28 @@ const Type& ElementOf(const Type& type) {
     element = element->element;
   }
   return *element;
+}
+
+std::string Subscript(const Type& type, int64_t index) {
+  if (!type.is_fortran) return absl::StrCat("[", index, "]");
+  if (type.kind != Type::Kind::kArray && index == 0) return "";
+  std::string text;
+  int64_t rest = index;
+  for (const Type::Dimension& dimension : type.dimensions) {
+    // Whatever lies outside the array is put down to the last subscript.
+    const bool is_last = &dimension == &type.dimensions.back();
+    if (!is_last && dimension.extent <= 0) break;
+    int64_t within = is_last ? rest : rest % dimension.extent;
+    if (!is_last) {
+      rest = rest / dimension.extent - (within < 0);
+      if (within < 0) within += dimension.extent;
+    }
+    int64_t subscript = 0;
+    if (__builtin_add_overflow(dimension.lower, within, &subscript)) break;
+    absl::StrAppend(&text, text.empty() ? "(" : ",", subscript);
+    if (is_last) return text + ")";
+  }
+  return absl::StrCat("(element ", static_cast<uint64_t>(index) + 1, ")");
 }
 
 Field FieldAt(const Type& type, int64_t offset, bool with_path) {
@@ -165,11 +206,11 @@ Field FieldAt(const Type& type, int64_t offset, bool with_path) {
   int64_t start = field.element * stride;
   for (int depth = 0; depth < kDeepestNesting && offset >= start; ++depth) {
     if (current->kind == Type::Kind::kArray) {
-      current = current->element;
+      const Type& array = *std::exchange(current, current->element);
       if (current->size == 0) break;
       const uint64_t index = (offset - start) / current->size;
       start += index * current->size;
-      if (with_path) absl::StrAppend(&field.path, "[", index, "]");
+      if (with_path) field.path += Subscript(array, index);
     } else if (current->kind == Type::Kind::kStruct) {
       const Type::Member* member = MemberAt(*current, offset - start);
       if (member == nullptr) break;
@@ -177,10 +218,10 @@ Field FieldAt(const Type& type, int64_t offset, bool with_path) {
         field.other_part =
             start + (member->offset == 0 ? member->type->size : 0);
       start += member->offset;
+      if (with_path && !member->name.empty())
+        absl::StrAppend(&field.path, current->is_fortran ? "%" : ".",
+                        member->name);
       current = member->type;
-      if (with_path && !member->name.empty()) {
-        absl::StrAppend(&field.path, ".", member->name);
-      }
     } else {
       if (current->is_number() || current->is_address()) {
         field.type = current;
@@ -219,11 +260,14 @@ bool HasPart(const Type& type, bool (*test)(const Type& part)) {
 }
 
 bool MayHoldAddress(const Type& type) {
+  int steps = kDeepestNesting;
   // An array of char can hold anything.
-  return HasPart(type, [](const Type& part) {
-    return !part.is_number() || part.size == 1 ||
-           (part.size == sizeof(uint64_t) && part.kind != Type::Kind::kFloat);
-  });
+  return ElementOf(type).size == 1 ||
+         CharBytes(type, steps) >= sizeof(uint64_t) ||
+         HasPart(type, [](const Type& part) {
+           return !part.is_number() || (part.size == sizeof(uint64_t) &&
+                                        part.kind != Type::Kind::kFloat);
+         });
 }
 
 std::optional<std::string> LayoutDifference(const Type& before,

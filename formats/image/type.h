@@ -11,6 +11,7 @@ namespace omprr {
 // A source type, without its typedefs and qualifiers. Types refer to each
 // other, and belong to the DebugInfo that they came from.
 struct Type {
+  // type.proto stores these numbers.
   enum class Kind {
     kVoid,  // Also whatever DWARF describes that omprr does not.
     kFunction,
@@ -34,6 +35,12 @@ struct Type {
     uint64_t bit_size = 0;
   };
 
+  struct Dimension {
+    int64_t lower = 1;
+    int64_t extent = 0;  // 0 if it is not known.
+    bool operator==(const Dimension&) const = default;
+  };
+
   Kind kind = Kind::kVoid;
   std::string name;
   // 0 if it is not fixed, as for a variable-length array.
@@ -47,6 +54,10 @@ struct Type {
   bool hides_members = false;
   // Another class derives from it.
   bool is_base = false;
+  bool is_fortran = false;
+  // A Fortran array is one type, whatever its rank. The first dimension varies
+  // fastest. Empty if its bounds are not known.
+  std::vector<Dimension> dimensions;
 
   bool is_address() const {
     return kind == Kind::kPointer || kind == Kind::kReference;
@@ -59,6 +70,10 @@ struct Type {
 
 // `type` without any array dimensions.
 const Type& ElementOf(const Type& type);
+
+// An element, counted from 0 through all dimensions, as the source would write
+// it: "[17]" in C, "(2,3)" in Fortran, and "" for a Fortran scalar.
+std::string Subscript(const Type& type, int64_t index);
 
 // The innermost part of an array of some type that holds a given byte.
 struct Field {
@@ -81,7 +96,8 @@ uint8_t ValueBits(const Type& type, int64_t offset);
 // followed.
 bool HasPart(const Type& type, bool (*test)(const Type& part));
 
-// False if it is made only of floating-point numbers and short integers.
+// False if it is made only of floating-point numbers and short integers, with
+// too few chars among them for an address.
 bool MayHoldAddress(const Type& type);
 
 // Says how the layouts differ, or why they cannot be compared. Follows at most

@@ -50,7 +50,7 @@ refused() {
 
 # Usage: edit_descriptor STATEMENTS. jq would round the 64-bit numbers in `d`.
 edit_descriptor() {
-  /usr/bin/python3 -c "import json, struct
+  python3 -c "import json, struct
 d = json.load(open('k.json'))
 values = [struct.unpack('q', struct.pack('Q', int(p['value'], 16)))[0] for p in json.load(open('k.launch'))['parameters']]
 $1

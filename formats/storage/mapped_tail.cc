@@ -9,6 +9,7 @@
 
 #include "base/bytes.h"
 #include "base/file.h"
+#include "base/pages.h"
 
 namespace omprr {
 namespace {
@@ -60,7 +61,7 @@ std::unique_ptr<MappedTail> MappedTail::Create(int fd, uint64_t begin) {
                       fd, static_cast<off_t>(page));
   if (memory == MAP_FAILED) return nullptr;
   // One call costs less than a fault for each page.
-  madvise(memory, kSize, MADV_POPULATE_WRITE);
+  PrepareForWriting(memory, kSize);
   [[maybe_unused]] static const bool installed = InstallHandler();
   lost = false;
   current = static_cast<char*>(memory);

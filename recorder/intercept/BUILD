@@ -1,3 +1,5 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+
 package(default_visibility = ["//recorder:__subpackages__"])
 
 cc_library(
@@ -18,7 +20,6 @@ cc_binary(
         "device_description.h",
         "edited_descriptor.cc",
         "edited_descriptor.h",
-        "global_allocator.cc",
         "gpu_driver.cc",
         "gpu_driver.h",
         "hooks.cc",
@@ -48,6 +49,9 @@ cc_binary(
         "-Wl,--version-script=$(location recorder.map)",
         "-Wl,--no-undefined",
         "-Wl,-z,nodelete",
+        # glibc unwinds a cancelled thread with this, and a second unwinder aborts.
+        # Every program with libomptarget has it.
+        "-l:libgcc_s.so.1",
     ],
     linkshared = True,
     visibility = ["//:__pkg__"],

@@ -44,10 +44,8 @@ pb::Process DescribeProcess(const OffloadRuntime& runtime,
 
 std::vector<std::string> OpenMpEnvironment() {
   std::vector<std::string> found;
-  // Under RTLD_DEEPBIND, plain `environ` may be a copy that libc has abandoned.
-  char** variable =
-      *static_cast<char***>(dlsym(dlopen(nullptr, RTLD_LAZY), "environ"));
-  for (; variable != nullptr && *variable != nullptr; ++variable) {
+  for (char** variable = environ; variable != nullptr && *variable != nullptr;
+       ++variable) {
     if (IsOpenMpVariable(*variable)) found.emplace_back(*variable);
   }
   return found;

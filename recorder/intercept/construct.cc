@@ -15,7 +15,7 @@ namespace {
 thread_local Construct* current = nullptr;
 
 std::string_view Expression(const MapEntry& entry) {
-  return omp::WithoutSections(omp::FirstField(entry.name));
+  return omp::MapName::Of(entry.name).variable;
 }
 
 }  // namespace
@@ -40,14 +40,36 @@ uint64_t MapEntry::Origin() const {
 
 std::string VariableOf(const omp::MapList& maps, int index) {
   const std::string_view name = Expression(MapEntry::At(maps, index));
+  // Flang names only the first of the entries for a descriptor and its array.
+  if (const int parent = omp::ParentIndex(maps.types[index]);
+      name.empty() && parent >= 0 && index > parent &&
+      omp::MapName::Of(MapEntry::At(maps, index).name).is_fortran)
+    return VariableOf(maps, index - 1);
   if (!name.empty() || index + 1 == maps.count ||
       omp::ParentIndex(maps.types[index + 1]) != index) {
     return std::string(name);
   }
   // The entry for a whole struct has no name, but its members' start with it.
   const std::string_view member = Expression(MapEntry::At(maps, index + 1));
-  return std::string(
-      member.substr(0, std::min(member.find('.'), member.find("->"))));
+  return std::string(member.substr(
+      0, std::min(member.find_first_of(".%"), member.find("->"))));
+}
+
+std::string_view SourceFileOf(const omp::SourceIdent* location,
+                              const omp::MapList& maps) {
+  const std::string_view file =
+      omp::FirstField(location == nullptr ? nullptr : location->text);
+  if (!file.empty() && file != "FIRModule") return file;
+  // Flang's entries name the file of a declaration or of a statement. If they
+  // differ, a variable is from another file, and nothing tells which.
+  std::string_view agreed;
+  for (int i = 0; i < maps.count; ++i) {
+    const auto name = omp::MapName::Of(MapEntry::At(maps, i).name);
+    if (!name.is_fortran) continue;
+    if (!agreed.empty() && agreed != name.file) return "";
+    agreed = name.file;
+  }
+  return agreed;
 }
 
 Construct::Construct(const omp::SourceIdent* location, int device,
@@ -77,7 +99,8 @@ void Construct::DescribeClause(int64_t type,
       absl::StrSplit(location_->text, ';');
   if (fields.size() >= 7 &&
       absl::SimpleAtoi(fields[fields.size() - 4], &details.line))
-    details.file = Basename(fields[1]);
+    details.file = Basename(
+        fields[1] == "FIRModule" ? SourceFileOf(location_, maps_) : fields[1]);
 }
 
 AllocationTable::Details Construct::Describe(uint64_t size,

@@ -40,6 +40,10 @@ struct MapEntry {
 // The variable that an entry maps, without array sections. "" if unknown.
 std::string VariableOf(const omp::MapList& maps, int index);
 
+// The file that holds a construct. "" if unknown.
+std::string_view SourceFileOf(const omp::SourceIdent* location,
+                              const omp::MapList& maps);
+
 // The construct that this thread is executing. OMPT reports its allocations by
 // address alone, and this gives them their names.
 class Construct {

@@ -200,10 +200,10 @@ const RangeMap<OutsideObject>& HostObjects::variables() {
          !omp::IsLambdaCapture(entry.type))) {
       continue;
     }
-    const std::string_view expression = omp::FirstField(entry.name);
+    const std::string_view expression = omp::MapName::Of(entry.name).expression;
     const bool is_whole =
         !expression.empty() &&
-        expression.find_first_of("[.>*") == std::string_view::npos;
+        expression.find_first_of("[.>*(%") == std::string_view::npos;
     OutsideObject object = {
         .extent = {entry.begin, static_cast<uint64_t>(entry.size)},
         .place = is_whole ? pb::Region::HOST_OBJECT : pb::Region::HOST_PIECE,

@@ -99,8 +99,8 @@ std::optional<Interceptor::Plan> Interceptor::PlanLaunch(
     lock.lock();
   }
   if (!kernel.matches_filter.has_value()) {
-    const std::string_view file = omp::FirstField(
-        call.location == nullptr ? nullptr : call.location->text);
+    const std::string_view file =
+        SourceFileOf(call.location, call.arguments.maps());
     if (!file.empty()) kernel.description.set_file(std::string(file));
     kernel.description.set_abi_version(call.arguments.version);
     kernel.matches_filter = settings_.kernels.Matches(kernel.description);
@@ -124,9 +124,13 @@ std::optional<Interceptor::Plan> Interceptor::PlanLaunch(
   entry.set_image_hash(code.hash);
   if (plan.device->description.has_limits() && code.layout.ok() &&
       !code.is_bitcode()) {
-    *entry.mutable_geometry() = omp::ChooseGeometry(
-        omp::KernelEnvironment::Of(*code.layout, kernel.description.symbol()),
-        entry.clauses(), plan.device->description, offload_settings_);
+    const auto environment = omp::KernelEnvironment::Of(
+        *code.layout, kernel.description.symbol(), call.arguments.version);
+    if (!environment.is_from_amdclang) {
+      *entry.mutable_geometry() =
+          omp::ChooseGeometry(environment, entry.clauses(),
+                              plan.device->description, offload_settings_);
+    }
   }
   if (Captures(kernel, entry.ordinal())) {
     plan.images = plan.device->images;
@@ -154,7 +158,7 @@ int Interceptor::Launch(const omp::SourceIdent* location, int64_t device,
         "the program launches kernels through version ", arguments->version,
         " of libomptarget's ABI", abi == nullptr ? "" : " with new flags",
         ", which this omprr does not understand. They run unrecorded; build "
-        "with Clang 19 to 22, or use a newer omprr."));
+        "with Clang 19 to 23, or use a newer omprr."));
     return pass_through();
   }
   const KernelCall call = {

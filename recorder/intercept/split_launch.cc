@@ -31,6 +31,8 @@ pb::Clauses KernelCall::Clauses() const {
   if (arguments.trip_count != 0) clauses.set_trip_count(arguments.trip_count);
   if (arguments.dynamic_shared_bytes != 0) {
     clauses.set_dynamic_shared_bytes(arguments.dynamic_shared_bytes);
+    if (const uint32_t fallback = omp::SharedFallbackOf(arguments.flags))
+      clauses.set_shared_fallback(fallback);
   }
   const uint32_t more[] = {arguments.teams[1], arguments.teams[2],
                            arguments.thread_limit[1],

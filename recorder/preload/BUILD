@@ -1,3 +1,5 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+
 package(default_visibility = ["//recorder:__subpackages__"])
 
 cc_library(
@@ -18,6 +20,8 @@ cc_binary(
         "-Wl,-soname,libomprr.so",
         "-Wl,--version-script=$(location libomprr.map)",
         "-Wl,--no-undefined",
+        # Its libm would be loaded in place of the one on the program's run path.
+        "-Wl,--as-needed",
         # libomp and libomptarget keep pointers into it.
         "-Wl,-z,nodelete",
     ],

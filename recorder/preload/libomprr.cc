@@ -72,10 +72,6 @@ void Resolve(Function*& function, const char* name) {
   function = reinterpret_cast<Function*>(next != nullptr ? next : found);
 }
 
-bool Defines(const char* symbol) {
-  return dlsym(RTLD_DEFAULT, symbol) != nullptr;
-}
-
 ompt_start_tool_result_t* StartOwnTool(unsigned version, const char* runtime);
 
 void WarnNotRecording(const char* cause) {
@@ -83,21 +79,6 @@ void WarnNotRecording(const char* cause) {
   std::snprintf(message, sizeof(message), "not recording: %s", cause);
   Warn(message);
   SendNote(Note::kStopped, "");
-}
-
-// A library of the program's that the recorder's own copy must not bind to.
-const char* ClashingLibrary() {
-  if (Defines("_ZN6google8protobuf23ShutdownProtobufLibraryEv") ||
-      Defines("_ZN6google8protobuf8internal26fixed_address_empty_stringE") ||
-      Defines("_ZN6google8protobuf8internal26fixed_address_empty_"
-              "stringB5cxx11E")) {
-    return "protobuf";
-  }
-  // Without a pattern, the recorder never calls RE2.
-  const char* pattern = std::getenv("OMPRR_KERNEL");
-  if (pattern != nullptr && *pattern != '\0' && Defines("_ZN3re23RE2D1Ev"))
-    return "RE2 (which --kernel uses)";
-  return nullptr;
 }
 
 const Hooks* LoadRecorder() {
@@ -112,21 +93,8 @@ const Hooks* LoadRecorder() {
   char path[sizeof(directory) + 32];
   std::snprintf(path, sizeof(path), "%s/libomprr_recorder.so", directory);
 
-  int flags = RTLD_NOW | RTLD_LOCAL;
-  if (const char* clash = ClashingLibrary()) {
-    if (Defines("__sanitizer_set_report_path")) {
-      char cause[256];
-      std::snprintf(
-          cause, sizeof(cause),
-          "the program has its own %s, and its sanitizer forbids the "
-          "RTLD_DEEPBIND that keeps the two apart; build it without one",
-          clash);
-      WarnNotRecording(cause);
-      return nullptr;
-    }
-    flags |= RTLD_DEEPBIND;
-  }
-  void* library = dlopen(path, flags);
+  // Its protobuf, RE2 and C++ library are its own, and hidden.
+  void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   void* start =
       library == nullptr ? nullptr : dlsym(library, "omprr_start_recorder");
   if (start == nullptr) {

@@ -1,4 +1,6 @@
-load("@omprr_sdk//:paths.bzl", "SDK")
+load("@omprr_sdk//:paths.bzl", "DEBIAN", "SDK")
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
 package(default_testonly = True)
@@ -82,8 +84,11 @@ omp_program(
     name = "ranks",
     srcs = ["ranks.c"],
     hdrs = CHECK,
-    copts = ["-isystem/usr/lib/x86_64-linux-gnu/openmpi/include"],
-    linkopts = ["-lmpi"],
+    copts = ["-isystem%s/usr/lib/x86_64-linux-gnu/openmpi/include" % DEBIAN],
+    linkopts = [
+        "-l:libmpi.so.40",
+        "-Wl,-rpath,%s/usr/lib/x86_64-linux-gnu" % DEBIAN,
+    ],
 )
 
 omp_program(
@@ -284,7 +289,6 @@ sh_test(
     name = "statics_test",
     size = "small",
     srcs = ["statics_test.sh"],
-    args = [SDK],
     data = STATICS_PROGRAMS.keys() + ["//ci:shell_test"],
 )
 

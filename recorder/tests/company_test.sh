@@ -101,7 +101,7 @@ expect_same_tool_output() {
 
 test_the_programs_own_ompt_tool() {
   # Where libomptarget finds libomp.so without the recorder's help.
-  export LD_LIBRARY_PATH=/usr/lib/llvm-19/lib
+  export LD_LIBRARY_PATH=$debian/usr/lib/llvm-19/lib
   expect_same_tool_output "$here/guest_with_tool"
   OMP_TOOL_LIBRARIES=missing.so:$here/libown_tool.so expect_same_tool_output "$here/guest"
   # shellcheck disable=SC2016 # The inner shell expands them.
@@ -137,7 +137,7 @@ test_the_programs_own_re2() {
 }
 
 test_the_programs_own_copy_of_the_same_protobuf() {
-  LD_PRELOAD=libprotobuf.so record -- "$here/guest" exits 0
+  LD_PRELOAD=$debian/usr/lib/x86_64-linux-gnu/libprotobuf.so.32 record -- "$here/guest" exits 0
   expect_status 0 omprr replay run.omprr
 }
 
@@ -162,7 +162,7 @@ test_the_preloaded_library_exports_and_needs_little() {
   expect_status 0 llvm-nm-19 --dynamic --defined-only --just-symbol-name "$prefix/lib/libomprr.so"
   if grep -v -E '^(__tgt_|omp_target_|ompt_start_tool$|omprr_)' stdout; then fail "stray exports"; fi
   expect_status 0 llvm-readelf-19 --needed-libs "$prefix/lib/libomprr.so"
-  if grep -E 'protobuf|stdc|libomp' stdout; then fail "it needs more than libc"; fi
+  if grep -E 'protobuf|stdc|libomp|libm\.' stdout; then fail "it needs more than libc"; fi
 }
 
 run_tests

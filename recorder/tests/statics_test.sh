@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # The entries that the recorder adds for static variables must not change them,
 # though libomptarget writes to every entry under unified memory or zero-copy.
-# Usage: statics_test.sh SDK
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
 here=$data/recorder/tests
@@ -10,8 +9,8 @@ here=$data/recorder/tests
 # carries its PTX.
 tools=$TEST_TMPDIR/tools
 mkdir "$tools"
-ln -s /usr/lib/llvm-19/bin/lld "$tools/lld"
-printf '#!/bin/sh\nexec "%s" -lineinfo "$@"\n' "$1/bin/ptxas" >"$tools/ptxas"
+ln -s "$debian/usr/lib/llvm-19/bin/lld" "$tools/lld"
+printf '#!/bin/sh\nexec "%s" -lineinfo "$@"\n' "$OMPRR_SDK/bin/ptxas" >"$tools/ptxas"
 chmod +x "$tools/ptxas"
 PATH=$tools:$PATH
 

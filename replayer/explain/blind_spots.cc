@@ -109,7 +109,8 @@ void CompareUnwritten(const RecordedLaunch& launch, const pb::Run& now,
     if (shape.type != nullptr) {
       const Field field =
           FieldAt(*shape.type, loss.first - shape.origin, /*with_path=*/true);
-      first = absl::StrCat(name, "[", field.element, "]", field.path);
+      first =
+          absl::StrCat(name, Subscript(*shape.type, field.element), field.path);
     }
     dossier.Add(AboutVariable(
         pb::LEAVES_UNWRITTEN, name,

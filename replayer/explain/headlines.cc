@@ -3,11 +3,12 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "replayer/report/names.h"
+#include "replayer/verdict/difference.h"
 #include "replayer/verdict/judge.h"
 
 namespace omprr {
 
-absl::StatusOr<std::optional<NonFinite>> FindRecordedNonFinite(
+absl::StatusOr<std::optional<std::string>> FindRecordedNonFinite(
     CaptureReader& capture, const RecordedLaunch& launch) {
   if (!launch.outputs.has_value()) return std::nullopt;
   for (const pb::Outputs::Change& change : launch.outputs->changes()) {
@@ -34,7 +35,7 @@ absl::StatusOr<std::optional<NonFinite>> FindRecordedNonFinite(
                        capture.ReadChunk(before, i));
       if (const std::optional<int64_t> element =
               FindNewNonFinite(*variable.shape.type, start, old, copy)) {
-        return NonFinite{variable.name, *element};
+        return variable.name + Subscript(*variable.shape.type, *element);
       }
     }
   }
@@ -45,20 +46,20 @@ absl::Status Headlines::AddReference(CaptureReader& capture,
                                      const RecordedLaunch& launch,
                                      const std::string& device) {
   if (non_finite_.has_value()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::optional<NonFinite> found,
+  ASSIGN_OR_RETURN(const std::optional<std::string> found,
                    FindRecordedNonFinite(capture, launch));
   if (found.has_value())
     NoteNonFinite(NameLaunch(launch.entry->launch.index(), *launch.kernel),
-                  device, found->variable, found->index);
+                  device, *found);
   return absl::OkStatus();
 }
 
 void Headlines::NoteNonFinite(const std::string& launch,
                               const std::string& device,
-                              const std::string& variable, int64_t index) {
+                              const std::string& element) {
   if (non_finite_.has_value()) return;
   non_finite_ = absl::StrCat("first NaN or infinity: ", launch, " on ", device,
-                             ", in ", variable, "[", index, "]");
+                             ", in ", element);
 }
 
 void Headlines::Add(uint64_t index, const pb::Kernel& kernel,
@@ -67,8 +68,9 @@ void Headlines::Add(uint64_t index, const pb::Kernel& kernel,
   if (verdict != pb::DIFFERENT && verdict != pb::NONDETERMINISTIC) return;
   for (const pb::Difference& difference : judgement.differences()) {
     if (difference.has_first_non_finite_index()) {
-      NoteNonFinite(NameLaunch(index, kernel), device, difference.variable(),
-                    difference.first_non_finite_index());
+      NoteNonFinite(
+          NameLaunch(index, kernel), device,
+          ElementName(difference, difference.first_non_finite_index()));
     }
     if (Diverges(judgement) && !divergence_.has_value() &&
         difference.beyond_tolerance() > 0 &&

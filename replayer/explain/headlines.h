@@ -10,13 +10,9 @@
 
 namespace omprr {
 
-struct NonFinite {
-  std::string variable;
-  int64_t index;
-};
-
-// The first NaN or infinity that the recorded kernel left in place of a number.
-absl::StatusOr<std::optional<NonFinite>> FindRecordedNonFinite(
+// The first element in which the recorded kernel left a NaN or an infinity in
+// place of a number.
+absl::StatusOr<std::optional<std::string>> FindRecordedNonFinite(
     CaptureReader& capture, const RecordedLaunch& launch);
 
 // Collects, launch by launch, the sentences that a report leads with.
@@ -35,7 +31,7 @@ class Headlines {
 
  private:
   void NoteNonFinite(const std::string& launch, const std::string& device,
-                     const std::string& variable, int64_t index);
+                     const std::string& element);
 
   std::optional<std::string> divergence_;
   std::optional<std::string> non_finite_;

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load("//bazel:proto.bzl", "proto_messages")
 
 package(default_visibility = [
@@ -11,21 +12,26 @@ exports_files(["plan.proto"])
 proto_messages(
     name = "plan_proto",
     src = "plan.proto",
-    imports = ["//formats/capture:capture.proto"],
-    deps = ["//formats/capture:capture_proto"],
+    imports = [
+        "//formats/capture:capture.proto",
+        "//formats/image:type.proto",
+    ],
+    deps = [
+        "//formats/capture:capture_proto",
+        "//formats/image:type_proto",
+    ],
 )
 
 # What a worker needs of a plan.
 cc_library(
     name = "plan",
-    srcs = ["type_table.cc"],
     hdrs = [
         "plan.h",
         "type_table.h",
     ],
     deps = [
         ":plan_proto",
-        "//formats/image:type",
+        "//formats/image:stored_types",
         "//replayer/verdict",
         "//replayer/verdict:difference",
     ],
@@ -61,12 +67,14 @@ cc_library(
 cc_library(
     name = "recorded_launch",
     srcs = [
+        "fortran_arrays.cc",
         "module_code.cc",
         "parameter_binding.cc",
         "recorded_launch.cc",
         "uncaptured.cc",
     ],
     hdrs = [
+        "fortran_arrays.h",
         "module_code.h",
         "parameter_binding.h",
         "recorded_launch.h",
@@ -77,6 +85,7 @@ cc_library(
         "//formats/capture",
         "//formats/containers:unpack",
         "//formats/image:debug_info",
+        "//formats/image:fortran_descriptor",
         "//formats/image:images",
         "//formats/storage:limited_file",
         "//replayer/plan/code:compiler",
@@ -106,6 +115,7 @@ cc_library(
         ":plan",
         ":recorded_launch",
         ":state_merge",
+        "//runtime/omp:geometry",
     ],
 )
 

@@ -13,6 +13,7 @@
 #include "formats/containers/unpack.h"
 #include "formats/image/elf_file.h"
 #include "formats/image/kernel_name.h"
+#include "formats/image/producer.h"
 #include "formats/storage/limited_file.h"
 #include "replayer/plan/code/compiler.h"
 #include "runtime/backends.h"
@@ -114,6 +115,7 @@ void ModuleCode::DescribeHostFile() {
       elf->header().e_type == ET_REL) {
     return;
   }
+  host_abi_version_ = Producer::Of(*elf).AbiVersion();
   is_library_ = absl::c_none_of(elf->segments(), [](const Elf64_Phdr& segment) {
     return segment.p_type == PT_INTERP;
   });

@@ -49,6 +49,8 @@ class ModuleCode {
   bool is_one_build() const { return is_one_build_; }
   // Absent for an image that is not inside a program or a library.
   std::optional<bool> is_library() const { return is_library_; }
+  // That of the executable or library around the images, or 0.
+  uint32_t host_abi_version() const { return host_abi_version_; }
   // The libraries that it links, if it came from a file.
   const std::vector<std::string>& needs() const { return needs_; }
 
@@ -99,6 +101,7 @@ class ModuleCode {
   // An optimised cubin has no types, but the host's version of each kernel
   // does.
   Image host_code_ = {};
+  uint32_t host_abi_version_ = 0;
   bool is_one_build_ = true;
   std::optional<bool> is_library_;
   std::vector<std::string> needs_;

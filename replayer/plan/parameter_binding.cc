@@ -97,7 +97,8 @@ absl::StatusOr<std::vector<int>> BindParameters(const pb::Inputs& inputs,
                                                 const Signature& rebuilt) {
   if (!rebuilt.has_value()) {
     return CannotBind(
-        "its image does not name them; build it with -g. NVIDIA code is named "
+        "its image does not name them; build it with -g, or Fortran with the "
+        "flags of `omprr flags`. NVIDIA code is named "
         "only at -O0, or by the executable that holds it");
   }
   std::vector<std::string> recorded_names;

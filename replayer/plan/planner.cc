@@ -9,6 +9,7 @@
 #include "base/status_macros.h"
 #include "replayer/plan/code/compiler.h"
 #include "replayer/plan/type_table.h"
+#include "runtime/omp/geometry.h"
 
 namespace omprr {
 namespace {
@@ -109,6 +110,41 @@ void ChooseGeometry(const RecordedLaunch& launch, const pb::Device& device,
     plan.mutable_thread_state()->set_max_threads(*choice.threads);
     plan.mutable_thread_state()->set_teams_thread_limit(*choice.threads);
   }
+}
+
+// `layout` is of an image that runs the kernel, or that did.
+void DoubtGeometry(const ImageLayout& layout, const std::string& symbol,
+                   const pb::Clauses& clauses, Plan& plan) {
+  switch (omp::GeometryCertainty(omp::KernelEnvironment::Of(layout, symbol),
+                                 clauses)) {
+    case omp::Certainty::kCertain:
+      break;
+    case omp::Certainty::kValid:
+      plan.suspicions.push_back(
+          {pb::UNKNOWN_GEOMETRY,
+           "amdclang's runtime may choose other teams and threads than omprr "
+           "did; give the kernel num_teams and thread_limit"});
+      break;
+    case omp::Certainty::kUnknown:
+      plan.evidence.Add(
+          pb::UNKNOWN_GEOMETRY,
+          "amdclang made a kernel of a kind whose teams and scratch memory "
+          "only its own runtime knows; build with "
+          "-fno-openmp-target-xteam-reduction");
+  }
+}
+
+// Another build may come from another LLVM. An image that does not show its
+// version has that of the other code in its file.
+uint32_t AbiVersion(const ModuleCode& module, const ModuleCode::Image& image,
+                    uint32_t recorded) {
+  // An import of that kind has the launch environment among its parameters.
+  if (recorded == 0) return 0;
+  if (image.layout.abi_version != 0) return image.layout.abi_version;
+  for (const ModuleCode::Image& other : module.images()) {
+    if (other.layout.abi_version != 0) return other.layout.abi_version;
+  }
+  return module.host_abi_version() != 0 ? module.host_abi_version() : recorded;
 }
 
 bool HasImage(const ModuleCode& module, uint64_t hash) {
@@ -227,6 +263,11 @@ absl::StatusOr<Plan> Planner::Make(const RecordedLaunch& launch,
   ASSIGN_OR_RETURN(const std::vector<int> order,
                    OrderParameters(launch, pairs[0], plan.kernel.symbol()));
 
+  if (!HasImage(*launch.code, image.hash) && module == plan.substitute) {
+    plan.kernel.set_abi_version(
+        AbiVersion(*module, image, plan.kernel.abi_version()));
+  }
+
   if (choice.traced != nullptr) pairs[0].code = choice.traced;
   for (int i = 0; i < launch.inputs.images_size(); ++i) {
     plan.code.push_back(CodeFor(
@@ -238,6 +279,13 @@ absl::StatusOr<Plan> Planner::Make(const RecordedLaunch& launch,
   plan.message.set_symbol(plan.kernel.symbol());
   plan.message.set_abi_version(plan.kernel.abi_version());
   ChooseGeometry(launch, device, choice, plan.message);
+  if (device.has_limits())
+    DoubtGeometry(image.layout, plan.kernel.symbol(), plan.message.clauses(),
+                  plan);
+  if (launch.device->has_limits()) {
+    DoubtGeometry(pairs[0].recorded->layout, launch.kernel->symbol(),
+                  history.clauses(), plan);
+  }
   AddMemory(capture_, launch, plan.message);
   AddVariables(launch, device, order, plan);
   DoubtFunctionPointers(launch, capture_.modules()[launch.kernel->module_id()],
@@ -384,7 +432,7 @@ std::shared_ptr<const pb::Code> Planner::CodeFor(const ImagePair& pair,
 void Planner::AddVariables(const RecordedLaunch& launch,
                            const pb::Device& device,
                            const std::vector<int>& order, Plan& plan) const {
-  TypeWriter types(plan.message);
+  TypeWriter types(*plan.message.mutable_types());
   for (const int index : order) {
     pb::Plan::Argument& argument = *plan.message.add_arguments();
     argument.set_parameter(index);

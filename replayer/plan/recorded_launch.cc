@@ -5,6 +5,7 @@
 #include "base/range_map.h"
 #include "base/status_macros.h"
 #include "formats/capture/history.h"
+#include "replayer/plan/fortran_arrays.h"
 
 namespace omprr {
 namespace {
@@ -24,7 +25,7 @@ class Typing {
   void FromParameters() {
     if (!launch_.signature.has_value()) return;
     for (int i = 0; i < launch_.inputs.parameters_size(); ++i) {
-      const auto& [name, type] = (*launch_.signature)[i];
+      const auto& [name, type, declaration] = (*launch_.signature)[i];
       if (!type->is_address()) continue;
       const std::optional<pb::Target> target =
           TargetOf(launch_.inputs.parameters(i), launch_.inputs);
@@ -192,6 +193,7 @@ absl::StatusOr<RecordedLaunch> RecordedLaunch::Read(CaptureCode& code,
     if (options.follows_pointers)
       RETURN_IF_ERROR(typing.FromStoredPointers(capture, i));
   }
+  RETURN_IF_ERROR(DescribeFortranArrays(capture, launch));
   for (Variable& variable : launch.variables) {
     if (options.policy == nullptr) break;
     const Type* named = options.policy->TypeOf(

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -72,6 +73,10 @@ struct RecordedLaunch {
   std::optional<pb::Outputs> outputs;
   // As inputs.regions.
   std::vector<Variable> variables;
+  // The regions that hold only the descriptor of a Fortran array.
+  std::set<int> descriptors;
+  // The types of arrays whose bounds are this launch's.
+  std::vector<std::shared_ptr<const Type>> own_types;
 
   const Type* ParameterType(int index) const {
     return signature.has_value() ? (*signature)[index].type : nullptr;

@@ -1,33 +1,19 @@
 #ifndef OMPRR_REPLAYER_PLAN_TYPE_TABLE_H_
 #define OMPRR_REPLAYER_PLAN_TYPE_TABLE_H_
 
-// Carries types from the planner to a worker, which reads no debug information.
+// The types that a plan carries to a worker, which reads no debug information.
 
-#include <cstdint>
-#include <map>
 #include <vector>
 
-#include "formats/image/type.h"
+#include "formats/image/stored_types.h"
 #include "replayer/plan/plan.pb.h"
 #include "replayer/verdict/difference.h"
 
 namespace omprr {
 
-class TypeWriter {
- public:
-  explicit TypeWriter(pb::Plan& plan) : plan_(plan) {}
-
-  // Returns its index in the plan.
-  uint32_t Add(const Type& type);
-
- private:
-  pb::Plan& plan_;
-  std::map<const Type*, uint32_t> indexes_;
-};
-
 class TypeTable {
  public:
-  explicit TypeTable(const pb::Plan& plan);
+  explicit TypeTable(const pb::Plan& plan) : types_(ReadTypes(plan.types())) {}
   TypeTable(const TypeTable&) = delete;
 
   // Null if the type is unknown.
@@ -41,7 +27,6 @@ class TypeTable {
 
  private:
   std::vector<Type> types_;
-  const Type void_ = {.name = "void"};
 };
 
 }  // namespace omprr

@@ -1,3 +1,5 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:proto.bzl", "proto_messages")
 
 package(default_visibility = [
@@ -121,6 +123,7 @@ cc_library(
         "//formats/image:images",
         "//formats/image:source_path",
         "//replayer/verdict",
+        "//replayer/verdict:difference",
         "//runtime:plugin_loader",
         "//runtime:selection",
         "//third_party:json",

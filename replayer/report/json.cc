@@ -13,6 +13,7 @@
 #include "replayer/report/names.h"
 #include "replayer/report/runs_text.h"
 #include "replayer/report/tune_text.h"
+#include "replayer/verdict/difference.h"
 #include "replayer/verdict/evidence.h"
 #include "replayer/verdict/judge.h"
 #include "runtime/plugin_loader.h"
@@ -162,6 +163,10 @@ Json DifferenceJson(const pb::Difference& difference) {
       {"type", IfPresent(difference.has_type(), difference.type())},
       {"count", difference.count()},
       {"first_index", difference.first_index()},
+      {"first_element",
+       IfPresent(difference.has_type(),
+                 ElementName(difference, difference.first_index(),
+                             difference.first_path()))},
       {"first_offset", difference.first_offset()},
       {"first_member", difference.first_path()},
       {"recorded", difference.recorded()},
@@ -172,6 +177,10 @@ Json DifferenceJson(const pb::Difference& difference) {
       {"expected_because", IfPresent(difference.has_expected_because(),
                                      difference.expected_because())},
       {"worst_index", difference.worst_index()},
+      {"worst_element",
+       IfPresent(difference.has_type(),
+                 ElementName(difference, difference.worst_index(),
+                             difference.worst_path()))},
       {"worst_member", difference.worst_path()},
       {"worst_recorded", difference.worst_recorded()},
       {"worst_replayed", difference.worst_replayed()},

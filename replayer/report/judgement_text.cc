@@ -7,19 +7,17 @@
 #include "replayer/report/excerpt.h"
 #include "replayer/report/finding_list.h"
 #include "replayer/report/wording.h"
+#include "replayer/verdict/difference.h"
 
 namespace omprr {
 namespace {
 
 void PrintValues(const Printer& out, const pb::Difference& difference,
                  std::string_view reference, std::string_view other) {
-  const auto element = [&](int64_t index, const std::string& path) {
-    return absl::StrCat(difference.variable(), "[", index, "]", path);
-  };
-  const std::string first =
-      element(difference.first_index(), difference.first_path());
-  const std::string worst =
-      element(difference.worst_index(), difference.worst_path());
+  const std::string first = ElementName(difference, difference.first_index(),
+                                        difference.first_path());
+  const std::string worst = ElementName(difference, difference.worst_index(),
+                                        difference.worst_path());
   out.Line(absl::StrCat(
       "    first: ", difference.has_type() ? first + ", " : "",
       "at byte offset ", difference.first_offset(), ": ", reference, " ",

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "formats/capture/history.h"
 #include "replayer/report/names.h"
+#include "replayer/verdict/difference.h"
 
 namespace omprr {
 namespace {
@@ -19,9 +20,8 @@ std::string Spaced(std::string_view name) {
 
 std::string Place(const pb::Difference& difference, int64_t index,
                   const std::string& path) {
-  return difference.has_type()
-             ? absl::StrCat(difference.variable(), "[", index, "]", path)
-             : absl::StrCat("byte ", index);
+  return difference.has_type() ? ElementName(difference, index, path)
+                               : absl::StrCat("byte ", index);
 }
 
 std::string Values(const std::string& place, const std::string& reference,

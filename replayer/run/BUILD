@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 load("//bazel:proto.bzl", "proto_messages")
 
 package(default_visibility = [
@@ -11,6 +12,7 @@ proto_messages(
     src = "run.proto",
     imports = [
         "//formats/capture:capture.proto",
+        "//formats/image:type.proto",
         "//replayer/plan:plan.proto",
         "//replayer/verdict:judgement.proto",
     ],

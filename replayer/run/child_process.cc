@@ -61,9 +61,15 @@ std::string Death::Describe() const {
     return "SIGSEGV from a general protection fault, such as an address "
            "outside the address space or a misaligned vector";
   }
-  const char* name = sigabbrev_np(signal);
-  return name == nullptr ? absl::StrCat("signal ", signal)
-                         : absl::StrCat("SIG", name);
+  // glibc has sigabbrev_np only from 2.32.
+  constexpr std::string_view kNames[] = {
+      "HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",  "FPE",
+      "KILL", "USR1",   "SEGV", "USR2",  "PIPE", "ALRM", "TERM", "STKFLT",
+      "CHLD", "CONT",   "STOP", "TSTP",  "TTIN", "TTOU", "URG",  "XCPU",
+      "XFSZ", "VTALRM", "PROF", "WINCH", "POLL", "PWR",  "SYS"};
+  return signal > 0 && signal <= std::ssize(kNames)
+             ? absl::StrCat("SIG", kNames[signal - 1])
+             : absl::StrCat("signal ", signal);
 }
 
 absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(

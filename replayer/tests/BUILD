@@ -1,4 +1,5 @@
-load("@omprr_sdk//:paths.bzl", "SDK")
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
 package(default_testonly = True)
@@ -160,7 +161,6 @@ GPU_PROGRAMS = {
         srcs = ["gpu_test.sh"],
         args = [
             backend,
-            SDK,
         ],
         data = GPU_PROGRAMS.keys() + [
             ":only_" + backend,
@@ -398,4 +398,12 @@ sh_test(
         ":many_launches",
         "//ci:shell_test",
     ],
+)
+
+sh_test(
+    name = "amdclang_test",
+    size = "small",
+    srcs = ["amdclang_test.sh"],
+    data = ["//ci:shell_test"],
+    tags = ["no_sanitizer"],
 )

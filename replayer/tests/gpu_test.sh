@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# A GPU backend on its simulator. Usage: gpu_test.sh BACKEND SDK
+# A GPU backend on its simulator. Usage: gpu_test.sh BACKEND
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
 here=$data/replayer/tests
 backend=$1
-sdk=$2
+sdk=$OMPRR_SDK
 
 # Usage: record STATUS PROGRAM [ARGUMENT]
 record() { expect_status "$1" omprr record --simulate --device "$backend" -o run.omprr -- "${@:2}"; }
@@ -45,6 +45,7 @@ test_the_vendors_own_library_without_a_gpu() {
     local cause='cuInit: .*\(34\)' # CUDA_ERROR_STUB_LIBRARY
   else
     ln -s "$sdk/lib/libhsa-runtime64.so.1" "$sdk/lib/libstdc++.so.6" real/
+    ln -s "$debian"/usr/lib/x86_64-linux-gnu/lib{drm,drm_amdgpu,elf,numa}.so.? real/
     local cause='finds no GPU'
   fi
   ROCR_VISIBLE_DEVICES='' LD_LIBRARY_PATH=$PWD/real expect_status 0 omprr devices

@@ -1,3 +1,5 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+
 package(default_visibility = [
     "//cli:__pkg__",
     "//fuzz:__pkg__",
@@ -110,7 +112,7 @@ cc_library(
     hdrs = ["user_compiler.h"],
     deps = [
         "//base",
-        "//replayer/plan/code:toolchain",
+        "//base:toolchain",
         "//replayer/plan/code:workshop",
         "//third_party:re2",
     ],

@@ -1,6 +1,7 @@
 #include "replayer/tools/doctor.h"
 
 #include "absl/strings/str_cat.h"
+#include "base/file.h"
 #include "base/status_macros.h"
 #include "replayer/plan/code/workshop.h"
 #include "replayer/tools/flags.h"
@@ -22,6 +23,16 @@ int main(void) {
   for (int i = 0; i < 256; ++i) total += roots[i] = sqrt(roots[i]);
   return total != 255 * 128;
 }
+)";
+
+constexpr char kFortranProgram[] = R"(real(8) :: roots(256), total = 0
+roots = [(i * i, i = 1, 256)]
+!$omp target teams distribute parallel do reduction(+: total)
+do i = 1, 256
+  total = total + sqrt(roots(i))
+end do
+if (total /= 257 * 128) error stop
+end
 )";
 
 Words Joined(Words first, const Words& second) {
@@ -47,19 +58,24 @@ absl::Status TryDevice(const pb::Device& device, const UserCompiler& compiler,
   const std::string& architecture = device.architecture();
   ASSIGN_OR_RETURN(
       const Words flags,
-      ClangFlags({IsCpu(device.backend())
-                      ? device.backend()
-                      : architecture.substr(0, architecture.find(':'))},
-                 folders));
+      ClangFlags(
+          {.targets = IsCpu(device.backend())
+                          ? device.backend()
+                          : architecture.substr(0, architecture.find(':')),
+           .fortran_folder =
+               absl::StrCat(Dirname(Dirname(omprr)), "/lib/omprr/fortran")},
+          folders));
   ASSIGN_OR_RETURN(const Workshop workshop, Workshop::Create());
   ASSIGN_OR_RETURN(const std::string source,
-                   workshop.Write("trial.c", kProgram));
+                   compiler.is_flang
+                       ? workshop.Write("trial.f90", kFortranProgram)
+                       : workshop.Write("trial.c", kProgram));
   const std::string program = workshop.PathOf("trial");
   const std::string capture = workshop.PathOf("trial.omprr");
-  RETURN_IF_ERROR(
-      RunStep(workshop, "building",
-              Joined(Joined(compiler.command, flags),
-                     {"-O2", "-x", "c", source, "-lm", "-o", program})));
+  RETURN_IF_ERROR(RunStep(workshop, "building",
+                          Joined(Joined(compiler.command, flags),
+                                 {"-O2", "-x", compiler.is_flang ? "f95" : "c",
+                                  source, "-lm", "-o", program})));
   Words where = {"--device", DeviceName(device)};
   if (device.simulated()) where.emplace_back("--simulate");
   RETURN_IF_ERROR(

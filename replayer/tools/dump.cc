@@ -69,7 +69,7 @@ View ParameterView(const RecordedLaunch& launch, int index) {
   view.is_object = is_typed && type->kind == Type::Kind::kReference;
   if (is_typed) view.type = type->element;
   if (variable.name == view.name) {
-    if (!is_typed) view.type = variable.shape.type;
+    if (!is_typed || view.type->is_fortran) view.type = variable.shape.type;
   } else if (static_cast<uint64_t>(view.origin) < size) {
     view.skipped = view.origin;
   }
@@ -81,7 +81,10 @@ std::vector<View> ViewsOf(const RecordedLaunch& launch) {
   std::vector<View> views;
   std::set<std::pair<int, std::string>> named;
   for (int i = 0; i < launch.inputs.parameters_size(); ++i) {
-    const View& view = views.emplace_back(ParameterView(launch, i));
+    const View view = ParameterView(launch, i);
+    // Its name is that of the array.
+    if (launch.descriptors.contains(view.region.value_or(-1))) continue;
+    views.push_back(view);
     if (view.region.has_value()) named.emplace(*view.region, view.name);
   }
   for (int i = 0; i < launch.inputs.regions_size(); ++i) {
@@ -92,7 +95,8 @@ std::vector<View> ViewsOf(const RecordedLaunch& launch) {
       views.push_back({variable.name, variable.shape.type, is_global, i,
                        variable.shape.origin});
     // `omprr list` knows only the name that it was mapped by.
-    if (named.emplace(i, region.name()).second)
+    if (!launch.descriptors.contains(i) &&
+        named.emplace(i, region.name()).second)
       views.push_back(
           {region.name(), variable.shape.type, is_global, i, region.origin()});
   }

@@ -90,11 +90,46 @@ void AddIfFound(std::string_view flag, const std::string& folder,
   if (!folder.empty()) flags.push_back(absl::StrCat(flag, folder));
 }
 
+// Flang's driver knows few of Clang's options.
+absl::StatusOr<Words> FlangFlags(const FlagsRequest& request,
+                                 const Targets& targets,
+                                 const ToolchainFolders& folders) {
+  if (!request.bitwise_config.empty())
+    return absl::InvalidArgumentError(
+        "--bitwise works only with Clang; use --reproducible");
+  Words flags = {"-fopenmp", "-Qunused-arguments"};
+  for (const auto& [triple, target] : targets) {
+    if (target.architectures.empty()) {
+      return absl::InvalidArgumentError(
+          "Flang cannot build for the CPU device; name GPUs, as in --targets "
+          "sm_90,gfx90a");
+    }
+    flags.push_back("--offload-arch=" +
+                    absl::StrJoin(target.architectures, ","));
+    if (target.toolchain == BackendTraits::Toolchain::kRocm) {
+      AddIfFound("--rocm-device-lib-path=", folders.rocm_device_libraries,
+                 flags);
+    } else {
+      flags.insert(flags.end(), {absl::StrCat("-Xoffload-linker-", triple),
+                                 "--cuda-path=" + request.fortran_folder});
+    }
+  }
+  if (folders.clang_version == 22) {
+    flags.insert(flags.end(), {"-g", "-fpass-plugin=" + request.fortran_folder +
+                                         "/libomprr_flang22.so"});
+    AddIfFound("-fpass-plugin=", request.explain_plugin, flags);
+  }
+  if (request.reproducible) flags.emplace_back("-ffp-contract=off");
+  AddIfFound("-Wl,-rpath,", folders.libomptarget, flags);
+  return flags;
+}
+
 }  // namespace
 
 absl::StatusOr<Words> ClangFlags(const FlagsRequest& request,
                                  const ToolchainFolders& folders) {
   ASSIGN_OR_RETURN(const Targets targets, ParseTargets(request.targets));
+  if (folders.is_flang) return FlangFlags(request, targets, folders);
   // Without -fstandalone-debug, Clang leaves out the layouts of some classes.
   Words flags = {"-g", "-fstandalone-debug", "-fopenmp"};
   AddTargets(targets, flags);

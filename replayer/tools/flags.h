@@ -19,6 +19,8 @@ struct FlagsRequest {
   std::string explain_plugin;
   // Empty unless it is to have one maths library. It implies `reproducible`.
   std::string bitwise_config;
+  // It has the plugin and the ptxas that Flang needs.
+  std::string fortran_folder;
 };
 
 // The same flags serve for compiling and for linking.

@@ -261,15 +261,36 @@ Shape ShapeOf(const Shape& dimensions, int64_t first, uint64_t count,
   return shape;
 }
 
+// A section stays flat, unless it is of whole planes of the last dimension.
+void ShapeAsFortran(const Type& type, uint64_t count, NpyArray& array) {
+  array.shape = {count};
+  if (type.kind != Kind::kArray && count == 1) array.shape.clear();
+  if (type.dimensions.empty()) return;
+  Shape shape;
+  uint64_t plane = 1;
+  for (size_t i = 0; i + 1 < type.dimensions.size(); ++i) {
+    const int64_t extent = type.dimensions[i].extent;
+    if (extent <= 0 || count / plane % extent != 0) return;
+    shape.push_back(extent);
+    plane *= extent;
+  }
+  if (array.first_index % static_cast<int64_t>(plane) != 0) return;
+  shape.push_back(count / plane);
+  array.shape = std::move(shape);
+  array.is_in_fortran_order = true;
+  array.notes.push_back(absl::StrCat("NumPy's first element is Fortran's ",
+                                     Subscript(type, array.first_index)));
+}
+
 }  // namespace
 
 std::string NpyArray::ShapeText() const { return Tuple(shape); }
 
 std::string NpyArray::Header() const {
   constexpr uint64_t kAlignment = 64;
-  std::string text =
-      absl::StrCat("{'descr': ", descr,
-                   ", 'fortran_order': False, 'shape': ", ShapeText(), ", }");
+  std::string text = absl::StrCat("{'descr': ", descr, ", 'fortran_order': ",
+                                  is_in_fortran_order ? "True" : "False",
+                                  ", 'shape': ", ShapeText(), ", }");
   // Version 2 differs only in the width of the length.
   const char version = text.size() + kAlignment > UINT16_MAX ? 2 : 1;
   const std::string magic = {'\x93', 'N', 'U', 'M', 'P', 'Y', version, 0};
@@ -322,8 +343,12 @@ NpyArray DescribeAsNpy(const Type* type, int64_t origin, uint64_t size,
     array.offset = offset;
     array.size = count * stride;
     array.first_index = (static_cast<int64_t>(offset) - origin) / stride;
-    array.shape =
-        ShapeOf(DimensionsOf(*type), array.first_index, count, is_object);
+    if (type->is_fortran) {
+      ShapeAsFortran(*type, count, array);
+    } else {
+      array.shape =
+          ShapeOf(DimensionsOf(*type), array.first_index, count, is_object);
+    }
     if (array.size < size) {
       array.notes.push_back(absl::StrCat("left out ", size - array.size,
                                          " bytes that make no whole element"));

@@ -15,6 +15,8 @@ struct NpyArray {
   // A Python literal for the dtype.
   std::string descr;
   std::vector<uint64_t> shape;
+  // The first index varies fastest.
+  bool is_in_fortran_order = false;
   // The source's name for an element's type. Empty for plain bytes.
   std::string type_name;
   // The bytes of the region that it covers.

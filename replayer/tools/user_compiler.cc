@@ -7,8 +7,8 @@
 #include "absl/strings/str_split.h"
 #include "base/file.h"
 #include "base/status_macros.h"
+#include "base/toolchain.h"
 #include "re2/re2.h"
-#include "replayer/plan/code/toolchain.h"
 #include "replayer/plan/code/workshop.h"
 
 namespace omprr {
@@ -33,7 +33,7 @@ absl::StatusOr<UserCompiler> Ask(const std::string& text) {
       UserCompiler::FromBanner(workshop.Output());
   if (!compiler.has_value() || compiler->version < UserCompiler::kOldest) {
     return absl::InvalidArgumentError(
-        absl::StrCat(text, " is not Clang ", UserCompiler::kOldest,
+        absl::StrCat(text, " is not Clang or Flang ", UserCompiler::kOldest,
                      " or later, and omprr records only programs that use "
                      "LLVM's libomptarget"));
   }
@@ -78,8 +78,11 @@ void FindCuda(ToolchainFolders& folders) {
 std::optional<UserCompiler> UserCompiler::FromBanner(std::string_view banner) {
   UserCompiler compiler;
   const std::string text(banner);
-  if (!RE2::PartialMatch(text, R"(clang version (\d+))", &compiler.version))
+  std::string name;
+  if (!RE2::PartialMatch(text, R"(([cf]lang)(?:-new)? version (\d+))", &name,
+                         &compiler.version))
     return std::nullopt;
+  compiler.is_flang = name == "flang";
   RE2::PartialMatch(text, R"((?m)^InstalledDir: (.*)/bin\r?$)", &compiler.root);
   return compiler;
 }
@@ -107,7 +110,8 @@ absl::StatusOr<UserCompiler> UserCompiler::Find(const std::string& chosen) {
 }
 
 ToolchainFolders ToolchainFolders::Find(const UserCompiler& compiler) {
-  ToolchainFolders folders = {.clang_version = compiler.version};
+  ToolchainFolders folders = {.clang_version = compiler.version,
+                              .is_flang = compiler.is_flang};
   // Debian keeps libomptarget where neither the loader nor Clang itself looks.
   if (!compiler.root.empty()) {
     const std::string lib = compiler.root + "/lib";

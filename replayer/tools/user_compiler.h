@@ -21,7 +21,7 @@ struct UserCompiler {
   // NotFound says that nothing was chosen, and that there is none.
   static absl::StatusOr<UserCompiler> Find(const std::string& chosen);
 
-  // From what it prints for --version. Absent if it is no Clang.
+  // From what it prints for --version. Absent unless it is Clang or Flang.
   static std::optional<UserCompiler> FromBanner(std::string_view banner);
 
   // The first word is a path.
@@ -29,6 +29,7 @@ struct UserCompiler {
   int version = kOldest;
   // Where its LLVM is installed, with bin and lib inside.
   std::string root;
+  bool is_flang = false;
 };
 
 // Folders that Clang does not find by itself. One that is missing is empty.
@@ -50,6 +51,7 @@ struct ToolchainFolders {
   int cuda_version = 0;
   // The part of libomptarget that is linked into GPU code.
   bool has_device_runtime = false;
+  bool is_flang = false;
 };
 
 inline constexpr char kCudaIsTooNew[] =

@@ -149,7 +149,25 @@ DifferenceFinder::DifferenceFinder(std::string name, Shape shape, uint64_t size,
                                    Tolerance tolerance)
     : shape_(shape), size_(size), tolerance_(tolerance) {
   difference_.set_variable(std::move(name));
-  if (shape.type != nullptr) difference_.set_type(ElementOf(*shape.type).name);
+  if (shape.type == nullptr) return;
+  difference_.set_type(ElementOf(*shape.type).name);
+  if (!shape.type->is_fortran) return;
+  difference_.set_is_fortran_array(shape.type->kind == Type::Kind::kArray);
+  difference_.set_is_fortran_scalar(!difference_.is_fortran_array());
+  for (const auto& [lower, extent] : shape.type->dimensions) {
+    difference_.add_bounds(lower);
+    difference_.add_bounds(extent);
+  }
+}
+
+std::string ElementName(const pb::Difference& difference, int64_t index,
+                        std::string_view path) {
+  Type type = {.is_fortran = difference.is_fortran_array() ||
+                             difference.is_fortran_scalar()};
+  if (difference.is_fortran_array()) type.kind = Type::Kind::kArray;
+  for (int i = 1; i < difference.bounds_size(); i += 2)
+    type.dimensions.push_back({difference.bounds(i - 1), difference.bounds(i)});
+  return absl::StrCat(difference.variable(), Subscript(type, index), path);
 }
 
 void DifferenceFinder::Compare(uint64_t offset, std::string_view recorded,

@@ -81,6 +81,10 @@ class DifferenceFinder {
   pb::Difference difference_;
 };
 
+// "cells[17].x", or "cells(2,3)%x".
+std::string ElementName(const pb::Difference& difference, int64_t index,
+                        std::string_view path = "");
+
 // The first element that is a NaN or an infinity in `after`, and was finite in
 // `before`, which may be empty. The pieces start at `start` from element 0.
 std::optional<int64_t> FindNewNonFinite(const Type& type, int64_t start,

@@ -60,6 +60,7 @@ Force ForceOf(pb::Reason reason) {
     case pb::UNCAPTURED_ALLOCATION:
     case pb::READS_UNCAPTURED_MEMORY:
     case pb::FUNCTION_POINTER:
+    case pb::UNKNOWN_GEOMETRY:
     case pb::UNTRANSLATABLE_POINTER:
     case pb::INITIALISER_AMBIGUOUS:
     case pb::NEEDS_ITS_ADDRESSES:

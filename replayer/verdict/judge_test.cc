@@ -102,6 +102,7 @@ const Row kTable[] = {
       "uncaptured_allocation",
       "reads_uncaptured_memory",
       "function_pointer",
+      "unknown_geometry",
       "untranslatable_pointer",
       "initialiser_ambiguous",
       "needs_its_addresses",

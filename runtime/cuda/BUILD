@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//runtime:plugin.bzl", "conformance_test", "device_plugin")
 
 cc_library(

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load("//runtime:plugin.bzl", "conformance_test", "device_plugin")
 
 # The recorder describes the CPU and its threads with the same code as a replay.

@@ -1,6 +1,7 @@
 #include "runtime/host/description.h"
 
 #include <cpuid.h>
+#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <sched.h>
 #include <unistd.h>
@@ -12,12 +13,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "runtime/device.h"
-
-// glibc's own view of the CPU, which GLIBC_TUNABLES can narrow. It decides
-// which exp, sin and pow run. The header is C only.
-#define _Bool bool
-#include <sys/platform/x86.h>
-#undef _Bool
 
 namespace omprr {
 namespace {
@@ -33,14 +28,34 @@ std::string ProcessorName() {
       absl::StripAsciiWhitespace(reinterpret_cast<const char*>(words)));
 }
 
+// glibc's own view of the CPU decides which exp, sin and pow run.
+// GLIBC_TUNABLES can narrow it, which glibc tells from 2.33.
+bool IsLeftOnByGlibc(unsigned leaf, unsigned word, unsigned bit) {
+  struct Leaf {
+    unsigned present[4];
+    unsigned active[4];
+  };
+  auto* const find = reinterpret_cast<const Leaf* (*)(unsigned)>(
+      dlsym(RTLD_DEFAULT, "__x86_get_cpuid_feature_leaf"));
+  dlerror();  // The program must not find a failed look-up there.
+  return find == nullptr || (find(leaf)->active[word] & bit) != 0;
+}
+
 std::string Features() {
+  // As <sys/platform/x86.h> numbers them.
+  constexpr unsigned kLeaf1 = 0, kLeaf7 = 1, kExtended = 2, kEbx = 1, kEcx = 2;
+  __builtin_cpu_init();
   std::vector<std::string_view> names = {"sse2"};
-  if (CPU_FEATURE_ACTIVE(SSE4_1)) names.emplace_back("sse4.1");
-  if (CPU_FEATURE_ACTIVE(AVX)) names.emplace_back("avx");
-  if (CPU_FEATURE_ACTIVE(AVX2)) names.emplace_back("avx2");
-  if (CPU_FEATURE_ACTIVE(FMA)) names.emplace_back("fma");
-  if (CPU_FEATURE_ACTIVE(FMA4)) names.emplace_back("fma4");
-  if (CPU_FEATURE_ACTIVE(AVX512F)) names.emplace_back("avx512f");
+  const auto add = [&](std::string_view name, bool is_supported, unsigned leaf,
+                       unsigned word, unsigned bit) {
+    if (is_supported && IsLeftOnByGlibc(leaf, word, bit)) names.push_back(name);
+  };
+  add("sse4.1", __builtin_cpu_supports("sse4.1"), kLeaf1, kEcx, bit_SSE4_1);
+  add("avx", __builtin_cpu_supports("avx"), kLeaf1, kEcx, bit_AVX);
+  add("avx2", __builtin_cpu_supports("avx2"), kLeaf7, kEbx, bit_AVX2);
+  add("fma", __builtin_cpu_supports("fma"), kLeaf1, kEcx, bit_FMA);
+  add("fma4", __builtin_cpu_supports("fma4"), kExtended, kEcx, bit_FMA4);
+  add("avx512f", __builtin_cpu_supports("avx512f"), kLeaf7, kEbx, bit_AVX512F);
   return absl::StrJoin(names, " ");
 }
 

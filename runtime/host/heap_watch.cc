@@ -253,18 +253,14 @@ bool IsNewReplaced() {
   return allocate != nullptr && !InSameLibrary(allocate, in_cxx_library);
 }
 
-// False if the hooks cannot be used.
-bool Prepare() {
-  static const bool is_ready = [] {
+void Prepare() {
+  static const bool is_ready [[maybe_unused]] = [] {
     Shared();
     pthread_atfork(nullptr, nullptr, [] {
       WithTable([](ObjectTable&) { Shared().process = getpid(); });
     });
-    // Under RTLD_DEEPBIND, our malloc is libc's even if the program's is not.
-    return dlsym(RTLD_DEFAULT, "malloc") ==
-           dlsym(dlopen(nullptr, RTLD_LAZY), "malloc");
+    return true;
   }();
-  return is_ready;
 }
 
 void EndRound(pthread_t launching_thread) {
@@ -281,13 +277,13 @@ void EndRound(pthread_t launching_thread) {
 }  // namespace
 
 void WatchKernels(const void* address) {
-  if (!Prepare()) return;
+  Prepare();
   RedirectImports(
       address, [](std::string_view name, void*) { return KernelHook(name); });
 }
 
 void WatchProgram() {
-  if (!Prepare()) return;
+  Prepare();
   const bool is_new_replaced = IsNewReplaced();
   for (const LoadedLibrary& library : ProgramLibraries()) {
     const auto hook = [&](std::string_view name, void* current) -> void* {
@@ -315,7 +311,8 @@ void EndLaunch() { EndRound({}); }
 void IgnoreObjectsOf(const void* address) {
   void* found = dlsym(dlopen(nullptr, RTLD_LAZY), "_Znwm");
   dlerror();  // The program must not find a failed look-up there.
-  if (found == nullptr || !Prepare()) return;
+  if (found == nullptr) return;
+  Prepare();
   programs_new = found;
   RedirectImport(address, "_Znwm", Untyped(UnwatchedNew));
 }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/file.h"
@@ -163,6 +164,25 @@ absl::StatusOr<std::string> StoreForTools(std::string_view image,
   return path;
 }
 
+// For a machine without the libomp that the image asks for. Returns the image,
+// changed to ask for the one that omprr ships, which is then loaded.
+absl::StatusOr<std::string> WithShippedLibomp(std::string image) {
+  Dl_info self;
+  dladdr(&recorded_device_count, &self);
+  const std::string path =
+      absl::StrCat(Dirname(self.dli_fname), "/fallback/libomp.so");
+  if (dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr)
+    return absl::FailedPreconditionError(dlerror());
+  ASSIGN_OR_RETURN(const ElfFile elf, ElfFile::Parse(image));
+  constexpr std::string_view kDebiansName = "libomp.so.5";
+  if (const ElfFile::Section* names = elf.FindSection(".dynstr")) {
+    if (const size_t at = names->bytes.find(kDebiansName);
+        at != std::string_view::npos)
+      image[names->header.sh_offset + at + kDebiansName.rfind('.')] = '\0';
+  }
+  return image;
+}
+
 absl::StatusOr<std::unique_ptr<Module>> Open(std::string_view image,
                                              bool keep_unversioned) {
   ASSIGN_OR_RETURN(const std::string edited,
@@ -190,6 +210,12 @@ absl::StatusOr<std::unique_ptr<Module>> Open(std::string_view image,
 absl::StatusOr<std::unique_ptr<Module>> LoadHostModule(std::string_view image) {
   ExportDeviceCount();
   auto module = Open(image, /*keep_unversioned=*/false);
+  std::string renamed;
+  if (absl::StrContains(module.status().message(), "libomp.so")) {
+    ASSIGN_OR_RETURN(renamed, WithShippedLibomp(std::string(image)));
+    image = renamed;
+    module = Open(image, /*keep_unversioned=*/false);
+  }
   return module.ok() ? std::move(module)
                      : Open(image, /*keep_unversioned=*/true);
 }

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
+#include "base/pages.h"
 #include "base/text.h"
 #include "runtime/device.h"
 #include "runtime/host/description.h"
@@ -78,8 +79,7 @@ class HostDevice : public Device {
   absl::Status Write(uint64_t address, std::string_view bytes) override {
     // One call costs less than a fault for each new page.
     if (bytes.size() >= 4 * kPageSize) {
-      madvise(PointerTo(RoundDown(address, kPageSize)), bytes.size(),
-              MADV_POPULATE_WRITE);
+      PrepareForWriting(PointerTo(RoundDown(address, kPageSize)), bytes.size());
     }
     std::memcpy(PointerTo(address), bytes.data(), bytes.size());
     return absl::OkStatus();

@@ -1,18 +1,7 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:omp_program.bzl", "omp_program")
 load("//runtime:plugin.bzl", "conformance_test", "device_plugin")
-
-# Bazel takes no include path outside the compiler's own.
-genrule(
-    name = "api_header",
-    outs = ["include/OffloadAPI.h"],
-    cmd = "cp /usr/lib/llvm-22/include/offload/OffloadAPI.h $@",
-)
-
-cc_library(
-    name = "api",
-    hdrs = ["include/OffloadAPI.h"],
-    includes = ["include"],
-)
 
 DRIVERS = [
     "libcuda",
@@ -57,8 +46,8 @@ cc_library(
     ],
     textual_hdrs = [driver + "_alias.inc" for driver in DRIVERS],
     deps = [
-        ":api",
         "//base",
+        "//base:toolchain",
         "//formats/image:argument_sizes",
         "//formats/image:elf_file",
         "//formats/image:images",

@@ -7,12 +7,36 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "base/toolchain.h"
 
 namespace omprr::offload {
 namespace {
 
-// The API changes with each release, so no other version will do.
-constexpr char kFileName[] = "libLLVMOffload.so.22.1";
+// The API changes with each release, so no other versions will do.
+constexpr int kVersions[] = {23, 22};
+
+// Where the loader looks, or else beside a Clang of that version.
+void* Open(int version, std::string& causes) {
+  const std::string name = absl::StrCat("libLLVMOffload.so.", version, ".1");
+  const std::string clang = absl::StrCat("clang-", version);
+  const std::string folder = FirstWith(
+      {LibrariesOf(FindOnPath(clang)), LibrariesOf(FindOnPath("clang")),
+       LibrariesOf(InSdk("/compilers/" + clang))},
+      name);
+  void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr && !folder.empty())
+    handle =
+        dlopen(absl::StrCat(folder, "/", name).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr)
+    absl::StrAppend(&causes, causes.empty() ? "" : "; ", dlerror());
+  return handle;
+}
+
+// The header is LLVM 22's, and two functions have other parameters in 23.
+template <typename Signature, typename Function>
+Signature* As(Function* function) {
+  return reinterpret_cast<Signature*>(reinterpret_cast<void*>(function));
+}
 
 void SetSize(const char* variable, uint64_t size) {
   if (size == 0) {
@@ -25,17 +49,22 @@ void SetSize(const char* variable, uint64_t size) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Library>> Library::Load() {
-  void* handle = dlopen(kFileName, RTLD_NOW | RTLD_LOCAL);
+  std::unique_ptr<Library> library(new Library);
+  void* handle = nullptr;
+  std::string causes;
+  for (const int version : kVersions) {
+    library->version_ = version;
+    if ((handle = Open(version, causes)) != nullptr) break;
+  }
   if (handle == nullptr) {
     return absl::UnavailableError(
-        absl::StrCat("LLVM 22's liboffload is not installed (", dlerror(),
+        absl::StrCat("LLVM 22's or 23's liboffload is not installed (", causes,
                      "); Debian's package is liboffload-22"));
   }
-  std::unique_ptr<Library> library(new Library);
 #define OMPRR_FIND(name)                                                     \
   library->name = reinterpret_cast<decltype(&::name)>(dlsym(handle, #name)); \
   if (library->name == nullptr)                                              \
-    return absl::UnavailableError(absl::StrCat(kFileName, " has no " #name));
+    return absl::UnavailableError("liboffload has no " #name);
   OMPRR_OFFLOAD_FUNCTIONS(OMPRR_FIND)
 #undef OMPRR_FIND
   return library;
@@ -48,7 +77,10 @@ absl::Status Library::Start() {
   setenv("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0", /*replace=*/1);
   SetSize("LIBOMPTARGET_STACK_SIZE", stack_size_);
   SetSize("LIBOMPTARGET_HEAP_SIZE", heap_size_);
-  RETURN_IF_ERROR(Check(olInit(), "olInit"));
+  // From 23 it takes options, and null starts every platform.
+  RETURN_IF_ERROR(Check(
+      version_ < 23 ? olInit() : As<ol_result_t(const void*)>(olInit)(nullptr),
+      "olInit"));
   started_ = true;
 
   std::vector<ol_device_handle_t> all;
@@ -114,6 +146,27 @@ ol_device_handle_t Library::Use(ol_platform_backend_t platform,
                                 uint32_t index) {
   used_ = true;
   return devices_[platform].at(index);
+}
+
+absl::Status Library::Launch(ol_device_handle_t device,
+                             ol_symbol_handle_t kernel,
+                             const ol_kernel_launch_size_args_t& geometry,
+                             std::span<const uint64_t> arguments) const {
+  if (version_ < 23) {
+    return OFFLOAD_CALL(*this, olLaunchKernel, nullptr, device, kernel,
+                        arguments.data(), arguments.size_bytes(), &geometry);
+  }
+  std::vector<const void*> pointers;
+  for (const uint64_t& argument : arguments) pointers.push_back(&argument);
+  const std::vector<size_t> sizes(arguments.size(), sizeof(uint64_t));
+  using Launch23 =
+      ol_result_t(ol_queue_handle_t, ol_device_handle_t, ol_symbol_handle_t,
+                  const ol_kernel_launch_size_args_t*, const void* properties,
+                  size_t count, const void* const* values, const size_t* sizes);
+  return Check(As<Launch23>(olLaunchKernel)(nullptr, device, kernel, &geometry,
+                                            nullptr, pointers.size(),
+                                            pointers.data(), sizes.data()),
+               "olLaunchKernel");
 }
 
 absl::StatusOr<std::string> Library::Text(ol_device_handle_t device,

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,6 +60,14 @@ class Library {
   // For creating something on the device.
   ol_device_handle_t Use(ol_platform_backend_t platform, uint32_t index);
 
+  // 22 or 23.
+  int version() const { return version_; }
+
+  // Waits for the kernel.
+  absl::Status Launch(ol_device_handle_t device, ol_symbol_handle_t kernel,
+                      const ol_kernel_launch_size_args_t& geometry,
+                      std::span<const uint64_t> arguments) const;
+
   absl::StatusOr<std::string> Text(ol_device_handle_t device,
                                    ol_device_info_t what) const;
 
@@ -75,6 +84,7 @@ class Library {
 
   absl::Status Stop();
 
+  int version_ = 0;
   bool started_ = false;
   bool used_ = false;
   uint64_t stack_size_ = 0;

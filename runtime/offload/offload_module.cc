@@ -46,6 +46,14 @@ class OffloadModule : public Module {
                        gpu_.description.backend()));
     }
     ASSIGN_OR_RETURN(layout_, ReadImageLayout(image_));
+    // It reads each kernel's environment, whose size changed in 23.
+    if (layout_.abi_version != 0 &&
+        (layout_.abi_version >= 5) != (library_.version() >= 23)) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "liboffload ", library_.version(), " cannot run code from ",
+          layout_.abi_version >= 5 ? "LLVM 23" : "before LLVM 23",
+          "; try --device ", gpu_.description.backend()));
+    }
     ASSIGN_OR_RETURN(argument_sizes_, ReadArgumentSizes(elf));
     RETURN_IF_ERROR(OFFLOAD_CALL(library_, olCreateProgram, gpu_.Use(),
                                  image_.data(), image_.size(), &program_));
@@ -84,7 +92,6 @@ class OffloadModule : public Module {
       const KernelLaunch& launch) override {
     ASSIGN_OR_RETURN(ol_symbol_handle_t kernel,
                      Find(launch.symbol, OL_SYMBOL_KIND_KERNEL));
-    const size_t size = launch.arguments.size() * kWordSize;
     RETURN_IF_ERROR(CheckArguments(launch.symbol,
                                    argument_sizes_[launch.symbol],
                                    launch.arguments.size()));
@@ -98,8 +105,7 @@ class OffloadModule : public Module {
     const auto start = std::chrono::steady_clock::now();
     RETURN_IF_ERROR(WithContext(
         "the kernel failed",
-        OFFLOAD_CALL(library_, olLaunchKernel, nullptr, gpu_.Use(), kernel,
-                     launch.arguments.data(), size, &geometry)));
+        library_.Launch(gpu_.Use(), kernel, geometry, launch.arguments)));
     return std::chrono::steady_clock::now() - start;
   }
 
@@ -135,11 +141,12 @@ class OffloadModule : public Module {
     return absl::OkStatus();
   }
 
-  // liboffload takes an OpenMP kernel's geometry for clauses, and applies
+  // liboffload 22 takes an OpenMP kernel's geometry for clauses, and applies
   // libomptarget's rules to them once more: it adds a warp in generic mode, and
   // cuts both numbers to their limits. This finds what to ask for so that the
   // wanted geometry comes out.
   absl::StatusOr<uint32_t> ThreadsToAskFor(const KernelLaunch& launch) {
+    if (library_.version() >= 23) return launch.threads[0];
     const auto kernel = omp::KernelEnvironment::Of(layout_, launch.symbol);
     const uint32_t max_threads = MaxThreads(launch.symbol);
     RETURN_IF_ERROR(vendor_status_);

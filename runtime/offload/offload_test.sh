@@ -37,11 +37,11 @@ test_only_offload_needs_liboffload() {
   if grep -q -i 'lib[a-z_]*offload' stderr; then fail "it was loaded"; fi
 
   touch libLLVMOffload.so.22.1
-  export LD_LIBRARY_PATH=$PWD
+  export LD_LIBRARY_PATH=$PWD PATH=$prefix/bin:$OMPRR_SDK/programs:/usr/bin:/bin OMPRR_SDK=''
   expect_status 0 omprr devices --simulate
-  expect_stdout "^offload +- +unavailable: LLVM 22's liboffload is not installed .*liboffload-22"
+  expect_stdout "^offload +- +unavailable: LLVM 22's or 23's liboffload is not installed .*liboffload-22"
   expect_status 3 omprr replay --simulate run.omprr --device offload
-  expect_one_message "no device matches 'offload'; offload: LLVM 22's liboffload"
+  expect_one_message "no device matches 'offload'; offload: LLVM 22's or 23's liboffload"
   replay 0 'offload;cuda'
   expect_json '.device.backend == "cuda"'
 }

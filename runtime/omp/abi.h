@@ -72,6 +72,10 @@ static_assert(sizeof(KernelArgs) == 104 && offsetof(KernelArgs, teams) == 72);
 
 inline constexpr uint64_t kLaunchNowait = 1;
 
+// What to do if the dynamic shared memory that was asked for does not fit.
+enum class SharedFallback : uint8_t { kAbort, kNull, kGlobalMemory };
+constexpr uint32_t SharedFallbackOf(uint64_t flags) { return flags >> 2 & 3; }
+
 inline constexpr int64_t kDefaultDevice = -1;
 inline constexpr int32_t kNoTeams = -1;
 
@@ -105,11 +109,21 @@ struct KernelAbi {
   // Whether the launch environment is the last parameter, with an entry of its
   // own at the end of the map list. Otherwise the runtime puts it first.
   bool environment_is_last;
+  // A kernel of the CPU device takes one array of pointers to its parameters.
+  bool cpu_takes_array;
 };
 
 inline constexpr KernelAbi kKernelAbis[] = {
-    // LLVM 19 to 22. Bits 2 and 3 choose a fallback for dynamic shared memory.
-    {.version = 3, .known_flags = 0b1101, .environment_is_last = false},
+    // LLVM 19 to 22. Bits 2 and 3 are the SharedFallback.
+    {.version = 3,
+     .known_flags = 0b1101,
+     .environment_is_last = false,
+     .cpu_takes_array = false},
+    // LLVM 23. Bit 6 marks the geometry of a bare kernel as exact.
+    {.version = 5,
+     .known_flags = 0b1001101,
+     .environment_is_last = true,
+     .cpu_takes_array = true},
 };
 
 constexpr const KernelAbi* FindKernelAbi(uint32_t version) {

@@ -1,5 +1,7 @@
 #include "runtime/omp/entries.h"
 
+#include <cstring>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/bytes.h"
@@ -97,6 +99,26 @@ std::string_view FirstField(const char* text) {
   std::string_view field = absl::StripPrefix(text, ";");
   field = field.substr(0, field.find(';'));
   return field == "unknown" ? "" : field;
+}
+
+MapName MapName::Of(const char* text) {
+  if (text == nullptr) return {};
+  const std::string_view first = FirstField(text);
+  const char* rest = std::strchr(text + (*text == ';'), ';');
+  const std::string_view second = FirstField(rest);
+  // A file's name has one of these, and nothing that Fortran maps does.
+  constexpr std::string_view kInFiles = "./<";
+  if (first.find_first_of(kInFiles) != std::string_view::npos &&
+      rest != nullptr &&
+      second.find_first_of(kInFiles) == std::string_view::npos) {
+    // "grid%u(1:n)" is a section, but "grids(2)" is a variable.
+    const size_t open = second.rfind('(');
+    const bool is_section = second.ends_with(')') &&
+                            open != std::string_view::npos &&
+                            second.find(':', open) != std::string_view::npos;
+    return {is_section ? second.substr(0, open) : second, second, first, true};
+  }
+  return {WithoutSections(first), first, second};
 }
 
 std::string_view WithoutSections(std::string_view expression) {

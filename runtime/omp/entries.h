@@ -40,6 +40,18 @@ std::string_view FirstField(const char* text);
 // "s.p[0:n]" becomes "s.p". A subscript that is no section stays.
 std::string_view WithoutSections(std::string_view expression);
 
+// The name of a map entry. Clang writes ";EXPRESSION;FILE;LINE;COLUMN;;", and
+// Flang swaps the first two. What is unknown is empty.
+struct MapName {
+  static MapName Of(const char* text);
+
+  // The expression without its array sections.
+  std::string_view variable;
+  std::string_view expression;
+  std::string_view file;
+  bool is_fortran = false;
+};
+
 }  // namespace omprr::omp
 
 #endif  // OMPRR_RUNTIME_OMP_ENTRIES_H_

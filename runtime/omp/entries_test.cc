@@ -46,5 +46,21 @@ TEST(MapNameTest, DropsSectionsButNotSubscripts) {
   EXPECT_EQ(WithoutSections("rows[i][0:n]"), "rows[i]");
 }
 
+TEST(MapNameTest, TellsFlangsOrderFromClangs) {
+  const auto read = [](const char* text) {
+    const MapName name = MapName::Of(text);
+    return std::string(name.variable) + (name.is_fortran ? " of " : " in ") +
+           std::string(name.file);
+  };
+  EXPECT_EQ(read(";s.p[2:10];a.c;11;70;;"), "s.p in a.c");
+  EXPECT_EQ(read(";s.p;<stdin>;1;7;;"), "s.p in <stdin>");
+  EXPECT_EQ(read(";x;Makefile;1;7;;"), "x in Makefile");
+  EXPECT_EQ(read(";unknown;unknown;0;0;;"), " in ");
+  EXPECT_EQ(read(";/src/a.f90;grid%u(1:n,:);4;2;;"), "grid%u of /src/a.f90");
+  EXPECT_EQ(read(";a.F;grids(2);4;2;;"), "grids(2) of a.F");
+  EXPECT_EQ(read(";a.f90;unknown;4;2;;"), " of a.f90");
+  EXPECT_EQ(read(";a.c"), "a.c in ");
+}
+
 }  // namespace
 }  // namespace omprr::omp

@@ -15,7 +15,19 @@ namespace {
 
 using Mode = KernelEnvironment::Mode;
 
-static_assert(sizeof(KernelEnvironment) == 28);
+// The start of <kernel>_kernel_environment, which the optimiser fills in.
+struct StoredEnvironment {
+  uint8_t uses_state_machine;
+  uint8_t may_nest;
+  Mode mode;
+  int32_t min_threads;
+  int32_t max_threads;
+  int32_t min_teams;
+  int32_t max_teams;
+  int32_t reduction_data_size;
+  int32_t reduction_buffer_length;  // Until LLVM 22.
+};
+static_assert(sizeof(StoredEnvironment) == 28);
 
 uint64_t DivideUp(uint64_t a, uint64_t b) { return a / b + (a % b != 0); }
 
@@ -45,6 +57,39 @@ uint64_t BlocksForLoop(Mode mode, const pb::Clauses& clauses,
     blocks = DivideUp(trips, threads);
   }
   return settings.reuse_blocks ? std::min(blocks, default_blocks) : blocks;
+}
+
+bool IsAmdLoop(const KernelEnvironment& kernel) {
+  return kernel.is_from_amdclang && kernel.mode >= Mode::kNoLoop;
+}
+
+// Without a loop, each iteration needs a thread. The other kinds stride over
+// the grid, and a reduction has scratch memory for a block on each unit.
+uint64_t BlocksForAmdLoop(Mode mode, const pb::Clauses& clauses,
+                          const pb::GpuLimits& limits, uint64_t threads) {
+  constexpr uint64_t kWarpsOnEachUnit = 16;
+  const uint64_t all =
+      std::max<uint64_t>(DivideUp(clauses.trip_count(), threads), 1);
+  if (mode == Mode::kNoLoop) return all;
+  if (mode != Mode::kBigJumpLoop) return Limited(all, limits.compute_units());
+  if (clauses.teams() > 0) return Limited(all, clauses.teams());
+  return Limited(all, kWarpsOnEachUnit * limits.warp_size() *
+                          limits.compute_units() / threads);
+}
+
+// On AMD, LLVM 23 limits the threads of the whole grid.
+uint64_t MostBlocks(const KernelEnvironment& kernel, const pb::Device& device,
+                    const Settings& settings, uint64_t threads) {
+  const pb::GpuLimits& limits = device.limits();
+  const uint64_t most =
+      Limited(limits.max_blocks() > 0 ? limits.max_blocks() : UINT32_MAX,
+              settings.num_teams);
+  if (!kernel.is_from_llvm_23 || !TraitsOf(device.backend()).limits_whole_grid)
+    return most;
+  return Limited(
+      most * Limited(limits.max_threads(), settings.teams_thread_limit) /
+          threads,
+      UINT32_MAX);
 }
 
 }  // namespace
@@ -80,12 +125,63 @@ Settings Settings::Read(const std::vector<std::string>& environment) {
 }
 
 KernelEnvironment KernelEnvironment::Of(const ImageLayout& image,
-                                        std::string_view kernel) {
-  const ImageSymbol* symbol =
-      image.Find(absl::StrCat(kernel, "_kernel_environment"));
-  if (symbol == nullptr || symbol->bytes.size() < sizeof(KernelEnvironment))
-    return {};
-  return Load<KernelEnvironment>(symbol->bytes);
+                                        std::string_view kernel,
+                                        uint32_t abi_version) {
+  const auto bytes_of = [&](std::string_view suffix) {
+    const ImageSymbol* symbol = image.Find(absl::StrCat(kernel, suffix));
+    return symbol == nullptr ? std::string_view() : symbol->bytes;
+  };
+  KernelEnvironment result = {
+      .is_from_llvm_23 =
+          (abi_version != 0 ? abi_version : image.abi_version) >= 5};
+  if (const auto shared = image.shared_bytes.find(kernel);
+      shared != image.shared_bytes.end())
+    result.static_shared_bytes = shared->second;
+  if (const std::string_view bytes = bytes_of("_kernel_environment");
+      bytes.size() >= sizeof(StoredEnvironment)) {
+    const auto stored = Load<StoredEnvironment>(bytes);
+    result.mode = stored.mode;
+    result.min_threads = stored.min_threads;
+    result.max_threads = stored.max_threads;
+    result.reduction_data_size = stored.reduction_data_size;
+    if (!result.is_from_llvm_23)
+      result.reduction_buffer_length = stored.reduction_buffer_length;
+  }
+  // Upstream never writes this one, and its runtime ignores the mode's own.
+  const std::string_view block_size = bytes_of("_wg_size");
+  result.is_from_amdclang = block_size.size() >= sizeof(uint16_t) ||
+                            image.is_from_amdclang ||
+                            result.mode > Mode::kNoLoop;
+  if (!result.is_from_amdclang) return result;
+  if (const std::string_view mode = bytes_of("_exec_mode"); !mode.empty())
+    result.mode = static_cast<Mode>(mode[0]);
+  if (block_size.size() >= sizeof(uint16_t) && IsAmdLoop(result))
+    result.min_threads = result.max_threads = Load<uint16_t>(block_size);
+  return result;
+}
+
+Certainty GeometryCertainty(const KernelEnvironment& kernel,
+                            const pb::Clauses& clauses) {
+  if (!kernel.is_from_amdclang) return Certainty::kCertain;
+  switch (kernel.mode) {
+    // The compiler makes these only of loops that call no OpenMP routine.
+    case Mode::kNoLoop:
+      return clauses.trip_count() > 0 ? Certainty::kCertain
+                                      : Certainty::kUnknown;
+    case Mode::kBigJumpLoop:
+      return Certainty::kCertain;
+    case Mode::kBare:
+    case Mode::kGeneric:
+    case Mode::kSpmd:
+    case Mode::kGenericSpmd:
+      // Its defaults change from one release to the next.
+      if (clauses.teams() != 0 && clauses.threads() != 0)
+        return Certainty::kCertain;
+      return kernel.mode == Mode::kBare ? Certainty::kUnknown
+                                        : Certainty::kValid;
+    default:
+      return Certainty::kUnknown;
+  }
 }
 
 pb::Geometry ChooseGeometry(const KernelEnvironment& kernel,
@@ -115,19 +211,28 @@ pb::Geometry ChooseGeometry(const KernelEnvironment& kernel,
              settings.teams_thread_limit, max_threads}) {
       threads = Limited(threads, limit);
     }
-    if (blocks == 0)
+    if (IsAmdLoop(kernel)) {
+      blocks = BlocksForAmdLoop(kernel.mode, clauses, limits, threads);
+    } else if (blocks == 0) {
       blocks = BlocksForLoop(kernel.mode, clauses, default_blocks, settings,
                              threads);
-    if (kernel.mode != Mode::kNoLoop) {
-      blocks =
-          Limited(Limited(blocks, limits.max_blocks()), settings.num_teams);
     }
+    if (kernel.mode != Mode::kNoLoop)
+      blocks = Limited(blocks, MostBlocks(kernel, device, settings, threads));
   }
   pb::Geometry geometry;
   geometry.set_blocks(blocks);
   geometry.set_threads(threads);
-  geometry.set_dynamic_shared_bytes(
-      std::max(clauses.dynamic_shared_bytes(), settings.shared_memory_size));
+  const uint32_t asked = clauses.dynamic_shared_bytes();
+  if (!kernel.is_from_llvm_23) {
+    geometry.set_dynamic_shared_bytes(
+        std::max(asked, settings.shared_memory_size));
+  } else {
+    const bool falls_back =
+        clauses.shared_fallback() != 0 &&
+        kernel.static_shared_bytes + asked > backend.block_shared_bytes;
+    geometry.set_dynamic_shared_bytes(falls_back ? 0 : asked);
+  }
   return geometry;
 }
 

@@ -16,6 +16,8 @@ struct Case {
   std::vector<std::string> environment;
   const char* backend = "cuda";
   uint32_t warp_size = 32;
+  bool is_from_llvm_23 = false;
+  bool is_from_amdclang = false;
 };
 
 std::string Chosen(const Case& c) {
@@ -29,8 +31,11 @@ std::string Chosen(const Case& c) {
   clauses.set_teams(c.teams);
   clauses.set_threads(c.threads);
   clauses.set_trip_count(c.trips);
-  const pb::Geometry geometry = ChooseGeometry(
-      {.mode = c.mode}, clauses, device, Settings::Read(c.environment));
+  const pb::Geometry geometry =
+      ChooseGeometry({.mode = c.mode,
+                      .is_from_llvm_23 = c.is_from_llvm_23,
+                      .is_from_amdclang = c.is_from_amdclang},
+                     clauses, device, Settings::Read(c.environment));
   return absl::StrCat(geometry.blocks(), "x", geometry.threads());
 }
 
@@ -75,6 +80,47 @@ TEST(GeometryTest, FollowsTheEnvironment) {
               .environment =
                   {"LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT=false"}}),
       "5000x128");
+}
+
+TEST(GeometryTest, Llvm23LimitsTheThreadsOfAnAmdGrid) {
+  Case limited = {.environment = {"OMP_NUM_TEAMS=9"}, .backend = "hsa"};
+  EXPECT_EQ(Chosen(limited), "9x256");
+  limited.is_from_llvm_23 = true;
+  EXPECT_EQ(Chosen(limited), "36x256");
+  limited.backend = "cuda";
+  EXPECT_EQ(Chosen(limited), "9x128");
+}
+
+TEST(GeometryTest, Llvm23LeavesOutSharedMemoryThatDoesNotFit) {
+  pb::Device device;
+  device.set_backend("cuda");
+  pb::Clauses clauses;
+  clauses.set_dynamic_shared_bytes(47 << 10);
+  clauses.set_shared_fallback(2);
+  const auto native = [&](uint64_t in_use) {
+    return ChooseGeometry(
+               {.is_from_llvm_23 = true, .static_shared_bytes = in_use},
+               clauses, device, {})
+        .dynamic_shared_bytes();
+  };
+  EXPECT_EQ(native(1024), 47 << 10);
+  EXPECT_EQ(native(1025), 0);
+}
+
+TEST(GeometryTest, AmdclangsLoopsCoverEveryIteration) {
+  const auto amd = [](Mode mode, int teams, uint64_t trips) {
+    return Chosen({.mode = mode,
+                   .teams = teams,
+                   .trips = trips,
+                   .backend = "hsa",
+                   .warp_size = 64,
+                   .is_from_amdclang = true});
+  };
+  EXPECT_EQ(amd(Mode::kNoLoop, 4, (256 << 20) + 1), "1048577x256");
+  EXPECT_EQ(amd(Mode::kBigJumpLoop, 0, 1000), "4x256");
+  EXPECT_EQ(amd(Mode::kBigJumpLoop, 0, 1 << 30), "440x256");
+  EXPECT_EQ(amd(Mode::kBigJumpLoop, 7, 1 << 30), "7x256");
+  EXPECT_EQ(amd(Mode::kCrossTeamReduction, 0, 1 << 30), "110x256");
 }
 
 }  // namespace

@@ -37,6 +37,14 @@ struct LaunchEnvironment {
   uint64_t reduction_buffer;
 };
 
+struct LaunchEnvironment23 {
+  uint64_t reduction_buffer;
+  uint64_t fallback_memory;
+  uint32_t teams_done;
+  uint32_t dynamic_shared_bytes;
+  uint64_t fallback;  // One byte, and padding.
+};
+
 struct Heap {
   uint64_t cursor;
   uint64_t size;
@@ -76,12 +84,16 @@ absl::Status Program::WriteVariable(const std::string& name,
   return device_.Write(address, bytes);
 }
 
+absl::StatusOr<uint64_t> Program::Reserve(uint64_t size, Buffers& owner) {
+  ASSIGN_OR_RETURN(owner.emplace_back(), device_.Allocate(size, kWordSize));
+  return owner.back()->address();
+}
+
 absl::StatusOr<uint64_t> Program::Upload(std::string_view bytes,
                                          Buffers& owner) {
-  ASSIGN_OR_RETURN(owner.emplace_back(),
-                   device_.Allocate(bytes.size(), kWordSize));
-  RETURN_IF_ERROR(device_.Write(owner.back()->address(), bytes));
-  return owner.back()->address();
+  ASSIGN_OR_RETURN(const uint64_t address, Reserve(bytes.size(), owner));
+  RETURN_IF_ERROR(device_.Write(address, bytes));
+  return address;
 }
 
 absl::StatusOr<std::map<uint64_t, uint64_t>> Program::IndirectFunctions() {
@@ -115,7 +127,9 @@ absl::Status Program::WriteDeviceEnvironment() {
           .debug_kind = source_.settings.debug_kind,
           .device_count = limits.device_count(),
           .device_number = source_.device.index(),
-          .dynamic_shared_bytes = source_.settings.shared_memory_size,
+          .dynamic_shared_bytes = source_.layout->abi_version >= 5
+                                      ? 0
+                                      : source_.settings.shared_memory_size,
           .clock_hertz = limits.clock_hertz(),
           .indirect_call_table = table,
           .indirect_call_count = functions.size(),
@@ -180,17 +194,35 @@ absl::Status Program::RunConstructors() {
 }
 
 absl::StatusOr<uint64_t> Program::CreateLaunchEnvironment(
-    const KernelEnvironment& kernel, Buffers& owner) {
-  if (kernel.reduction_data_size <= 0 || kernel.reduction_buffer_length <= 0) {
-    return kNoLaunchEnvironment;
+    const KernelEnvironment& kernel, const pb::Clauses& clauses,
+    const KernelLaunch& launch, Buffers& owner) {
+  const int64_t slots = kernel.is_from_llvm_23 ? int64_t{launch.blocks[0]}
+                                               : kernel.reduction_buffer_length;
+  uint64_t buffer = 0;
+  if (kernel.reduction_data_size > 0 && slots > 0) {
+    ASSIGN_OR_RETURN(buffer,
+                     Reserve(kernel.reduction_data_size * slots, owner));
   }
-  ASSIGN_OR_RETURN(owner.emplace_back(),
-                   device_.Allocate(int64_t{kernel.reduction_data_size} *
-                                        kernel.reduction_buffer_length,
-                                    kWordSize));
-  return Upload(
-      AsBytes(LaunchEnvironment{.reduction_buffer = owner.back()->address()}),
-      owner);
+  const uint32_t asked =
+      kernel.is_from_llvm_23 ? clauses.dynamic_shared_bytes() : 0;
+  if (buffer == 0 && asked == 0) return kNoLaunchEnvironment;
+  if (!kernel.is_from_llvm_23)
+    return Upload(AsBytes(LaunchEnvironment{.reduction_buffer = buffer}),
+                  owner);
+
+  LaunchEnvironment23 environment = {
+      .reduction_buffer = buffer,
+      .dynamic_shared_bytes = launch.dynamic_shared_bytes};
+  if (asked > launch.dynamic_shared_bytes)
+    environment.fallback = clauses.shared_fallback();
+  if (SharedFallback(environment.fallback) == SharedFallback::kGlobalMemory) {
+    environment.dynamic_shared_bytes = asked;
+    ASSIGN_OR_RETURN(environment.fallback_memory,
+                     Reserve(uint64_t{asked} * launch.blocks[0] *
+                                 launch.blocks[1] * launch.blocks[2],
+                             owner));
+  }
+  return Upload(AsBytes(environment), owner);
 }
 
 absl::StatusOr<Execution> Program::Run(const Invocation& invocation) {
@@ -207,8 +239,8 @@ absl::StatusOr<Execution> Program::Run(const Invocation& invocation) {
   uint64_t environment = kNoLaunchEnvironment;
   Buffers scratch;
   if (source_.device.has_limits()) {
-    const auto kernel =
-        KernelEnvironment::Of(*source_.layout, invocation.symbol);
+    const auto kernel = KernelEnvironment::Of(
+        *source_.layout, invocation.symbol, invocation.abi_version);
     const pb::Geometry& geometry = execution.geometry.emplace(ChooseGeometry(
         kernel, invocation.clauses, source_.device, source_.settings,
         module_->MaxThreads(invocation.symbol)));
@@ -220,7 +252,9 @@ absl::StatusOr<Execution> Program::Run(const Invocation& invocation) {
       std::copy_n(more.begin(), 2, &launch.blocks[1]);
       std::copy_n(more.begin() + 2, 2, &launch.threads[1]);
     }
-    ASSIGN_OR_RETURN(environment, CreateLaunchEnvironment(kernel, scratch));
+    ASSIGN_OR_RETURN(
+        environment,
+        CreateLaunchEnvironment(kernel, invocation.clauses, launch, scratch));
     // Nothing is ever freed there, so a long replay would run out.
     if (!heap_state_.empty())
       RETURN_IF_ERROR(device_.Write(heap_address_, heap_state_));
@@ -230,6 +264,15 @@ absl::StatusOr<Execution> Program::Run(const Invocation& invocation) {
     launch.arguments.insert(abi->environment_is_last ? launch.arguments.end()
                                                      : launch.arguments.begin(),
                             environment);
+  }
+  std::vector<uint64_t> values;
+  std::vector<uint64_t> pointers;
+  if (!source_.device.has_limits() &&
+      (abi != nullptr ? abi->cpu_takes_array
+                      : source_.layout->abi_version >= 5)) {
+    values = std::move(launch.arguments);
+    for (const uint64_t& value : values) pointers.push_back(AddressOf(&value));
+    launch.arguments = {AddressOf(pointers.data())};
   }
   ASSIGN_OR_RETURN(execution.elapsed, module_->Launch(launch));
   return execution;

@@ -66,11 +66,13 @@ class Program {
   // Does nothing if the image has no such variable.
   absl::Status WriteVariable(const std::string& name, std::string_view bytes);
   absl::StatusOr<uint64_t> Upload(std::string_view bytes, Buffers& owner);
+  absl::StatusOr<uint64_t> Reserve(uint64_t size, Buffers& owner);
   absl::Status WriteDeviceEnvironment();
   absl::Status CreateHeap();
   absl::Status RunConstructors();
   absl::StatusOr<uint64_t> CreateLaunchEnvironment(
-      const KernelEnvironment& kernel, Buffers& owner);
+      const KernelEnvironment& kernel, const pb::Clauses& clauses,
+      const KernelLaunch& launch, Buffers& owner);
 
   Device& device_;
   Source source_;

@@ -1,3 +1,5 @@
+load("@omprr_sdk//:paths.bzl", "LLVM", "SDK")
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load(":kernels.bzl", "AMD_PROCESSORS")
 
 package(default_visibility = [
@@ -10,7 +12,7 @@ package(default_visibility = [
 COMPILE = " ".join([
     "$(location kernels.cc) -std=c++20 -O3 -Wall -Wextra -Werror -ffp-contract=off",
     "-ffreestanding -fno-exceptions -nostdinc++ -iquote $$(dirname $(location protocol.h))/../..",
-    "-idirafter /usr/include",
+    "-idirafter %s/libraries/include" % SDK,
 ])
 
 SOURCES = [
@@ -22,7 +24,7 @@ genrule(
     name = "nvidia",
     srcs = SOURCES,
     outs = ["nvidia.ptx"],
-    cmd = "clang++-19 --target=nvptx64-nvidia-cuda -march=sm_50 --cuda-feature=+ptx63 -S -o $@ " + COMPILE,
+    cmd = LLVM[19] + "/bin/clang++ --target=nvptx64-nvidia-cuda -march=sm_50 --cuda-feature=+ptx63 -S -o $@ " + COMPILE,
 )
 
 [
@@ -30,10 +32,11 @@ genrule(
         name = processor,
         srcs = SOURCES,
         outs = [processor + ".co"],
-        cmd = "clang++-%d --target=amdgcn-amd-amdhsa -mcpu=%s -nogpulib -c -o $@.o %s && ld.lld-19 -shared $@.o -o $@" % (
-            llvm,
+        cmd = "%s/bin/clang++ --target=amdgcn-amd-amdhsa -mcpu=%s -nogpulib -c -o $@.o %s && %s/bin/ld.lld -shared $@.o -o $@" % (
+            LLVM[llvm],
             processor,
             COMPILE,
+            LLVM[19],
         ),
     )
     for processor, llvm in AMD_PROCESSORS.items()

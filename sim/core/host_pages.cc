@@ -1,6 +1,8 @@
 #include "sim/core/host_pages.h"
 
+#include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -87,10 +89,15 @@ bool BackAddresses(uint64_t address, uint64_t size) {
               0) != MAP_FAILED;
 }
 
-// The advice fails where the access itself would crash the process.
+// Linux compares a futex's word, or adds 0 to it, and reports a fault where the
+// access itself would crash the process.
 bool CanTouchHostPage(uint64_t page, bool writes) {
-  return madvise(reinterpret_cast<void*>(page), kPageSize,
-                 writes ? MADV_POPULATE_WRITE : MADV_POPULATE_READ) == 0;
+  uint32_t unused = 0;
+  return (writes ? syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, 0,
+                           page, FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0))
+                 : syscall(SYS_futex, page, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0,
+                           &unused, 0)) >= 0 ||
+         errno == EAGAIN;
 }
 
 std::shared_ptr<std::byte> PoisonedBytes(uint64_t size, uint64_t alignment) {

@@ -1,9 +1,13 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+
 cc_library(
     name = "module",
     srcs = [
         "cubin.cc",
         "cubin_lines.cc",
         "errors.cc",
+        "missing_ptx.cc",
+        "missing_ptx.h",
         "module.cc",
     ],
     hdrs = [

@@ -181,6 +181,45 @@ void RunKernel(Driver& driver, Context& context, const ptx::Launch& launch) {
   }
 }
 
+CUresult LaunchKernel(const char* call, const CUlaunchConfig& config,
+                      CUfunction function, void** parameters, void** extra) {
+  // A stream names its context, so libomptarget's helper threads set none.
+  return CallOnStream(
+      call, config.hStream, [&](Driver& driver, Stream& stream) {
+        ASSIGN_OR_RETURN(const Kernel* kernel, driver.kernels.Find(function));
+        Context& context = stream.context();
+        if (kernel->context != &context) {
+          return Error(CUDA_ERROR_INVALID_HANDLE,
+                       "the function and the stream are in different contexts");
+        }
+        for (unsigned i = 0; i < config.numAttrs; ++i) {
+          // libomptarget 23 always passes this one, though it is off.
+          if (config.attrs[i].id != CU_LAUNCH_ATTRIBUTE_COOPERATIVE ||
+              config.attrs[i].value.cooperative != 0)
+            return Error(CUDA_ERROR_NOT_SUPPORTED,
+                         "launch attributes are not simulated");
+        }
+        ptx::Launch launch{
+            .program = &kernel->module->program(),
+            .kernel = kernel->function,
+            .heap = &context.heap(),
+            .grid = {config.gridDimX, config.gridDimY, config.gridDimZ},
+            .block = {config.blockDimX, config.blockDimY, config.blockDimZ},
+            .dynamic_shared_bytes = config.sharedMemBytes,
+            .seed = driver.settings.seed,
+            .variation = driver.variation,
+            .checks = driver.checks};
+        RETURN_IF_ERROR(CheckGeometry(*kernel, launch));
+        ASSIGN_OR_RETURN(launch.parameters,
+                         CopyParameters(*kernel->function, parameters, extra));
+        context.Enqueue(stream,
+                        [&driver, &context, queued = std::move(launch)] {
+                          RunKernel(driver, context, queued);
+                        });
+        return absl::OkStatus();
+      });
+}
+
 }  // namespace
 
 // Parameters have the names that cuda.h gives them.
@@ -304,36 +343,31 @@ CUresult cuOccupancyMaxPotentialBlockSize(
   });
 }
 
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(
+    int* numBlocks, CUfunction func, int blockSize,
+    size_t /*dynamicSMemSize*/) {
+  return CallOnKernel(__func__, func, [&](Driver&, Kernel&) {
+    RETURN_IF_ERROR(Require(blockSize > 0, "the block is empty"));
+    return Give(numBlocks, kMaxThreadsPerMultiprocessor / blockSize);
+  });
+}
+
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY,
                         unsigned gridDimZ, unsigned blockDimX,
                         unsigned blockDimY, unsigned blockDimZ,
                         unsigned sharedMemBytes, CUstream hStream,
                         void** kernelParams, void** extra) {
-  // A stream names its context, so libomptarget's helper threads set none.
-  return CallOnStream(__func__, hStream, [&](Driver& driver, Stream& stream) {
-    ASSIGN_OR_RETURN(const Kernel* kernel, driver.kernels.Find(f));
-    Context& context = stream.context();
-    if (kernel->context != &context) {
-      return Error(CUDA_ERROR_INVALID_HANDLE,
-                   "the function and the stream are in different contexts");
-    }
-    ptx::Launch launch{.program = &kernel->module->program(),
-                       .kernel = kernel->function,
-                       .heap = &context.heap(),
-                       .grid = {gridDimX, gridDimY, gridDimZ},
-                       .block = {blockDimX, blockDimY, blockDimZ},
-                       .dynamic_shared_bytes = sharedMemBytes,
-                       .seed = driver.settings.seed,
-                       .variation = driver.variation,
-                       .checks = driver.checks};
-    RETURN_IF_ERROR(CheckGeometry(*kernel, launch));
-    ASSIGN_OR_RETURN(launch.parameters,
-                     CopyParameters(*kernel->function, kernelParams, extra));
-    context.Enqueue(stream, [&driver, &context, queued = std::move(launch)] {
-      RunKernel(driver, context, queued);
-    });
-    return absl::OkStatus();
-  });
+  return LaunchKernel(__func__,
+                      {gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY,
+                       blockDimZ, sharedMemBytes, hStream},
+                      f, kernelParams, extra);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction f,
+                          void** kernelParams, void** extra) {
+  return config == nullptr
+             ? CUDA_ERROR_INVALID_VALUE
+             : LaunchKernel(__func__, *config, f, kernelParams, extra);
 }
 
 }  // extern "C"

@@ -142,6 +142,26 @@ CUresult cuMemGetAddressRange(CUdeviceptr* pbase, size_t* psize,
   });
 }
 
+// Managed memory is never moved, so the hint has nothing to do.
+CUresult cuMemPrefetchAsync(CUdeviceptr devPtr, size_t /*count*/,
+                            CUdevice /*dstDevice*/, CUstream hStream) {
+  return CallOnStream(__func__, hStream, [&](Driver& driver, Stream&) {
+    return Require(driver.memory.FindRegion(devPtr) != nullptr,
+                   "the memory is not the driver's");
+  });
+}
+
+CUresult cuPointerGetAttribute(void* data, CUpointer_attribute attribute,
+                               CUdeviceptr ptr) {
+  unsigned type = 0;
+  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                      attribute};
+  void* answers[] = {&type, data};
+  const CUresult result = cuPointerGetAttributes(2, attributes, answers, ptr);
+  return result == CUDA_SUCCESS && type == 0 ? CUDA_ERROR_INVALID_VALUE
+                                             : result;
+}
+
 // An address that it does not know is no error, and gets zeros.
 CUresult cuPointerGetAttributes(unsigned int numAttributes,
                                 CUpointer_attribute* attributes, void** data,

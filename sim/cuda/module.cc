@@ -11,6 +11,7 @@
 #include "base/status_macros.h"
 #include "sim/cuda/cubin_lines.h"
 #include "sim/cuda/errors.h"
+#include "sim/cuda/missing_ptx.h"
 
 namespace omprr::sim::cuda {
 namespace {
@@ -41,7 +42,9 @@ absl::StatusOr<std::unique_ptr<Module>> Module::Load(const void* image,
     if (built_for / 10 != architecture / 10 || built_for > architecture) {
       return Mismatch(CUDA_ERROR_NO_BINARY_FOR_GPU, built_for, architecture);
     }
+    std::string stand_ins = PtxForWhatIsMissing(*module->cubin_);
     sources = std::move(module->cubin_->ptx);
+    sources.push_back(std::move(stand_ins));
   } else if (StartsWith(image, kFatBinaryMagic)) {
     return Error(CUDA_ERROR_NOT_SUPPORTED, "fat binaries are not simulated");
   } else {

@@ -1,3 +1,4 @@
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:exists.bzl", "exists")
 load("//bazel:omp_program.bzl", "omp_program")
 load(":0.1.0/labels.bzl", "FILES", "LABELS")

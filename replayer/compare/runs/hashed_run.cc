@@ -61,7 +61,7 @@ HashedLaunch HashedRun::Read(const HistoryEntry& entry) {
       shape.type = Pointee(shapes[hash.holder()].TypeAt(hash.holder_offset()));
     } else if (hash.has_parameter() && signature.has_value() &&
                hash.parameter() < signature->size()) {
-      const auto& [name, type] = (*signature)[hash.parameter()];
+      const auto& [name, type, declaration] = (*signature)[hash.parameter()];
       shape.type = hash.is_literal() ? type : Pointee(type);
       value.replayed_name = name;
     }

@@ -73,6 +73,9 @@ std::string FindingWriter::ElementAt(int region, int64_t offset) const {
     return absl::StrCat("byte ", offset - shape.origin, " of ", name);
   const Field field =
       FieldAt(*shape.type, offset - shape.origin, /*with_path=*/true);
+  if (shape.type->is_fortran)
+    return absl::StrCat(name, Subscript(*shape.type, field.element),
+                        field.path);
   const uint64_t bytes = launch_.inputs.regions(region).contents().size();
   const bool is_alone = field.element == 0 && bytes <= shape.type->size &&
                         shape.type->kind != Type::Kind::kArray;
@@ -87,6 +90,11 @@ std::string FindingWriter::Bounds(int region) const {
   const int64_t size = shape.type == nullptr ? 0 : RowOf(shape, bytes).size;
   if (size == 0 || bytes % size != 0 || shape.origin % size != 0)
     return absl::StrCat("the ", Counted(bytes, "byte"), " of ", name);
+  if (shape.type->is_fortran) {
+    return absl::StrCat(
+        ElementAt(region, 0), " to ", name,
+        Subscript(*shape.type, (bytes - shape.origin) / size - 1));
+  }
   return absl::StrCat(name, "[", -shape.origin / size, ":", bytes / size, "]");
 }
 

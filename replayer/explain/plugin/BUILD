@@ -1,3 +1,5 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+
 package(default_visibility = ["//:__pkg__"])
 
 # Clang loads these, and has no sanitizer's runtime.
@@ -36,14 +38,13 @@ cc_binary(
             "-U_FORTIFY_SOURCE",
             "-fno-exceptions",
             "-fvisibility-inlines-hidden",
-            "-isystem/usr/include/llvm-%d" % version,
-            "-isystem/usr/include/llvm-c-%d" % version,
         ],
         linkopts = NO_RUNTIME,
         linkshared = True,
         tags = [] if version == VERSIONS[0] else ["no_tidy"],
         deps = [
             "//replayer/explain/trace:protocol",
+            "//third_party:llvm%d_headers" % version,
             "//third_party:protobuf_lite",
             "//third_party:zstd",
         ],

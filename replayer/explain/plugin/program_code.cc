@@ -220,7 +220,7 @@ bool IsReduceCall(const llvm::Instruction& instruction) {
 bool IsSystemFile(const llvm::DIFile* file) {
   const std::string whole = file == nullptr ? "" : PathOf(*file);
   const llvm::StringRef path = whole;
-  return path.starts_with("/usr/include/") || path.contains("/include/c++/") ||
+  return path.contains("/usr/include/") || path.contains("/include/c++/") ||
          path.contains("/lib/clang/");
 }
 

@@ -1,4 +1,6 @@
-load("@omprr_sdk//:paths.bzl", "SDK")
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("@rules_shell//shell:sh_library.bzl", "sh_library")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//:defs.bzl", "omprr_program")
 
 package(default_testonly = True)
@@ -46,7 +48,6 @@ sh_library(
         size = "medium",
         srcs = ["devices_test.sh"],
         args = [
-            SDK,
             backend,
         ],
         data = UNITS + [
@@ -64,7 +65,6 @@ sh_test(
     name = "builds_test",
     size = "medium",
     srcs = ["builds_test.sh"],
-    args = [SDK],
     data = [
         "builds.c",
         ":common",
@@ -83,7 +83,6 @@ cc_binary(
         size = size,
         srcs = ["planted_test.sh"],
         args = [
-            SDK,
             backend,
             target,
             "1",

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `omprr explain` between builds, and what it writes. Usage: builds_test.sh SDK
+# `omprr explain` between builds, and what it writes.
 # shellcheck source=replayer/explain/tests/common.sh
 source replayer/explain/tests/common.sh
 source=$data/replayer/explain/tests/builds.c
@@ -89,7 +89,7 @@ END
 }
 
 test_clang_22() {
-  local flags=(-idirafter /usr/lib/llvm-19/lib/clang/19/include -L/usr/lib/llvm-22/lib -L/usr/lib/llvm-19/lib)
+  local flags=(-idirafter "$debian/usr/lib/llvm-19/lib/clang/19/include" -L"$debian/usr/lib/llvm-22/lib" -L"$debian/usr/lib/llvm-19/lib")
   compiler=clang-22 record host "${flags[@]}"
   edit
   compiler=clang-22 compile new host builds.c "${flags[@]}"

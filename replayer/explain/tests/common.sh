@@ -1,9 +1,7 @@
 # shellcheck shell=bash
 # For tests of sources that mark each cause with a comment, "// cause: KIND".
-# The first argument is the SDK.
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
-export OMPRR_SDK=$1
 
 # Usage: compile OUTPUT TARGETS ARGUMENT...
 compile() {

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# `omprr explain` between the CPU and a simulated GPU. Usage: devices_test.sh SDK BACKEND
+# `omprr explain` between the CPU and a simulated GPU. Usage: devices_test.sh BACKEND
 # shellcheck source=replayer/explain/tests/common.sh
 source replayer/explain/tests/common.sh
 here=$data/replayer/explain/tests
-backend=$2
+backend=$1
 
 explain() { expect_status "$1" omprr explain run.omprr --simulate --device "$backend" "${@:2}"; }
 

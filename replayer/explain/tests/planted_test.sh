@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Explains seeded kernels, and compares the lines named with those planted.
-# Usage: planted_test.sh SDK BACKEND TARGET SEED CAUSES
+# Usage: planted_test.sh BACKEND TARGET SEED CAUSES
 # shellcheck source=replayer/explain/tests/common.sh
 source replayer/explain/tests/common.sh
-backend=$2 target=$3 seed=$4 causes=$5
+backend=$1 target=$2 seed=$3 causes=$4
 
 test_the_lines_named_are_those_planted() {
   "$data/replayer/explain/tests/plant_causes" "$seed" "$causes" >planted.c

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//bazel:proto.bzl", "proto_messages")
 
 package(default_visibility = ["//replayer:__subpackages__"])
@@ -41,8 +42,8 @@ cc_library(
     deps = [
         ":job_proto",
         ":protocol",
+        "//base:toolchain",
         "//formats/image:images",
-        "//replayer/plan/code:toolchain",
         "//replayer/plan/code:workshop",
         "//replayer/run:run_proto",
         "//runtime:backends",

@@ -6,8 +6,8 @@
 #include "absl/strings/strip.h"
 #include "base/file.h"
 #include "base/status_macros.h"
+#include "base/toolchain.h"
 #include "replayer/explain/trace/protocol.h"
-#include "replayer/plan/code/toolchain.h"
 #include "replayer/plan/code/workshop.h"
 #include "runtime/backends.h"
 

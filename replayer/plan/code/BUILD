@@ -1,10 +1,4 @@
-cc_library(
-    name = "toolchain",
-    srcs = ["toolchain.cc"],
-    hdrs = ["toolchain.h"],
-    visibility = ["//replayer:__subpackages__"],
-    deps = ["//base"],
-)
+load("@rules_cc//cc:defs.bzl", "cc_library")
 
 cc_library(
     name = "compiler",
@@ -12,9 +6,9 @@ cc_library(
     hdrs = ["compiler.h"],
     visibility = ["//replayer/plan:__pkg__"],
     deps = [
-        ":toolchain",
         ":workshop",
         "//base",
+        "//base:toolchain",
         "//formats/containers:bitcode",
         "//formats/containers:ptx",
         "//formats/image:images",
@@ -28,7 +22,7 @@ cc_library(
     hdrs = ["workshop.h"],
     visibility = ["//replayer:__subpackages__"],
     deps = [
-        ":toolchain",
         "//base",
+        "//base:toolchain",
     ],
 )

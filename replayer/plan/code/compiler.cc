@@ -10,11 +10,11 @@
 #include "absl/strings/str_replace.h"
 #include "base/file.h"
 #include "base/status_macros.h"
+#include "base/toolchain.h"
 #include "formats/containers/bitcode.h"
 #include "formats/containers/ptx.h"
 #include "formats/image/code_image.h"
 #include "formats/image/image_layout.h"
-#include "replayer/plan/code/toolchain.h"
 #include "replayer/plan/code/workshop.h"
 #include "runtime/backends.h"
 
@@ -74,8 +74,12 @@ absl::Status AddDeviceRuntime(const Bitcode& bitcode,
     return absl::OkStatus();
   }
   const std::string libraries = LibrariesOf(command[0]);
-  const std::string file = absl::StrCat("libomptarget-", backend.device_runtime,
-                                        "-", bitcode.processor(), ".bc");
+  const std::string name =
+      absl::StrCat("libomptarget-", backend.device_runtime);
+  // Until LLVM 19 each processor has its own.
+  std::string file = absl::StrCat(backend.triple, "/", name, ".bc");
+  if (FirstWith({libraries}, file).empty())
+    file = absl::StrCat(name, "-", bitcode.processor(), ".bc");
   if (FirstWith({libraries}, file).empty()) {
     return absl::NotFoundError(absl::StrCat(
         "it needs OpenMP's device runtime, and ", libraries, " has no ", file,

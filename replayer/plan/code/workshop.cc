@@ -15,7 +15,7 @@
 #include "base/file.h"
 #include "base/status_macros.h"
 #include "base/text.h"
-#include "replayer/plan/code/toolchain.h"
+#include "base/toolchain.h"
 
 namespace omprr {
 namespace {

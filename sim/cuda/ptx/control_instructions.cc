@@ -225,13 +225,31 @@ bool ActiveMask(Warp& warp, const Instruction& instruction, Mask lanes) {
   return true;
 }
 
+// One test and branch for each label. An index past the list traps.
+void DecodeIndexedBranch(Decoder& d) {
+  if (!d.Take("idx")) return;
+  const Operand index = d.Source();
+  const BranchList* list = d.FindBranchList(d.NextOperand().name);
+  if (list == nullptr) return d.Reject("its list of labels is not defined");
+  const Operand is_chosen = d.Temporary();
+  for (size_t i = 0; i < list->labels.size(); ++i) {
+    d.Emit(Elementwise([](uint32_t a, uint32_t b) { return a == b; }),
+           {is_chosen, index, d.Constant(i)});
+    d.EmitBranch(list->labels[i], is_chosen);
+  }
+  d.Emit(Trap, {});
+}
+
 }  // namespace
 
 void DecodeControl(Decoder& d) {
   const std::string_view name = d.name();
-  if (name == "bra" || name == "call" || name == "ret") d.Take("uni");
+  if (name == "bra" || name == "brx" || name == "call" || name == "ret")
+    d.Take("uni");
   if (name == "bra") {
     d.EmitBranch(d.NextOperand().name);
+  } else if (name == "brx") {
+    DecodeIndexedBranch(d);
   } else if (name == "call") {
     DecodeCall(d);
   } else if (name == "ret") {

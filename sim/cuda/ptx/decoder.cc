@@ -82,12 +82,15 @@ void Decoder::DecodeBody() {
   const std::vector<Statement>& statements = syntax_.statements;
   std::vector<bool> is_target(statements.size() + 1);
   for (const Statement& statement : statements) {
-    if (!statement.opcode.starts_with("bra") || statement.operands.empty()) {
+    if (!statement.opcode.starts_with("br") || statement.operands.empty())
       continue;
-    }
-    if (auto target = FindLabel(statement.operands[0].name, statement.scope)) {
-      is_target[*target] = true;
-    }
+    const auto mark = [&](std::string_view label) {
+      if (auto target = FindLabel(label, statement.scope))
+        is_target[*target] = true;
+    };
+    mark(statement.operands[0].name);
+    if (const BranchList* list = FindBranchList(statement.operands.back().name))
+      std::ranges::for_each(list->labels, mark);
   }
   std::vector<Instruction>& code = function_.code;
   for (size_t i = 0; i <= statements.size(); ++i) {
@@ -396,10 +399,20 @@ Instruction& Decoder::Emit(Handler handler,
   return instruction;
 }
 
-void Decoder::EmitBranch(std::string_view label) {
+const BranchList* Decoder::FindBranchList(std::string_view name) const {
+  const auto found =
+      std::ranges::find(syntax_.branch_lists, name, &BranchList::name);
+  return found == syntax_.branch_lists.end() ? nullptr : &*found;
+}
+
+void Decoder::EmitBranch(std::string_view label,
+                         std::optional<Operand> predicate) {
   const std::optional<size_t> target = FindLabel(label, statement_->scope);
   if (!target) return Reject(absl::StrCat(label, " is not defined"));
-  Emit(nullptr, {}, Flow::kBranch).target = *target;
+  if (predicate && statement_->guard) return Reject("it may have no guard");
+  Instruction& branch = Emit(nullptr, {}, Flow::kBranch);
+  branch.target = *target;
+  if (predicate) branch.guard = *predicate;
 }
 
 void Decoder::EmitCall(CallSite call, Operand address) {

@@ -59,11 +59,14 @@ class Decoder {
   // The variable that `name` declares in this function or its module, or null.
   const VariableSyntax* FindVariable(std::string_view name);
   const Function* FindFunction(std::string_view name);
+  const BranchList* FindBranchList(std::string_view name) const;
 
   // The reference lasts until the next instruction is emitted.
   Instruction& Emit(Handler handler, std::initializer_list<Operand> operands,
                     Flow flow = Flow::kNext);
-  void EmitBranch(std::string_view label);
+  // With a predicate, only for the lanes in which that holds.
+  void EmitBranch(std::string_view label,
+                  std::optional<Operand> predicate = std::nullopt);
   void EmitCall(CallSite call, Operand address);
 
   // Marks the statement as one that cannot run.

@@ -51,6 +51,23 @@ TEST(ExecutionTest, LanesMeetAgainWhateverTheLayout) {
   EXPECT_EQ(result.values, Values(4, 0xf));
 }
 
+TEST(ExecutionTest, AnIndexChoosesEachLanesBranch) {
+  constexpr char kSwitch[] = R"(
+      list: .branchtargets even, one, even;
+        brx.idx %t, list;
+      one:
+        mov.b32 %x, 10;
+        bra end;
+      even:
+        mov.b32 %x, 20;
+      end:
+        activemask.b32 %d;
+        add.s32 %d, %d, %x)";
+  EXPECT_EQ(RunEveryWay({.body = kSwitch, .threads = 3}).values,
+            Values({27, 17, 27}));
+  EXPECT_FALSE((TestKernel{.body = kSwitch, .threads = 4}).Run().fault.ok());
+}
+
 TEST(ExecutionTest, SpinLockIsTakenByEveryThread) {
   const auto result = RunEveryWay({.body = R"(
       retry:

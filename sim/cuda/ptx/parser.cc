@@ -109,7 +109,7 @@ class Parser {
     } else if (directive == "section") {
       lexer_.SkipPast('}');
     } else if (directive == "pragma" || directive == "callprototype" ||
-               directive == "calltargets" || directive == "branchtargets") {
+               directive == "calltargets") {
       lexer_.SkipPast(';');
     } else {
       return false;
@@ -321,6 +321,14 @@ class Parser {
     if (lexer_.TakeIf("@")) statement.guard = ParseScalar();
     statement.opcode = Name();
     if (lexer_.TakeIf(":")) {
+      if (lexer_.TakeIf(".branchtargets")) {
+        BranchList& list =
+            function.branch_lists.emplace_back(BranchList{statement.opcode});
+        do {
+          list.labels.push_back(Name());
+        } while (lexer_.TakeIf(","));
+        return Expect(";");
+      }
       function.labels.push_back(
           {statement.opcode, scope, function.statements.size()});
       return;

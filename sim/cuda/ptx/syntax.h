@@ -96,6 +96,12 @@ struct Label {
   size_t statement = 0;  // The one that follows it.
 };
 
+// From `name: .branchtargets ...`
+struct BranchList {
+  std::string_view name;
+  std::vector<std::string_view> labels;
+};
+
 // Part of an initialiser that holds the address of a variable or function.
 struct Relocation {
   uint64_t offset = 0;
@@ -131,6 +137,7 @@ struct FunctionSyntax {
   std::vector<int> parent_scopes = {-1};   // Scope 0 is the body.
   std::vector<VariableSyntax> variables;
   std::vector<Label> labels;
+  std::vector<BranchList> branch_lists;
   std::vector<Statement> statements;
 };
 

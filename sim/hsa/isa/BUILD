@@ -1,16 +1,16 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
+
 package(default_visibility = ["//sim/hsa:__subpackages__"])
 
 cc_library(
     name = "disassembler",
     srcs = ["disassembler.cc"],
     hdrs = ["disassembler.h"],
-    copts = [
-        "-isystem/usr/include/llvm-19",
-        "-isystem/usr/include/llvm-c-19",
-    ],
+    implementation_deps = ["//third_party:llvm19_headers"],
     deps = [
+        "//base:status_macros",
+        "//base:toolchain",
         "//third_party:abseil",
-        "//third_party:llvm",
     ],
 )
 

@@ -1,3 +1,6 @@
+load("@omprr_sdk//:paths.bzl", "LLVM")
+load("@rules_cc//cc:defs.bzl", "cc_test")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
 CODE_OBJECTS = {
@@ -11,7 +14,7 @@ CODE_OBJECTS = {
         name = "kernels_" + name,
         srcs = ["kernels.c"],
         outs = ["kernels_%s.hsaco" % name],
-        cmd = "/usr/lib/llvm-19/bin/clang --target=amdgcn-amd-amdhsa -nogpulib -O2 -w %s $< -o $@" % flags,
+        cmd = LLVM[19] + "/bin/clang --target=amdgcn-amd-amdhsa -nogpulib -O2 -w %s $< -o $@" % flags,
     )
     for name, flags in CODE_OBJECTS.items()
 ]

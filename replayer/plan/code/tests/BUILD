@@ -1,4 +1,4 @@
-load("@omprr_sdk//:paths.bzl", "SDK")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 load("//bazel:omp_program.bzl", "omp_program")
 
 package(default_testonly = True)
@@ -60,7 +60,6 @@ omp_program(
         name = name,
         size = "medium",
         srcs = [name + ".sh"],
-        args = [SDK],
         data = programs + [
             "common.sh",
             "subject.c",

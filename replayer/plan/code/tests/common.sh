@@ -1,10 +1,10 @@
 # shellcheck shell=bash
-# Sourced by the tests here, whose argument is the SDK's folder.
+# Sourced by the tests here.
 # shellcheck source=ci/shell_test.sh
 source ci/shell_test.sh
 here=$data/replayer/plan/code/tests
-llvm=/usr/lib/llvm-19/bin
-export OMPRR_SDK=$1 CUDA_HOME=$1/cuda
+llvm=$debian/usr/lib/llvm-19/bin
+export CUDA_HOME=$OMPRR_SDK/cuda
 # shellcheck disable=SC2034 # The tests use it.
 cuda=$OMPRR_SDK/bin
 

@@ -5,7 +5,7 @@ source replayer/plan/code/tests/common.sh
 
 # Usage: bundle LLVM OUTPUT PROGRAM [FLAG...]
 bundle() {
-  "/usr/lib/llvm-$1/bin/clang-offload-bundler" -type=o "-output=$2" "${@:4}" \
+  "$debian/usr/lib/llvm-$1/bin/clang-offload-bundler" -type=o "-output=$2" "${@:4}" \
     -targets=host-x86_64-unknown-linux-gnu,openmp-nvptx64-nvidia-cuda--sm_90,openmp-amdgcn-amd-amdhsa--gfx90a \
     "-input=${host_object:-/dev/null}" "-input=$3.cuda" "-input=$3.hsa"
 }
@@ -35,7 +35,7 @@ test_offload_binaries() {
   record hsa original
   local version
   for version in 19 22; do
-    "/usr/lib/llvm-$version/bin/clang-offload-packager" -o packed \
+    "$debian/usr/lib/llvm-$version/bin/clang-offload-packager" -o packed \
       --image=file=edited.cuda,triple=nvptx64-nvidia-cuda,arch=sm_90 \
       --image=file=edited.host,triple=x86_64-pc-linux-gnu \
       --image=file=edited.hsa,triple=amdgcn-amd-amdhsa,arch=gfx90a 2>/dev/null

@@ -1,4 +1,4 @@
-#include "replayer/plan/code/toolchain.h"
+#include "base/toolchain.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
-#ifndef OMPRR_REPLAYER_PLAN_CODE_TOOLCHAIN_H_
-#define OMPRR_REPLAYER_PLAN_CODE_TOOLCHAIN_H_
+#ifndef OMPRR_BASE_TOOLCHAIN_H_
+#define OMPRR_BASE_TOOLCHAIN_H_
 
 // Finds the compilers and libraries that are installed. Each function returns
 // "" if there is none.
@@ -34,4 +34,4 @@ std::string FindPtxas();
 
 }  // namespace omprr
 
-#endif  // OMPRR_REPLAYER_PLAN_CODE_TOOLCHAIN_H_
+#endif  // OMPRR_BASE_TOOLCHAIN_H_

@@ -1,0 +1,30 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+
+exports_files(["ptxas.sh"])
+
+# LLVM's symbols come from the Flang that loads it, which has no sanitizer's runtime.
+cc_binary(
+    name = "libomprr_flang22.so",
+    srcs = [
+        "lines.cc",
+        "lines.h",
+        "plugin.cc",
+        "signature.cc",
+        "signature.h",
+        "//formats/image:type_proto_sources",
+    ],
+    copts = [
+        "-fno-sanitize=all",
+        "-O0",
+        "-U_FORTIFY_SOURCE",
+        "-fno-exceptions",
+        "-fvisibility-inlines-hidden",
+    ],
+    linkopts = ["-fno-sanitize-link-runtime"],
+    linkshared = True,
+    visibility = ["//:__pkg__"],
+    deps = [
+        "//third_party:llvm22_headers",
+        "//third_party:protobuf_lite",
+    ],
+)

@@ -1,0 +1,15 @@
+#ifndef OMPRR_FORTRAN_SIGNATURE_H_
+#define OMPRR_FORTRAN_SIGNATURE_H_
+
+#include <llvm/IR/Function.h>
+
+#include "formats/image/type.pb.h"
+
+namespace omprr::fortran {
+
+// `kernel` has debug information, and is not optimised yet.
+pb::FortranSignature SignatureOf(llvm::Function& kernel);
+
+}  // namespace omprr::fortran
+
+#endif  // OMPRR_FORTRAN_SIGNATURE_H_
