@@ -17,7 +17,8 @@ def _tidy(ctx, source, inputs, flags):
     return stamp
 
 def _clang_tidy_impl(target, ctx):
-    if "no_tidy" in ctx.rule.attr.tags:
+    # Aliases lead to the libraries that are built from source.
+    if "no_tidy" in ctx.rule.attr.tags or target.label.workspace_name:
         return []
     elif ctx.rule.kind == "omp_program":
         inputs = depset(ctx.rule.files.hdrs)

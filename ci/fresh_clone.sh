@@ -60,7 +60,8 @@ int main(void) {
 END
 
 flags=(--noshow_progress --test_output=errors --nocache_test_results)
-targets=(//:app_test)
+from_source_in_workspace=()
+from_source_in_module=()
 if (($# == 0)); then
   bazel_in clone run --noshow_progress //:install -- "$work/installed"
   printf '#!/usr/bin/env bash\nexec %q "$@"\n' "$work/installed/bin/omprr" >"$work/user/omprr.sh"
@@ -68,20 +69,21 @@ if (($# == 0)); then
   echo 'sh_binary(name = "omprr", srcs = ["omprr.sh"])' >>"$work/user/BUILD"
   flags+=(--@omprr//:tool=//:omprr)
   # These have the steps whose paths change in an external repository.
-  targets+=(@omprr//formats/capture:capture_proto @omprr//recorder:libomprr.so)
+  from_source_in_workspace=(@omprr//formats/capture:capture_proto_sources @omprr//recorder:libomprr.so)
+  from_source_in_module=(@omprr//formats/capture:capture_proto @omprr//recorder:libomprr.so)
 fi
 
-# Usage: test_in FOLDER
+# Usage: test_in FOLDER TARGET...
 test_in() {
   bazel_in "$1" build --noshow_progress --nobuild //:app_test
-  bazel_in "$1" test "${flags[@]}" "${targets[@]}"
+  bazel_in "$1" test "${flags[@]}" //:app_test "${@:2}"
 }
 
 echo "fresh_clone: the rules, in another workspace"
 cp -R "$work/user" "$work/workspace"
 example git_repository | sed -e "s|URL|$url|" -e "s|COMMIT|$commit|" >"$work/workspace/WORKSPACE"
 echo 'common --noenable_bzlmod --enable_workspace' >>"$work/workspace/.bazelrc"
-test_in workspace
+test_in workspace "${from_source_in_workspace[@]}"
 
 echo "fresh_clone: the rules, in another module"
 cp -R "$work/user" "$work/module"
@@ -97,4 +99,5 @@ for name in platforms rules_{cc,java,license,proto,python,shell} bazel_skylib ap
   [[ $name == platforms ]] || echo 'bazel_dep(name = "platforms")' >>"$work/modules/$name/MODULE.bazel"
   echo "common --override_module=$name=$work/modules/$name" >>"$work/module/.bazelrc"
 done
-test_in module
+echo 'use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform")' >>"$work/modules/platforms/MODULE.bazel"
+test_in module "${from_source_in_module[@]}"

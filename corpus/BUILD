@@ -30,6 +30,11 @@ corpus_program(
     src = "address_like_integers.c",
     copts = ["-fno-pie"],
     linkopts = ["-no-pie"],
+    # Their images can call malloc, and these integers can lie in CUDA's heap.
+    not_with = {
+        "clang22": ["cuda"],
+        "clang23": ["cuda"],
+    },
 )
 
 corpus_program(
@@ -256,14 +261,18 @@ corpus_program(
 corpus_program(
     name = "bare_kernel",
     src = "bare_kernel.c",
-    # Their images for AMD export no variable by which to find its static one.
-    not_with = {toolchain: ["hsa"] for toolchain in ["clang22", "clang22_lto", "clang23"]},
     backends = [
         "cuda",
         "hsa",
     ],
     cannot_cross = "Clang has no bare kernels for the CPU.",
     copts = ["-fopenmp-extensions"],
+    # Their images for AMD export no variable by which to find its static one.
+    not_with = {toolchain: ["hsa"] for toolchain in [
+        "clang22",
+        "clang22_lto",
+        "clang23",
+    ]},
 )
 
 corpus_program(

@@ -16,15 +16,14 @@ namespace {
 // Both vendors' global memory.
 constexpr unsigned kAddressSpace = 1;
 
-void StoreSignature(llvm::Function& kernel) {
-  llvm::Module& module = *kernel.getParent();
+void Store(const pb::FortranSignature& signature, llvm::GlobalObject& subject) {
+  llvm::Module& module = *subject.getParent();
   llvm::Constant* bytes = llvm::ConstantDataArray::getString(
-      module.getContext(), SignatureOf(kernel).SerializeAsString(),
-      /*AddNull=*/false);
+      module.getContext(), signature.SerializeAsString(), /*AddNull=*/false);
   auto* stored = new llvm::GlobalVariable(
       module, bytes->getType(), /*isConstant=*/true,
       llvm::GlobalValue::WeakODRLinkage, bytes,
-      "__omprr_signature_" + kernel.getName(), nullptr,
+      "__omprr_signature_" + subject.getName(), nullptr,
       llvm::GlobalValue::NotThreadLocal, kAddressSpace);
   stored->setVisibility(llvm::GlobalValue::ProtectedVisibility);
   llvm::appendToUsed(module, {stored});
@@ -44,7 +43,15 @@ struct FortranPass : llvm::PassInfoMixin<FortranPass> {
     for (llvm::Function& function : module) {
       if (function.hasKernelCallingConv() &&
           function.getSubprogram() != nullptr)
-        StoreSignature(function);
+        Store(SignatureOf(function), function);
+    }
+    for (llvm::GlobalVariable* variable :
+         llvm::to_vector(llvm::make_pointer_range(module.globals()))) {
+      llvm::SmallVector<llvm::DIGlobalVariableExpression*> described;
+      variable->getDebugInfo(described);
+      if (!described.empty() && !variable->isDeclaration() &&
+          !variable->isConstant())
+        Store(SignatureOf(*described[0]->getVariable()), *variable);
     }
     KeepOnlyLines(module);
     return llvm::PreservedAnalyses::none();

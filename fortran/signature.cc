@@ -67,6 +67,12 @@ class SignatureBuilder {
     return signature_;
   }
 
+  Signature Build(const llvm::DIGlobalVariable& variable) {
+    const uint32_t type = TypeOf(variable.getType());
+    signature_.add_parameters()->set_type(type);
+    return signature_;
+  }
+
  private:
   void Describe(const llvm::DbgVariableRecord& record,
                 Signature::Parameter& parameter) {
@@ -281,6 +287,10 @@ class SignatureBuilder {
 
 Signature SignatureOf(llvm::Function& kernel) {
   return SignatureBuilder().Build(kernel);
+}
+
+Signature SignatureOf(const llvm::DIGlobalVariable& variable) {
+  return SignatureBuilder().Build(variable);
 }
 
 }  // namespace omprr::fortran

@@ -44,6 +44,13 @@ test_pointers_and_sections() {
   expect_first pointers_and_sections 's/window(i) = i/window(i) = -i/; s/scalar \* i/scalar + i/' 'window(11)' 'planes(2,5)'
 }
 
+test_module_variables() {
+  expect_first module_variables 's/calls = calls + 1/calls = calls + 2/' \
+    constants::calls constants::calls
+  expect_status 0 omprr dump run.omprr --launch 0 --var constants::weights -o weights.npy
+  expect_stdout 'real.kind=8., shape .4,.'
+}
+
 # Flang passes variables in the order of their first use.
 test_parameters_are_bound_by_name() {
   build old explicit_shapes

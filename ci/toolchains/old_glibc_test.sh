@@ -15,8 +15,8 @@ test_it_records_and_replays_on_each_backend() {
   for name in heat attached_pointers reductions; do
     clang-19 -O2 -w "${flags[@]}" -I"$data" -c "$data/corpus/$name.c"
     # The inner link, of the CPU image, takes no configuration file.
-    CCC_OVERRIDE_OPTIONS="#+--sysroot=$old_sysroot" clang-19 -L"$toolchains/old_glibc/lib" "${flags[@]}" \
-      -B"$gcc" -L"$gcc" -static-libgcc -Wl,--allow-shlib-undefined       "$name.o" -o "$name"
+    CCC_OVERRIDE_OPTIONS="#+--sysroot=$old_sysroot +--gcc-install-dir=$gcc +-static-libgcc" \
+      clang-19 -L"$toolchains/old_glibc/lib" "${flags[@]}" -Wl,--allow-shlib-undefined "$name.o" -o "$name"
     expect_status 0 in_old_system LD_LIBRARY_PATH=/llvm omprr record -o "$name.omprr" --kernel . -- "./$name"
     for backend in host cuda hsa; do
       expect_status 0 in_old_system LD_LIBRARY_PATH=/llvm omprr replay "$name.omprr" --simulate --device $backend --json

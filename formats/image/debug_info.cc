@@ -446,6 +446,13 @@ std::string DebugInfo::SourceFile(std::string_view kernel_symbol) {
   return file == nullptr ? "" : file;
 }
 
+const Type* DebugInfo::FortranVariableType(std::string_view symbol) {
+  const auto described = Parameters(symbol);
+  return described.has_value() && described->size() == 1
+             ? described->front().type
+             : nullptr;
+}
+
 bool DebugInfo::is_split() const { return reader_->is_split(); }
 
 const Type* DebugInfo::VariableType(uint64_t value) {

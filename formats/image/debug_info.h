@@ -38,6 +38,9 @@ class DebugInfo {
   // The type of the variable whose symbol has this value, or null.
   const Type* VariableType(uint64_t value);
 
+  // The type of a Fortran variable, or null.
+  const Type* FortranVariableType(std::string_view symbol);
+
   // Whether -gsplit-dwarf put the types in other files, which are not read.
   bool is_split() const;
 

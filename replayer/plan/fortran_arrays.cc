@@ -149,11 +149,8 @@ class ArrayDescriber {
     if (offset == 0 && contents.size() <= descriptor->size &&
         launch_.descriptors.insert(region).second) {
       std::string& own = launch_.variables[region].name;
-      own = absl::StrCat("the descriptor of ",
-                         name.empty() && data.has_value()
-                             ? launch_.variables[data->region()].name
-                         : name.empty() ? own
-                                        : name);
+      if (data.has_value()) own = launch_.variables[data->region()].name;
+      own = absl::StrCat("the descriptor of ", name.empty() ? own : name);
     }
     return absl::OkStatus();
   }

@@ -258,6 +258,7 @@ const Type* ModuleCode::VariableType(std::string_view key, const Image* image) {
     // Without a common base, a symbol's value does not identify it.
     const ImageSymbol* symbol = layout.span > 0 ? layout.Find(key) : nullptr;
     if (symbol != nullptr) type = info.VariableType(symbol->value);
+    if (type == nullptr) type = info.FortranVariableType(key);
     return type != nullptr;
   });
   return type;
