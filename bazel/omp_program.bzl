@@ -93,6 +93,9 @@ def _omp_program_impl(ctx):
         depth = output.short_path.count("/")
         folder = library.short_path.rpartition("/")[0]
         args.add("-Wl,-rpath,$ORIGIN/" + "../" * depth + folder)
+    if ctx.files.libraries:
+        # A sanitized library needs its runtime, and ld looks for a library's run path under the sysroot.
+        args.add("-Wl,-rpath-link,%s/lib/clang/19/lib/linux" % _LLVM_19)
     args.add_all(toolchain.link_flags + ctx.attr.linkopts + ["-lm", "-o", output])
 
     ctx.actions.run_shell(
