@@ -137,7 +137,7 @@ test_the_programs_own_re2() {
 }
 
 test_the_programs_own_copy_of_the_same_protobuf() {
-  LD_PRELOAD=$debian/usr/lib/x86_64-linux-gnu/libprotobuf.so.32 record -- "$here/guest" exits 0
+  LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$debian/usr/lib/x86_64-linux-gnu/libprotobuf.so.32 record -- "$here/guest" exits 0
   expect_status 0 omprr replay run.omprr
 }
 
