@@ -36,8 +36,9 @@ test_only_offload_needs_liboffload() {
   expect_stderr libomprr_hsa
   if grep -q -i 'lib[a-z_]*offload' stderr; then fail "it was loaded"; fi
 
-  touch libLLVMOffload.so.22.1
-  export LD_LIBRARY_PATH=$PWD PATH=$prefix/bin:$OMPRR_SDK/programs:/usr/bin:/bin OMPRR_SDK=''
+  # omprr looks where the loader does, and beside any Clang that it can find.
+  touch libLLVMOffload.so.2{2,3}.1
+  omprr() { LD_LIBRARY_PATH=$PWD PATH=$PWD OMPRR_SDK='' HOME=$PWD "$prefix/bin/omprr" "$@"; }
   expect_status 0 omprr devices --simulate
   expect_stdout "^offload +- +unavailable: LLVM 22's or 23's liboffload is not installed .*liboffload-22"
   expect_status 3 omprr replay --simulate run.omprr --device offload
