@@ -8,6 +8,7 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/Path.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -33,6 +34,16 @@ const llvm::Argument* ArgumentIn(const llvm::Value* address) {
     }
   }
   return nullptr;
+}
+
+// The size that Flang gives a derived type leaves out the padding at its end.
+uint64_t StrideOf(const llvm::DICompositeType& type) {
+  uint32_t alignment = 1;
+  for (const llvm::DINode* node : type.getElements()) {
+    if (const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(node))
+      alignment = std::max(alignment, member->getAlignInBytes());
+  }
+  return llvm::alignTo(type.getSizeInBits() / 8, alignment);
 }
 
 class SignatureBuilder {
@@ -244,7 +255,7 @@ class SignatureBuilder {
   uint32_t DerivedTypeOf(const llvm::DICompositeType& type) {
     // Entered before it is filled in, because a type can point to itself.
     const uint32_t derived = known_[&type] =
-        Add(Stored::STRUCT, type.getName().str(), type.getSizeInBits() / 8);
+        Add(Stored::STRUCT, type.getName().str(), StrideOf(type));
     // Flang describes only part of a descriptor, so no byte is known as
     // padding.
     At(derived).set_hides_members(true);

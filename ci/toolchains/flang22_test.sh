@@ -40,6 +40,11 @@ test_components() {
   expect_first derived_types 's/i \* 1.5d0/i * 2.5d0/; s/(0, 3) = 7/(0, 3) = 8/' 'swarm(1)%position(2)' 'grid%density(0,3)'
 }
 
+test_padding_at_the_end_of_a_type() {
+  expect_first padded_types 's/2.5d0/3.5d0/' \
+    'cells(6)%pressure' 'spare(7)%pressure' 'walls(5)%cell%pressure' 'patches(4)%corners(3)%pressure'
+}
+
 test_pointers_and_sections() {
   expect_first pointers_and_sections 's/window(i) = i/window(i) = -i/; s/scalar \* i/scalar + i/' 'window(11)' 'planes(2,5)'
 }

@@ -42,6 +42,8 @@ class Bitcode {
   // Of the LLVM that wrote it, such as 19. 0 if it does not say.
   int llvm_version() const { return llvm_version_; }
   const std::string& triple() const { return triple_; }
+  // It is "amdgcn", which LLVM 23 also calls "amdgpu".
+  bool is_for_amd() const { return triple_.starts_with("amdg"); }
   // "gfx90a", and {"+xnack", ...}. Empty if no function names them.
   const std::string& processor() const { return processor_; }
   const std::vector<std::string>& features() const { return features_; }

@@ -54,6 +54,7 @@ cc_library(
         "producer.cc",
     ],
     hdrs = [
+        "abi_version.h",
         "code_image.h",
         "image_layout.h",
         "kernel_name.h",

@@ -79,7 +79,7 @@ ImageDescription DescribeBitcode(const Bitcode& bitcode) {
     description.architecture = "x86_64";
   } else if (triple.starts_with("nvptx64-")) {
     description.backend = "cuda";
-  } else if (triple.starts_with("amdgcn-") || triple.starts_with("amdgpu")) {
+  } else if (bitcode.is_for_amd()) {
     description.backend = "hsa";
     for (const char* feature : {"sramecc", "xnack"}) {
       for (const char* sign : {"+", "-"}) {

@@ -14,6 +14,7 @@
 #include "base/status_macros.h"
 #include "formats/containers/bitcode.h"
 #include "formats/containers/ptx.h"
+#include "formats/image/abi_version.h"
 #include "formats/image/elf_file.h"
 #include "formats/image/kernel_name.h"
 #include "formats/image/producer.h"
@@ -331,8 +332,8 @@ bool IsProgramData(const Bitcode::Variable& variable) {
 void NoteKernelEnvironment(std::string_view name, uint64_t size,
                            ImageLayout& layout) {
   if (!name.ends_with("_kernel_environment")) return;
-  if (size == 48) layout.abi_version = 3;
-  if (size == 40) layout.abi_version = 5;
+  if (size == 48) layout.abi_version = kAbiOfLlvm19;
+  if (size == 40) layout.abi_version = kAbiOfLlvm23;
 }
 
 // The kernels of the CPU device and bare ones have no environment, so there
@@ -370,7 +371,7 @@ ImageLayout BitcodeLayout(const Bitcode& bitcode) {
     }
     layout.uses_allocator |= absl::c_linear_search(kAllocators, function.name);
   }
-  layout.uses_allocator |= bitcode.triple().starts_with("amdg");
+  layout.uses_allocator |= bitcode.is_for_amd();
   for (const Bitcode::Variable& variable : bitcode.variables()) {
     layout.has_thread_locals |= variable.is_thread_local;
     if (!IsLasting(variable)) continue;

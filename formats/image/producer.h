@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "formats/image/abi_version.h"
 #include "formats/image/elf_file.h"
 
 namespace omprr {
@@ -19,7 +20,9 @@ struct Producer {
   }
 
   // The version of KernelArgs that its programs use, or 0.
-  int AbiVersion() const { return version == 0 ? 0 : version < 23 ? 3 : 5; }
+  uint32_t AbiVersion() const {
+    return version == 0 ? 0 : version < 23 ? kAbiOfLlvm19 : kAbiOfLlvm23;
+  }
 
   // "Debian clang version 19.1.7 (3)". Empty if there is none.
   std::string name;

@@ -15,6 +15,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/base/call_once.h"
 #include "absl/cleanup/cleanup.h"
 #include "base/bytes.h"
 #include "runtime/host/loaded_libraries.h"
@@ -254,13 +255,13 @@ bool IsNewReplaced() {
 }
 
 void Prepare() {
-  static const bool is_ready [[maybe_unused]] = [] {
+  static absl::once_flag once;
+  absl::call_once(once, [] {
     Shared();
     pthread_atfork(nullptr, nullptr, [] {
       WithTable([](ObjectTable&) { Shared().process = getpid(); });
     });
-    return true;
-  }();
+  });
 }
 
 void EndRound(pthread_t launching_thread) {

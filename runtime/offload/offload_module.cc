@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
+#include "formats/image/abi_version.h"
 #include "formats/image/argument_sizes.h"
 #include "formats/image/elf_file.h"
 #include "formats/image/image_layout.h"
@@ -47,12 +48,12 @@ class OffloadModule : public Module {
     }
     ASSIGN_OR_RETURN(layout_, ReadImageLayout(image_));
     // It reads each kernel's environment, whose size changed in 23.
-    if (layout_.abi_version != 0 &&
-        (layout_.abi_version >= 5) != (library_.version() >= 23)) {
+    const bool is_from_23 = layout_.abi_version >= kAbiOfLlvm23;
+    if (layout_.abi_version != 0 && is_from_23 != (library_.version() >= 23)) {
       return absl::InvalidArgumentError(absl::StrCat(
           "liboffload ", library_.version(), " cannot run code from ",
-          layout_.abi_version >= 5 ? "LLVM 23" : "before LLVM 23",
-          "; try --device ", gpu_.description.backend()));
+          is_from_23 ? "LLVM 23" : "before LLVM 23", "; try --device ",
+          gpu_.description.backend()));
     }
     ASSIGN_OR_RETURN(argument_sizes_, ReadArgumentSizes(elf));
     RETURN_IF_ERROR(OFFLOAD_CALL(library_, olCreateProgram, gpu_.Use(),

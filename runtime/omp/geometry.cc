@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/bytes.h"
+#include "formats/image/abi_version.h"
 #include "runtime/backends.h"
 
 namespace omprr::omp {
@@ -133,7 +134,7 @@ KernelEnvironment KernelEnvironment::Of(const ImageLayout& image,
   };
   KernelEnvironment result = {
       .is_from_llvm_23 =
-          (abi_version != 0 ? abi_version : image.abi_version) >= 5};
+          (abi_version != 0 ? abi_version : image.abi_version) >= kAbiOfLlvm23};
   if (const auto shared = image.shared_bytes.find(kernel);
       shared != image.shared_bytes.end())
     result.static_shared_bytes = shared->second;

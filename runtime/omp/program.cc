@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/bytes.h"
 #include "base/status_macros.h"
+#include "formats/image/abi_version.h"
 #include "runtime/backends.h"
 #include "runtime/omp/abi.h"
 
@@ -127,7 +128,7 @@ absl::Status Program::WriteDeviceEnvironment() {
           .debug_kind = source_.settings.debug_kind,
           .device_count = limits.device_count(),
           .device_number = source_.device.index(),
-          .dynamic_shared_bytes = source_.layout->abi_version >= 5
+          .dynamic_shared_bytes = source_.layout->abi_version >= kAbiOfLlvm23
                                       ? 0
                                       : source_.settings.shared_memory_size,
           .clock_hertz = limits.clock_hertz(),
@@ -269,7 +270,7 @@ absl::StatusOr<Execution> Program::Run(const Invocation& invocation) {
   std::vector<uint64_t> pointers;
   if (!source_.device.has_limits() &&
       (abi != nullptr ? abi->cpu_takes_array
-                      : source_.layout->abi_version >= 5)) {
+                      : source_.layout->abi_version >= kAbiOfLlvm23)) {
     values = std::move(launch.arguments);
     for (const uint64_t& value : values) pointers.push_back(AddressOf(&value));
     launch.arguments = {AddressOf(pointers.data())};
