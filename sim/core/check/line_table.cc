@@ -14,7 +14,7 @@ namespace omprr::sim {
 namespace {
 
 bool IsSystemFile(std::string_view path) {
-  return path.find("/usr/include/") != std::string_view::npos ||
+  return absl::StrContains(path, "/usr/include/") ||
          absl::StrContains(path, "/include/c++/") ||
          absl::StrContains(path, "/lib/clang/");
 }

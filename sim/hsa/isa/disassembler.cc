@@ -52,8 +52,8 @@ absl::StatusOr<Llvm> LoadLlvm() {
     return absl::FailedPreconditionError(
         absl::StrCat("the simulated AMD GPU needs ", kLibrary,
                      " with the AMDGPU target; put Clang 19 on PATH, or the "
-                     "library's folder "
-                     "on LD_LIBRARY_PATH (conda-forge's libllvm19 has it)"));
+                     "library's folder on LD_LIBRARY_PATH (conda-forge's "
+                     "libllvm19 has it)"));
   }
   for (const auto function : start) function();
   return llvm;
