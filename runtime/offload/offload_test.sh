@@ -38,6 +38,7 @@ test_only_offload_needs_liboffload() {
 
   # omprr looks where the loader does, and beside any Clang that it can find.
   touch libLLVMOffload.so.2{2,3}.1
+  # shellcheck disable=SC2317 # expect_status calls it.
   omprr() { LD_LIBRARY_PATH=$PWD PATH=$PWD OMPRR_SDK='' HOME=$PWD "$prefix/bin/omprr" "$@"; }
   expect_status 0 omprr devices --simulate
   expect_stdout "^offload +- +unavailable: LLVM 22's or 23's liboffload is not installed .*liboffload-22"
