@@ -157,4 +157,11 @@ absl::Status PendingFile::Commit() {
   return absl::OkStatus();
 }
 
+absl::Status WriteWholeFile(const std::string& path, std::string_view bytes) {
+  ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(path));
+  RETURN_IF_ERROR(
+      WithContext(path, WriteAt(file.TakeDescriptor().get(), 0, bytes)));
+  return file.Commit();
+}
+
 }  // namespace omprr

@@ -71,6 +71,9 @@ class PendingFile {
   Descriptor own_copy_;
 };
 
+// Writes through a PendingFile.
+absl::Status WriteWholeFile(const std::string& path, std::string_view bytes);
+
 }  // namespace omprr
 
 #endif  // OMPRR_BASE_FILE_H_

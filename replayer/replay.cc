@@ -6,6 +6,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "base/file.h"
 #include "base/ordered_jobs.h"
 #include "base/processors.h"
 #include "base/progress.h"
@@ -16,7 +17,6 @@
 #include "replayer/explainer.h"
 #include "replayer/job_count.h"
 #include "replayer/plan/launch_selection.h"
-#include "replayer/report/forms.h"
 #include "replayer/report/history.h"
 #include "replayer/result_file.h"
 #include "replayer/run/lane.h"

@@ -59,13 +59,6 @@ void PrintReport(const Printer& out, const pb::Report& report,
   if (report.has_error()) out.Message(report.error());
 }
 
-absl::Status WriteWholeFile(const std::string& path, std::string_view text) {
-  ASSIGN_OR_RETURN(PendingFile file, PendingFile::Create(path));
-  RETURN_IF_ERROR(
-      WithContext(path, WriteAt(file.TakeDescriptor().get(), 0, text)));
-  return file.Commit();
-}
-
 absl::Status WriteSarif(const pb::Report& report, const std::string& path) {
   return WriteForm(path, SarifReport, report);
 }

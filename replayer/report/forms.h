@@ -16,9 +16,6 @@ enum class ReportForm : uint8_t { kText, kJson, kCsv };
 // Prints the form, and then the notes, the problems and the error as messages.
 void PrintReport(const Printer& out, const pb::Report& report, ReportForm form);
 
-// The file appears only once it is whole.
-absl::Status WriteWholeFile(const std::string& path, std::string_view text);
-
 // For compare, and HTML for explain. An empty path is left out.
 absl::Status WriteReportFiles(const pb::Report& report,
                               const std::string& junit_path,

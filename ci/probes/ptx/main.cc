@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <fstream>
 #include <string>
 #include <vector>
 
@@ -41,11 +40,6 @@ std::string DigestLine(const Form& form, Words results) {
                          form.name);
 }
 
-absl::Status WriteFile(const std::string& path, std::string_view bytes) {
-  std::ofstream file(path, std::ios::binary);
-  return (file << bytes).flush() ? absl::OkStatus() : ErrnoStatus(path);
-}
-
 absl::Status Record(Device& device, const std::string& folder) {
   const std::vector<Form> forms = AllForms();
   ASSIGN_OR_RETURN(const auto results, RunForms(device, forms));
@@ -59,9 +53,9 @@ absl::Status Record(Device& device, const std::string& folder) {
       exact += DigestLine(forms[i], own);
     }
   }
-  RETURN_IF_ERROR(WriteFile(folder + "/results.bin", BytesOf(results)));
-  RETURN_IF_ERROR(WriteFile(folder + "/exact.txt", exact));
-  return WriteFile(folder + "/approximate.bin", approximate);
+  RETURN_IF_ERROR(WriteWholeFile(folder + "/results.bin", BytesOf(results)));
+  RETURN_IF_ERROR(WriteWholeFile(folder + "/exact.txt", exact));
+  return WriteWholeFile(folder + "/approximate.bin", approximate);
 }
 
 // Each check returns how many forms disagree.
