@@ -13,7 +13,10 @@ int main(void) {
 #pragma omp target teams distribute parallel for
       for (int i = slice * kSlice; i < (slice + 1) * kSlice; ++i)
         values[i] += slice + 1;
-#pragma omp target update from(values[slice * kSlice : 1])
+// Not `target update from`, which libomptarget does not lock properly.
+#pragma omp target data map(always, from : values[slice * kSlice : 1])
+      {
+      }
       values[slice * kSlice] += 100;
 #pragma omp target update to(values[slice * kSlice : 1])
     }
