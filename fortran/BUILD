@@ -1,4 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
+load("@rules_shell//shell:sh_test.bzl", "sh_test")
 
 exports_files(["ptxas.sh"])
 
@@ -26,5 +27,16 @@ cc_binary(
     deps = [
         "//third_party:llvm22_headers",
         "//third_party:protobuf_lite",
+    ],
+)
+
+sh_test(
+    name = "plugin_test",
+    size = "small",
+    srcs = ["plugin_test.sh"],
+    data = [
+        "variables.ll",
+        "//ci:shell_test",
+        "//formats/image:type.proto",
     ],
 )

@@ -2,6 +2,7 @@
 // omprr needs of that debug information in the image, and keeps only the lines.
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Instruction.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -29,6 +30,27 @@ void Store(const pb::FortranSignature& signature, llvm::GlobalObject& subject) {
   llvm::appendToUsed(module, {stored});
 }
 
+bool IsUsedByCode(const llvm::Value& value) {
+  return llvm::any_of(value.users(), [](const llvm::User* user) {
+    return llvm::isa<llvm::Instruction>(user) ||
+           (llvm::isa<llvm::ConstantExpr>(user) && IsUsedByCode(*user));
+  });
+}
+
+const llvm::DIGlobalVariable* DescriptionOf(
+    const llvm::GlobalVariable& variable) {
+  llvm::SmallVector<llvm::DIGlobalVariableExpression*> described;
+  variable.getDebugInfo(described);
+  // Flang gives an array its lower bounds only in a file whose code uses it.
+  if (described.empty() || variable.isConstant() || !IsUsedByCode(variable))
+    return nullptr;
+  const llvm::DIGlobalVariable* description = described[0]->getVariable();
+  // Each procedure may divide a common block in its own way.
+  return llvm::isa_and_present<llvm::DICommonBlock>(description->getScope())
+             ? nullptr
+             : description;
+}
+
 struct FortranPass : llvm::PassInfoMixin<FortranPass> {
   static bool isRequired() { return true; }
 
@@ -47,11 +69,8 @@ struct FortranPass : llvm::PassInfoMixin<FortranPass> {
     }
     for (llvm::GlobalVariable* variable :
          llvm::to_vector(llvm::make_pointer_range(module.globals()))) {
-      llvm::SmallVector<llvm::DIGlobalVariableExpression*> described;
-      variable->getDebugInfo(described);
-      if (!described.empty() && !variable->isDeclaration() &&
-          !variable->isConstant())
-        Store(SignatureOf(*described[0]->getVariable()), *variable);
+      if (const llvm::DIGlobalVariable* description = DescriptionOf(*variable))
+        Store(SignatureOf(*description), *variable);
     }
     KeepOnlyLines(module);
     return llvm::PreservedAnalyses::none();

@@ -56,6 +56,37 @@ test_module_variables() {
   expect_stdout 'real.kind=8., shape .4,.'
 }
 
+# Only the file that uses an array knows its lower bounds.
+test_a_module_in_a_file_of_its_own() {
+  cat >mesh.f90 <<'EOF'
+module mesh
+  real(8) :: levels(0:7), sums(0:3)
+  integer :: counts(0:3)
+  common /totals/ counts, sums
+  !$omp declare target(levels, /totals/)
+end module
+EOF
+  local value gpu
+  for value in 2 3; do
+    cat >main.f90 <<EOF
+use mesh
+!\$omp target
+levels(3) = $value
+!\$omp end target
+!\$omp target
+sums(2) = $value
+!\$omp end target
+end
+EOF
+    compile $value mesh.f90 '--targets sm_90,gfx90a --reproducible' main.f90
+  done
+  record 2
+  for gpu in cuda hsa; do
+    expect_status 1 omprr replay run.omprr --simulate --device $gpu --image 3 --json
+    expect_json '[.launches[].differences[] | .first_element // .variable] == ["levels(3)", "totals_"]'
+  done
+}
+
 # Flang passes variables in the order of their first use.
 test_parameters_are_bound_by_name() {
   build old explicit_shapes

@@ -17,6 +17,11 @@ bool Fills(const Type& type, int64_t origin, uint64_t size) {
   return stride > 0 && origin <= 0 && (end <= stride || end % stride == 0);
 }
 
+// Of Flang's variables. One member's type says nothing about the others.
+bool IsCommonBlock(const pb::Region& region) {
+  return region.symbol().ends_with('_') && !region.symbol().starts_with("_Q");
+}
+
 // Gives each region the type of the first pointer that leads to it.
 class Typing {
  public:
@@ -29,9 +34,12 @@ class Typing {
       if (!type->is_address()) continue;
       const std::optional<pb::Target> target =
           TargetOf(launch_.inputs.parameters(i), launch_.inputs);
+      if (!target.has_value() ||
+          (declaration != nullptr &&
+           IsCommonBlock(launch_.inputs.regions(target->region()))))
+        continue;
       // Indexes are now the parameter's, so the name must be too.
-      if (target.has_value() &&
-          Point(*type, target->region(), target->offset()))
+      if (Point(*type, target->region(), target->offset()))
         launch_.variables[target->region()].name = name;
     }
   }
