@@ -177,3 +177,13 @@ cc_test(
         "//base:status_matchers",
     ],
 )
+
+cc_test(
+    name = "suspect_bytes_test",
+    size = "small",
+    srcs = ["suspect_bytes_test.cc"],
+    deps = [
+        ":device_runner",
+        "//third_party:gtest",
+    ],
+)

@@ -122,13 +122,14 @@ class Marker {
   std::vector<uint8_t> marks_;
 };
 
-// Lets `edit(byte, recorded, substitute, was_changed)` set each byte on the
+// Lets `edit(byte, recorded, substitute, was_written)` set each byte on the
 // device that the request names.
 absl::Status EditSubstituted(const StagedLaunch& launch, auto edit) {
   const pb::Request::Check& check = launch.request.check();
   if (!check.has_substituted_region()) return absl::OkStatus();
   const int index = check.substituted_region();
   const pb::Region& region = launch.region(index);
+  const Shape shape = launch.ShapeOf(index);
   ASSIGN_OR_RETURN(const std::vector<uint8_t> marks, MarksOf(launch, index));
   for (uint64_t i = 0; i < ChunkCount(marks.size()); ++i) {
     const uint64_t offset = i * kChunkSize;
@@ -152,7 +153,8 @@ absl::Status EditSubstituted(const StagedLaunch& launch, auto edit) {
     RETURN_IF_ERROR(launch.device.Read(address, bytes));
     for (size_t at = 0; at < bytes.size(); ++at) {
       if ((marks[offset + at] & check.substituted_mark()) != 0)
-        edit(bytes[at], before[at], substitute[at], chunk[at] != before[at]);
+        edit(bytes[at], before[at], substitute[at],
+             WasWritten(shape, offset, before, chunk, at));
     }
     RETURN_IF_ERROR(launch.device.Write(address, bytes));
   }
@@ -166,6 +168,24 @@ absl::StatusOr<std::vector<uint8_t>> MarksOf(const StagedLaunch& launch,
   return Marker(launch, index).Run();
 }
 
+bool WasWritten(const Shape& shape, uint64_t offset, std::string_view before,
+                std::string_view after, size_t at) {
+  if (before[at] != after[at]) return true;
+  // Finding the field is slow, and most neighbourhoods have not changed.
+  const size_t near = at - std::min<size_t>(at, kWordSize);
+  if (!shape.is_exact ||
+      before.substr(near, 2 * kWordSize) == after.substr(near, 2 * kWordSize))
+    return false;
+  const Field field = FieldAt(*shape.type, offset + at - shape.origin);
+  if (field.type == nullptr || field.type->size > kWordSize ||
+      !(field.type->is_address() || field.type->kind == Type::Kind::kFloat))
+    return false;
+  const uint64_t begin = field.offset + shape.origin - offset;
+  return Fits(begin, field.type->size, before.size()) &&
+         before.substr(begin, field.type->size) !=
+             after.substr(begin, field.type->size);
+}
+
 absl::Status Substitute(const StagedLaunch& launch) {
   return EditSubstituted(launch, [](char& byte, char, char substitute, bool) {
     byte = substitute;
@@ -174,8 +194,8 @@ absl::Status Substitute(const StagedLaunch& launch) {
 
 absl::Status UndoSubstitution(const StagedLaunch& launch) {
   return EditSubstituted(
-      launch, [](char& byte, char recorded, char substitute, bool was_changed) {
-        if (byte == substitute && !was_changed) byte = recorded;
+      launch, [](char& byte, char recorded, char substitute, bool was_written) {
+        if (byte == substitute && !was_written) byte = recorded;
       });
 }
 

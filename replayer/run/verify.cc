@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/progress.h"
 #include "formats/capture/history.h"
+#include "replayer/run/suspect_bytes.h"
 
 namespace omprr {
 namespace {
@@ -129,8 +130,8 @@ class RegionVerifier {
     std::string bitmap(RoundUp(actual_.size(), 8) / 8, '\0');
     uint64_t count = 0;
     for (size_t at = 0; at < actual_.size(); ++at) {
-      if (expected[at] != before[at] ||
-          actual_[at] != (before[at] ^ StagedLaunch::kScramble))
+      if (actual_[at] != (before[at] ^ StagedLaunch::kScramble) ||
+          WasWritten(shape_, chunk * kChunkSize, before, expected, at))
         continue;
       actual_[at] = before[at];
       if (shape_.ValueBitsAt(chunk * kChunkSize + at) == 0) continue;
